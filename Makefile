@@ -1,0 +1,99 @@
+VERSION = 1.0.0
+
+prefix ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+# SANITIZE=address,undefined builds apart from the ordinary objects.
+ifneq ($(SANITIZE),)
+comma := ,
+BUILD := build/$(subst $(comma),-,$(SANITIZE))
+override CFLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wcast-qual \
+	   -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes
+# Without fused multiply-add, every processor gives the same last digit.
+override CFLAGS += -std=c11 -ffp-contract=off $(WARNINGS) $(WERROR)
+override CPPFLAGS += -Iinclude -Isrc -Itools -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+		     -DGPW_VERSION='"$(VERSION)"'
+override LDFLAGS += -Wl,--as-needed
+override LDLIBS += -lcsv -lcjson -lgsl -lgslcblas -lz -lzstd -lm
+
+LIB_SOURCES = $(sort $(wildcard src/*/*.c))
+SHARED_TOOL_SOURCES = $(sort $(wildcard tools/common/*.c))
+TOOL_SOURCES = $(sort $(wildcard tools/*.c))
+UNIT_SOURCES = $(sort $(wildcard tests/unit/*_test.c))
+SOURCES = $(LIB_SOURCES) $(SHARED_TOOL_SOURCES) $(TOOL_SOURCES)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LIBRARY = $(BUILD)/libgpw.a
+TOOLS = $(patsubst tools/%.c,$(BUILD)/bin/%,$(TOOL_SOURCES))
+UNITS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
+
+.PHONY: all setup demo check lint format clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(TOOLS)
+
+# In "make -j setup check", nothing compiles before the packages are there.
+AFTER_SETUP = $(filter setup,$(MAKECMDGOALS))
+
+$(BUILD)/obj/%.o: %.c Makefile | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(SAY) CC $<
+	$(Q)$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(call objects,$(LIB_SOURCES))
+	$(Q)rm -f $@
+	$(Q)$(AR) qcs $@ $^
+
+$(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(call objects,$(SHARED_TOOL_SOURCES)) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(SAY) LD $@
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/tests/unit/support.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(SAY) LD $@
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LDLIBS)
+
+# V=1 shows the commands.
+Q = $(if $(V),,@)
+SAY = @$(if $(V),:,printf '  %-3s %s\n')
+
+setup:
+	@tools/setup.sh
+
+demo: all
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" tools/demo.sh
+
+check: all $(UNITS)
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" tests/run.sh $(UNITS) tests/cli/*_test.sh
+
+C_FILES = $(shell find include src tools tests -name '*.[ch]' | sort)
+SCRIPTS = .ci/run $(shell find tools tests -name '*.sh' | sort)
+TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	$(Q)clang-tidy --quiet $< -- $(CPPFLAGS) -std=c11 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
+
+lint: $(TIDY_STAMPS)
+	$(Q)clang-format --dry-run --Werror $(C_FILES)
+	$(Q)shellcheck --external-sources $(SCRIPTS)
+	$(Q)mandoc -T lint -W warning man/*
+	$(Q)cppcheck --quiet --error-exitcode=1 --enable=warning,performance,portability \
+		--inline-suppr --std=c11 -j2 -D__GNUC__ $(CPPFLAGS) $(SOURCES)
+	@# cmocka's float assertions narrow to float, and pass on NaN.
+	$(Q)! grep -rn 'assert_float_' tests/unit
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf build
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

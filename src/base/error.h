@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#ifndef GPW_BASE_ERROR_H
+#define GPW_BASE_ERROR_H
+
+#include <gpw/error.h>
+
+#define GPW_PRINTF(string, first) __attribute__((format(printf, string, first)))
+
+/* source may be NULL. */
+void gpw_error_set(struct gpw_error *err, enum gpw_status status, const char *source, uint64_t line,
+		   const char *format, ...) GPW_PRINTF(5, 6);
+
+/* Words errno as "cannot ACTION: cause; remedy". */
+void gpw_error_set_errno(struct gpw_error *err, const char *source, const char *action);
+
+/* Macros, so that a static analyser sees the -1. */
+#define gpw_fail(...) (gpw_error_set(__VA_ARGS__), -1)
+#define gpw_fail_errno(err, source, action) (gpw_error_set_errno(err, source, action), -1)
+#define gpw_fail_usage(err, ...) gpw_fail(err, GPW_E_USAGE, NULL, 0, __VA_ARGS__)
+#define gpw_fail_memory(err) \
+	gpw_fail(err, GPW_E_MEMORY, NULL, 0, "out of memory; free some, or give less input at once")
+
+#endif

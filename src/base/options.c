@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "base/options.h"
+
+#include <math.h>
+
+#include "base/limits.h"
+#include "base/number.h"
+
+const char *gpw_version(void)
+{
+	return GPW_VERSION;
+}
+
+const struct gpw_options gpw_default_options = {
+	.max_gap_s = 3,
+	.max_power_w = NAN,
+};
+
+const char *gpw_option_group_title(enum gpw_option_group group)
+{
+	static const char *const titles[] = { "The window", "GPUs and rules", "Reading logs",
+					      "Results" };
+
+	return titles[__builtin_ctz(group)];
+}
+
+int gpw_choose(const char *name, const char *choices, const char *value, struct gpw_error *err)
+{
+	struct gpw_span rest = gpw_span_of(choices);
+	struct gpw_span choice;
+
+	for (int i = 0; gpw_span_next_item(&rest, '|', &choice); i++)
+		if (gpw_span_is(choice, value))
+			return i;
+	return gpw_fail_usage(err, "--%s cannot be '%s'; give %s", name, value, choices);
+}
+
+static int text(const struct gpw_option *o, const char *value, void *member, struct gpw_error *err)
+{
+	if (!*value)
+		return gpw_fail_usage(err, "--%s is empty; give it %s", o->name, o->argument);
+	*(const char **)member = value;
+	return 0;
+}
+
+static int list(const struct gpw_option *o, const char *value, void *member, struct gpw_error *err)
+{
+	const char **item = gpw_push((struct gpw_strings *)member);
+
+	return item ? text(o, value, item, err) : gpw_fail_memory(err);
+}
+
+static int pairs(const struct gpw_option *o, const char *value, void *member, struct gpw_error *err)
+{
+	if (value[0] == '=' || !strchr(value, '='))
+		return gpw_fail_usage(err, "--%s cannot be '%s'; give it %s", o->name, value,
+				      o->argument);
+	return list(o, value, member, err);
+}
+
+static int real(const struct gpw_option *o, const char *value, void *member, struct gpw_error *err)
+{
+	double number;
+
+	if (!gpw_parse_double(gpw_span_of(value), &number) || number < o->least || number > o->most)
+		return gpw_fail_usage(err, "--%s cannot be '%s'; give a number from %g to %g",
+				      o->name, value, o->least, o->most);
+	*(double *)member = number;
+	return 0;
+}
+
+static int count(const struct gpw_option *o, const char *value, void *member, struct gpw_error *err)
+{
+	int64_t number;
+
+	if (!gpw_parse_int64(gpw_span_trim(gpw_span_of(value)), &number))
+		return gpw_fail_usage(err, "--%s cannot be '%s'; give a whole number", o->name,
+				      value);
+	if ((double)number < o->least || (double)number > o->most)
+		return gpw_fail_usage(err, "--%s cannot be %s; give a number from %.0f to %.0f",
+				      o->name, value, o->least, o->most);
+	*(struct gpw_count *)member = (struct gpw_count){ number, true };
+	return 0;
+}
+
+static int choice(const struct gpw_option *o, const char *value, void *member,
+		  struct gpw_error *err)
+{
+	int index = gpw_choose(o->name, o->argument, value, err);
+
+	if (index < 0)
+		return -1;
+	*(int *)member = index + (int)o->least;
+	return 0;
+}
+
+#define AT(member) offsetof(struct gpw_options, member)
+
+/* clang-format off */
+const struct gpw_option gpw_option_table[] = {
+	{ "bench-result", "FILE", GPW_OPTIONS_WINDOW, text, AT(bench_result), 0, 0,
+	  "take the window and token counts from this result" },
+	{ "start", "TIME", GPW_OPTIONS_WINDOW, text, AT(start), 0, 0,
+	  "the window's start, in any form that a log may hold" },
+	{ "end", "TIME", GPW_OPTIONS_WINDOW, text, AT(end), 0, 0,
+	  "the window's end" },
+	{ "window", "KIND", GPW_OPTIONS_WINDOW, text, AT(window), 0, 0,
+	  "whole: the span that all GPUs cover" },
+
+	{ "gpus", "LIST", GPW_OPTIONS_RULES, text, AT(gpus), 0, 0,
+	  "count only these GPUs: 0,1 or 0-3; or active" },
+	{ "expected-num-gpus", "N", GPW_OPTIONS_RULES, count, AT(expected_gpus), -1e9, 1e9,
+	  "the run is invalid with any other number of GPUs" },
+	{ "max-gap", "SECONDS", GPW_OPTIONS_RULES, real, AT(max_gap_s), 1e-6, 1e8,
+	  "longest step between a GPU's samples (3)" },
+	{ "max-missing", "PERCENT", GPW_OPTIONS_RULES, real, AT(max_missing_pct), 0, 100,
+	  "share of a GPU's rows that may be bridged (0)" },
+	{ "max-power", "WATTS", GPW_OPTIONS_RULES, real, AT(max_power_w), 1e-3, 1e12,
+	  "higher readings count as missing (5000 a GPU)" },
+	{ "method", "trapezoid|mean|counter", GPW_OPTIONS_RULES, choice, AT(method), 0, 0,
+	  "how power becomes energy (trapezoid)" },
+
+	{ "tz", "ZONE", GPW_OPTIONS_READING, text, AT(tz), 0, 0,
+	  "zone of times that name none: Asia/Seoul, +09:00" },
+	{ "power-column", "NAME", GPW_OPTIONS_READING, text, AT(power_column), 0, 0,
+	  "read power from this column or key" },
+	{ "header", "NAMES", GPW_OPTIONS_READING, text, AT(header), 0, 0,
+	  "the columns of a log without a header" },
+	{ "interleave", "N", GPW_OPTIONS_READING, count, AT(interleave), 1, GPW_MAX_DEVICES,
+	  "no id column: the rows cycle through N GPUs" },
+	{ "host", "NAME", GPW_OPTIONS_READING, list, AT(hosts), 0, 0,
+	  "the host of all logs; or repeat it, once a log" },
+	{ "identity", "FILE", GPW_OPTIONS_READING, text, AT(identity), 0, 0,
+	  "amd-smi list or static JSON, or nvidia-smi CSV" },
+	{ "date-order", "dmy|mdy", GPW_OPTIONS_READING, choice, AT(date_order), 1, 0,
+	  "how to read a date such as 03/04/2026" },
+	{ "decimal-mark", "point|comma", GPW_OPTIONS_READING, choice, AT(decimal_mark), 1, 0,
+	  "how to read a number such as 1,234" },
+
+	{ "label", "KEY=VALUE", GPW_OPTIONS_RESULTS, pairs, AT(labels), 0, 0,
+	  "add a label to the result; may be repeated" },
+	{ 0 },
+};
+/* clang-format on */
+
+struct gpw_options *gpw_options_new(void)
+{
+	struct gpw_options *options = malloc(sizeof *options);
+
+	if (options)
+		*options = gpw_default_options;
+	return options;
+}
+
+void gpw_options_free(struct gpw_options *options)
+{
+	if (!options)
+		return;
+	free(options->hosts.v);
+	free(options->labels.v);
+	gpw_pool_free(&options->pool);
+	free(options);
+}
+
+int gpw_options_set(struct gpw_options *options, const char *name, const char *value,
+		    struct gpw_error *err)
+{
+	const struct gpw_option *o = gpw_option_table;
+
+	while (o->name && strcmp(o->name, name) != 0)
+		o++;
+	if (!o->name)
+		return gpw_fail_usage(err, "there is no option --%s; see libgpw(3)", name);
+	if (!value != !o->argument)
+		return gpw_fail_usage(err, "--%s takes %s; see libgpw(3)", name,
+				      value ? "no value" : "a value");
+	value = gpw_pool_copy(&options->pool, value);
+	if (options->pool.failed)
+		return gpw_fail_memory(err);
+	return o->parse(o, value, (char *)options + o->offset, err);
+}

@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "base/span.h"
+
+bool gpw_span_starts(struct gpw_span s, const char *prefix)
+{
+	for (size_t i = 0; prefix[i]; i++)
+		if (i == s.n || gpw_lower(s.p[i]) != gpw_lower(prefix[i]))
+			return false;
+	return true;
+}
+
+bool gpw_span_like(struct gpw_span s, const char *text)
+{
+	return gpw_span_starts(s, text) && s.n == strlen(text);
+}
+
+bool gpw_span_ends(struct gpw_span s, const char *suffix)
+{
+	size_t n = strlen(suffix);
+
+	return s.n >= n && gpw_span_starts(gpw_span_from(s, s.n - n), suffix);
+}
+
+bool gpw_span_holds(struct gpw_span s, const char *part)
+{
+	for (; s.n; s = gpw_span_from(s, 1))
+		if (gpw_span_starts(s, part))
+			return true;
+	return false;
+}
+
+bool gpw_span_is_digits(struct gpw_span s)
+{
+	for (size_t i = 0; i < s.n; i++)
+		if (!gpw_is_digit(s.p[i]))
+			return false;
+	return s.n > 0;
+}
+
+bool gpw_span_next_item(struct gpw_span *rest, char separator, struct gpw_span *item)
+{
+	if (!rest->p)
+		return false;
+
+	const char *end = memchr(rest->p, separator, rest->n);
+	size_t n = end ? (size_t)(end - rest->p) : rest->n;
+
+	*item = gpw_span_trim((struct gpw_span){ rest->p, n });
+	*rest = end ? gpw_span_from(*rest, n + 1) : (struct gpw_span){ 0 };
+	return true;
+}
+
+bool gpw_span_next_word(struct gpw_span *rest, struct gpw_span *word)
+{
+	size_t n = 0;
+
+	*rest = gpw_span_trim(*rest);
+	while (n < rest->n && !gpw_is_blank(rest->p[n]))
+		n++;
+	*word = (struct gpw_span){ rest->p, n };
+	*rest = gpw_span_from(*rest, n);
+	return n > 0;
+}
+
+size_t gpw_utf8_decode(struct gpw_span s, uint32_t *code)
+{
+	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	unsigned lead = s.n ? (unsigned char)s.p[0] : 0xff;
+
+	*code = lead;
+	if (lead < 0x80)
+		return 1;
+
+	size_t n = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+
+	if (lead < 0xc0 || lead > 0xf4 || s.n < n)
+		return 0;
+	*code = lead & (0xffU >> (n + 1));
+	for (size_t i = 1; i < n; i++) {
+		if ((s.p[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (uint32_t)(s.p[i] & 0x3f);
+	}
+	if (*code < smallest[n] || *code > 0x10ffff || (*code >= 0xd800 && *code < 0xe000))
+		return 0;
+	return n;
+}
+
+size_t gpw_utf8_encode(uint32_t code, char out[4])
+{
+	static const uint32_t lead[] = { 0, 0, 0xc0, 0xe0, 0xf0 };
+	size_t n = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+
+	for (size_t i = n - 1; i > 0; i--, code >>= 6)
+		out[i] = (char)(0x80 | (code & 0x3f));
+	out[0] = (char)(lead[n] | code);
+	return n;
+}
+
+static struct gpw_span take_number(const char **text)
+{
+	const char *p = *text + strspn(*text, "0");
+	size_t n = strspn(p, "0123456789");
+
+	*text = p + n;
+	return (struct gpw_span){ p, n };
+}
+
+int gpw_natural_order(const char *a, const char *b)
+{
+	const char *p = a;
+	const char *q = b;
+
+	while (*p || *q) {
+		if (!gpw_is_digit(*p) || !gpw_is_digit(*q)) {
+			if (*p != *q)
+				return (unsigned char)*p - (unsigned char)*q;
+			p++;
+			q++;
+			continue;
+		}
+
+		struct gpw_span x = take_number(&p);
+		struct gpw_span y = take_number(&q);
+		int order = x.n == y.n ? memcmp(x.p, y.p, x.n) : x.n < y.n ? -1 : 1;
+
+		if (order)
+			return order;
+	}
+	return strcmp(a, b);
+}

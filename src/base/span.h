@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Borrowed runs of bytes, and ASCII tests that ignore the locale. */
+#ifndef GPW_BASE_SPAN_H
+#define GPW_BASE_SPAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+struct gpw_span {
+	const char *p; /* not NUL-terminated; NULL for "absent" */
+	size_t n;
+};
+
+/* The arguments of "%.*s" that quote a span in a message, cut to a readable length. */
+#define GPW_QUOTE(s) (int)((s).n < 60 ? (s).n : 60), ((s).p ? (s).p : "")
+
+static inline bool gpw_is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline bool gpw_is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static inline char gpw_lower(char c)
+{
+	return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+}
+
+static inline bool gpw_is_letter(char c)
+{
+	return gpw_lower(c) >= 'a' && gpw_lower(c) <= 'z';
+}
+
+static inline struct gpw_span gpw_span_of(const char *text)
+{
+	return (struct gpw_span){ text, text ? strlen(text) : 0 };
+}
+
+/* What follows the first n bytes. */
+static inline struct gpw_span gpw_span_from(struct gpw_span s, size_t n)
+{
+	return n ? (struct gpw_span){ s.p + n, s.n - n } : s;
+}
+
+static inline struct gpw_span gpw_span_trim(struct gpw_span s)
+{
+	while (s.n && gpw_is_blank(s.p[0]))
+		s = gpw_span_from(s, 1);
+	while (s.n && gpw_is_blank(s.p[s.n - 1]))
+		s.n--;
+	return s;
+}
+
+static inline bool gpw_span_equal(struct gpw_span a, struct gpw_span b)
+{
+	return a.n == b.n && (!a.n || memcmp(a.p, b.p, a.n) == 0);
+}
+
+static inline bool gpw_span_is(struct gpw_span s, const char *text)
+{
+	return gpw_span_equal(s, gpw_span_of(text));
+}
+
+/* These four ignore letter case. */
+bool gpw_span_like(struct gpw_span s, const char *text);
+bool gpw_span_starts(struct gpw_span s, const char *prefix);
+bool gpw_span_ends(struct gpw_span s, const char *suffix);
+bool gpw_span_holds(struct gpw_span s, const char *part);
+
+/* True for one or more digits and nothing else. */
+bool gpw_span_is_digits(struct gpw_span s);
+
+/* Takes the next trimmed item off a list. False when none is left. */
+bool gpw_span_next_item(struct gpw_span *rest, char separator, struct gpw_span *item);
+
+/* Takes the next run of non-blanks. False when none is left. */
+bool gpw_span_next_word(struct gpw_span *rest, struct gpw_span *word);
+
+/* Decodes the character that s starts with. Returns its length, or 0 if it is not valid UTF-8. */
+size_t gpw_utf8_decode(struct gpw_span s, uint32_t *code);
+size_t gpw_utf8_encode(uint32_t code, char out[4]);
+
+/* Orders text as people do: runs of digits by value, so "node-2" precedes "node-10". */
+int gpw_natural_order(const char *a, const char *b);
+
+#endif
