@@ -1,0 +1,222 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include <limits.h>
+#include <math.h>
+
+#include "base/array.h"
+#include "base/instant.h"
+#include "base/number.h"
+#include "io/json.h"
+
+/* A tree takes many times the bytes of its text, so the nodes have a limit of their own. */
+#define MAX_NODES 3000000
+
+struct reading {
+	struct gpw_json_scanner *scanner;
+	size_t max_items;
+	uint64_t start_offset;
+	size_t nodes;
+	struct gpw_buffer key, text;
+	struct {
+		cJSON *node;
+		size_t items;
+	} open[GPW_MAX_JSON_DEPTH + 1];
+};
+
+static cJSON *node_for_token(struct reading *r)
+{
+	const struct gpw_json_scanner *s = r->scanner;
+
+	switch (s->token) {
+	case GPW_JSON_OBJECT:
+		return cJSON_CreateObject();
+	case GPW_JSON_ARRAY:
+		return cJSON_CreateArray();
+	case GPW_JSON_STRING:
+	case GPW_JSON_NUMBER:
+		gpw_buffer_set(&r->text, s->text);
+		if (r->text.failed)
+			return NULL;
+		return s->token == GPW_JSON_STRING ? cJSON_CreateString(r->text.p)
+						   : cJSON_CreateRaw(r->text.p);
+	case GPW_JSON_NULL:
+		return cJSON_CreateNull();
+	default:
+		return cJSON_CreateBool(s->token == GPW_JSON_TRUE);
+	}
+}
+
+static bool attach(struct reading *r, cJSON *parent, cJSON *node)
+{
+	if (cJSON_IsArray(parent))
+		return cJSON_AddItemToArray(parent, node);
+	return !r->key.failed && cJSON_AddItemToObject(parent, gpw_buffer_text(&r->key), node);
+}
+
+/* Adds the value at the token under open[*depth], and opens it if it is a container. */
+static int add_value(struct reading *r, size_t *depth, cJSON **root, struct gpw_error *err)
+{
+	cJSON *parent = r->open[*depth].node;
+
+	if (cJSON_IsArray(parent) && r->open[*depth].items++ >= r->max_items)
+		return gpw_json_skip(r->scanner, err);
+
+	cJSON *node = node_for_token(r);
+
+	if (!node || (parent && !attach(r, parent, node))) {
+		cJSON_Delete(node);
+		return gpw_fail_memory(err);
+	}
+	/* No node here is a cJSON number, which leaves valueint free. */
+	node->valueint = (int)GPW_MIN(r->scanner->line, (uint64_t)INT_MAX);
+	r->nodes++;
+	if (!parent)
+		*root = node;
+	if (cJSON_IsObject(node) || cJSON_IsArray(node)) {
+		r->open[++*depth].node = node;
+		r->open[*depth].items = 0;
+	}
+	return 0;
+}
+
+static int read_tree(struct reading *r, cJSON **root, struct gpw_error *err)
+{
+	struct gpw_json_scanner *s = r->scanner;
+
+	for (size_t depth = 0;;) {
+		if (s->token == GPW_JSON_KEY)
+			gpw_buffer_set(&r->key, s->text);
+		else if (s->token == GPW_JSON_CLOSE)
+			depth--;
+		else if (add_value(r, &depth, root, err) < 0)
+			return -1;
+		if (r->nodes > MAX_NODES || s->offset - r->start_offset > GPW_MAX_DOCUMENT_BYTES)
+			return gpw_fail(err, GPW_E_LIMIT, s->in->name, s->line,
+					"the JSON document is past the limit of 1 GiB or three "
+					"million values; check that this is the right file");
+		if (!depth)
+			return 0;
+		if (gpw_json_next(s, err) < 0)
+			return -1;
+	}
+}
+
+int gpw_json_read(cJSON **out, struct gpw_json_scanner *s, size_t max_items, struct gpw_error *err)
+{
+	struct reading r = { .scanner = s, .max_items = max_items, .start_offset = s->offset };
+
+	*out = NULL;
+
+	int rc = read_tree(&r, out, err);
+
+	gpw_buffer_free(&r.key);
+	gpw_buffer_free(&r.text);
+	if (rc < 0) {
+		cJSON_Delete(*out);
+		*out = NULL;
+	}
+	return rc;
+}
+
+int gpw_json_read_all(cJSON **out, struct gpw_input *in, size_t max_items, struct gpw_error *err)
+{
+	struct gpw_json_scanner s = { .in = in };
+	int rc = gpw_json_next(&s, err);
+
+	*out = NULL;
+	if (rc == 0)
+		rc = gpw_fail(err, GPW_E_FORMAT, in->name, 0,
+			      "the file is empty, where JSON was expected; write it again");
+	if (rc >= 0)
+		rc = gpw_json_read(out, &s, max_items, err);
+	if (rc >= 0 && gpw_json_expect_end(&s, err) < 0) {
+		cJSON_Delete(*out);
+		*out = NULL;
+		rc = -1;
+	}
+	gpw_json_scanner_free(&s);
+	return rc;
+}
+
+int gpw_json_load(cJSON **out, const char *path, size_t max_items, struct gpw_error *err)
+{
+	struct gpw_input *in;
+
+	*out = NULL;
+	if (gpw_input_open(&in, path, err) < 0)
+		return -1;
+
+	int rc = gpw_json_read_all(out, in, max_items, err);
+
+	gpw_input_close(in);
+	return rc;
+}
+
+static const cJSON *member(const cJSON *object, struct gpw_span key)
+{
+	const cJSON *found = NULL;
+
+	if (!cJSON_IsObject(object))
+		return NULL;
+	gpw_json_each (item, object)
+		if (gpw_span_is(key, item->string))
+			found = item;
+	return found;
+}
+
+const cJSON *gpw_json_get(const cJSON *object, const char *key)
+{
+	return member(object, gpw_span_of(key));
+}
+
+const cJSON *gpw_json_path(const cJSON *object, const char *path)
+{
+	struct gpw_span rest = gpw_span_of(path);
+	struct gpw_span key;
+
+	while (gpw_span_next_item(&rest, '.', &key))
+		object = member(object, key);
+	return object;
+}
+
+const char *gpw_json_string(const cJSON *node)
+{
+	return node && cJSON_IsString(node) ? node->valuestring : NULL;
+}
+
+static struct gpw_span digits_of(const cJSON *node)
+{
+	return gpw_span_of(node && cJSON_IsRaw(node) ? node->valuestring : NULL);
+}
+
+const char *gpw_json_scalar(const cJSON *node)
+{
+	return cJSON_IsRaw(node) ? digits_of(node).p : gpw_json_string(node);
+}
+
+double gpw_json_number(const cJSON *node)
+{
+	double value;
+
+	return gpw_parse_double(digits_of(node), &value) ? value : NAN;
+}
+
+bool gpw_json_integer(const cJSON *node, int64_t *out)
+{
+	struct gpw_decimal d;
+
+	return gpw_decimal_scan(digits_of(node), '.', &d) && gpw_decimal_int64(&d, 0, out) &&
+	       (double)*out == gpw_decimal_double(&d, 0);
+}
+
+bool gpw_json_instant(const cJSON *node, int64_t *ns)
+{
+	struct gpw_decimal d;
+
+	return gpw_decimal_scan(digits_of(node), '.', &d) && gpw_decimal_int64(&d, 9, ns) &&
+	       *ns >= 0 && *ns <= GPW_LAST_NS;
+}
+
+uint64_t gpw_json_line(const cJSON *node)
+{
+	return node ? (uint64_t)node->valueint : 0;
+}

@@ -1,0 +1,327 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "io/json_scan.h"
+
+#include <inttypes.h>
+
+#include "base/array.h"
+
+enum expecting {
+	VALUE,
+	VALUE_OR_CLOSE,
+	KEY,
+	KEY_OR_CLOSE,
+	COLON,
+	COMMA_OR_CLOSE,
+};
+
+static int fail_syntax(const struct gpw_json_scanner *s, const char *what, struct gpw_error *err)
+{
+	return gpw_fail(err, GPW_E_DAMAGED, s->in->name, s->in->line + 1,
+			"not valid JSON at byte %" PRIu64 ": %s; mend the file, or write it again",
+			gpw_input_offset(s->in), what);
+}
+
+static int fail_cut(struct gpw_json_scanner *s, struct gpw_error *err)
+{
+	s->cut = true;
+	return gpw_fail(err, GPW_E_DAMAGED, s->in->name, s->in->line + 1,
+			"the JSON is cut short at byte %" PRIu64 "; copy or write the file again",
+			s->in->base + s->in->end);
+}
+
+/* 1: the input stands at something else. 0: it ended. */
+static int skip_space(struct gpw_input *in, struct gpw_error *err)
+{
+	for (;;) {
+		const char *p = in->bytes + in->at;
+		const char *end = in->bytes + in->end;
+
+		for (; p < end && (*p == ' ' || *p == '\n' || *p == '\r' || *p == '\t'); p++)
+			in->line += *p == '\n';
+		in->at = (size_t)(p - in->bytes);
+		if (p < end)
+			return 1;
+
+		int rc = gpw_input_want(in, 1, err);
+
+		if (rc <= 0)
+			return rc;
+	}
+}
+
+static bool hex4(struct gpw_span s, size_t at, uint32_t *code)
+{
+	*code = 0;
+	for (size_t i = at; i < at + 4; i++) {
+		char c = gpw_lower((char)(i < s.n ? s.p[i] : ' '));
+
+		if (!gpw_is_digit(c) && (c < 'a' || c > 'f'))
+			return false;
+		*code = *code << 4 | (uint32_t)(gpw_is_digit(c) ? c - '0' : c - 'a' + 10);
+	}
+	return true;
+}
+
+/* Decodes the escape that s starts with. Returns its length, or 0 if it is not one. */
+static size_t decode_escape(struct gpw_span s, uint32_t *code)
+{
+	static const char letters[] = "\"\\/bfnrt";
+	const char *letter = memchr(letters, s.p[1], sizeof letters - 1);
+	uint32_t low;
+
+	if (letter) {
+		*code = (unsigned char)"\"\\/\b\f\n\r\t"[letter - letters];
+		return 2;
+	}
+	if (s.p[1] != 'u' || !hex4(s, 2, code))
+		return 0;
+	if (*code >> 10 == 0xd800 >> 10 && gpw_span_starts(gpw_span_from(s, 6), "\\u") &&
+	    hex4(s, 8, &low) && low >> 10 == 0xdc00 >> 10) {
+		*code = 0x10000 + ((*code & 0x3ff) << 10 | (low & 0x3ff));
+		return 12;
+	}
+	/* Neither a lone surrogate nor a NUL can live in a C string of UTF-8. */
+	if (!*code || *code >> 11 == 0xd800 >> 11)
+		*code = 0xfffd;
+	return 6;
+}
+
+static int unescape(struct gpw_json_scanner *s, struct gpw_error *err)
+{
+	struct gpw_span rest = s->text;
+
+	gpw_buffer_cut(&s->unescaped, 0);
+	for (const char *slash; (slash = memchr(rest.p, '\\', rest.n));) {
+		size_t plain = (size_t)(slash - rest.p);
+		uint32_t code;
+		size_t n = decode_escape(gpw_span_from(rest, plain), &code);
+		char bytes[4];
+
+		if (!n)
+			return fail_syntax(s, "a string has a bad escape", err);
+		gpw_buffer_add(&s->unescaped, (struct gpw_span){ rest.p, plain });
+		gpw_buffer_add(&s->unescaped,
+			       (struct gpw_span){ bytes, gpw_utf8_encode(code, bytes) });
+		rest = gpw_span_from(rest, plain + n);
+	}
+	gpw_buffer_add(&s->unescaped, rest);
+	s->text = gpw_buffer_span(&s->unescaped);
+	return s->unescaped.failed ? gpw_fail_memory(err) : 0;
+}
+
+/* The first quote, backslash or control character from `at` on, or s.n. */
+static size_t find_special(struct gpw_span s, size_t at)
+{
+	const uint64_t ones = 0x0101010101010101U;
+
+	for (; at + 8 <= s.n; at += 8) {
+		uint64_t word;
+
+		memcpy(&word, s.p + at, sizeof word);
+		if ((((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones) |
+		     (word - ones * ' ')) &
+		    ~word & ones * 0x80)
+			break;
+	}
+	while (at < s.n && s.p[at] != '"' && s.p[at] != '\\' && (unsigned char)s.p[at] >= ' ')
+		at++;
+	return at;
+}
+
+static int scan_string(struct gpw_json_scanner *s, struct gpw_error *err)
+{
+	struct gpw_input *in = s->in;
+	bool escaped = false;
+
+	for (size_t n = 1;;) {
+		struct gpw_span held = gpw_input_held(in);
+
+		n = find_special(held, n);
+		if (n < held.n && held.p[n] == '"') {
+			s->text = (struct gpw_span){ held.p + 1, n - 1 };
+			if (escaped && !s->skipping && unescape(s, err) < 0)
+				return -1;
+			in->at += n + 1;
+			return 1;
+		}
+		if (n < held.n && (held.p[n] == '\n' || !held.p[n]))
+			return fail_syntax(s, "a string is not closed", err);
+		if (n + 1 < held.n) {
+			escaped |= held.p[n] == '\\';
+			n += held.p[n] == '\\' ? 2 : 1;
+			continue;
+		}
+		if (n > GPW_MAX_LINE_BYTES)
+			return gpw_fail(err, GPW_E_LIMIT, in->name, in->line + 1,
+					"a JSON string is longer than the limit of 16 MiB; check "
+					"that this is the right file");
+
+		int rc = gpw_input_want(in, held.n + 1, err);
+
+		if (rc <= 0)
+			return rc < 0 ? -1 : fail_cut(s, err);
+	}
+}
+
+static size_t skip_digits(struct gpw_span s, size_t at)
+{
+	while (at < s.n && gpw_is_digit(s.p[at]))
+		at++;
+	return at;
+}
+
+static bool is_number(struct gpw_span s)
+{
+	size_t from = s.n && s.p[0] == '-';
+	size_t at = skip_digits(s, from);
+
+	if (at == from)
+		return gpw_span_is(s, "NaN") || gpw_span_is(gpw_span_from(s, from), "Infinity");
+	if (at < s.n && s.p[at] == '.') {
+		from = at + 1;
+		at = skip_digits(s, from);
+	}
+	if (at > from && at + 1 < s.n && gpw_lower(s.p[at]) == 'e') {
+		from = at + 1 + (s.p[at + 1] == '+' || s.p[at + 1] == '-');
+		at = skip_digits(s, from);
+	}
+	return at > from && at == s.n;
+}
+
+static bool is_word_byte(char c)
+{
+	return gpw_is_digit(c) || c == '.' || gpw_is_letter(c) || c == '-' || c == '+';
+}
+
+static int scan_word(struct gpw_json_scanner *s, struct gpw_error *err)
+{
+	struct gpw_input *in = s->in;
+	size_t n = 0;
+
+	for (;;) {
+		struct gpw_span held = gpw_input_held(in);
+
+		while (n < held.n && is_word_byte(held.p[n]))
+			n++;
+		if (n < held.n || n > GPW_MAX_LINE_BYTES)
+			break;
+
+		int rc = gpw_input_want(in, n + 1, err);
+
+		/* 75 at the very end may have been 750. */
+		if (rc < 0 || (!rc && s->depth))
+			return rc < 0 ? -1 : fail_cut(s, err);
+		if (!rc)
+			break;
+	}
+	s->text = (struct gpw_span){ in->bytes + in->at, n };
+	if (is_number(s->text))
+		s->token = GPW_JSON_NUMBER;
+	else if (gpw_span_is(s->text, "true"))
+		s->token = GPW_JSON_TRUE;
+	else if (gpw_span_is(s->text, "false"))
+		s->token = GPW_JSON_FALSE;
+	else if (gpw_span_is(s->text, "null"))
+		s->token = GPW_JSON_NULL;
+	else
+		return fail_syntax(s, "a value was expected", err);
+	in->at += n;
+	return 1;
+}
+
+static int scan_value(struct gpw_json_scanner *s, char c, struct gpw_error *err)
+{
+	if (c != '{' && c != '[') {
+		s->expecting = s->depth ? COMMA_OR_CLOSE : VALUE;
+		s->token = GPW_JSON_STRING;
+		return c == '"' ? scan_string(s, err) : scan_word(s, err);
+	}
+	if (s->depth == GPW_MAX_JSON_DEPTH)
+		return gpw_fail(err, GPW_E_LIMIT, s->in->name, s->line,
+				"the JSON is nested deeper than the limit of %d; check that this "
+				"is the right file",
+				GPW_MAX_JSON_DEPTH);
+	s->in_object[++s->depth] = c == '{';
+	s->token = c == '{' ? GPW_JSON_OBJECT : GPW_JSON_ARRAY;
+	s->expecting = c == '{' ? KEY_OR_CLOSE : VALUE_OR_CLOSE;
+	s->in->at++;
+	return 1;
+}
+
+static int scan_token(struct gpw_json_scanner *s, char c, struct gpw_error *err)
+{
+	bool may_close = s->expecting == VALUE_OR_CLOSE || s->expecting == KEY_OR_CLOSE ||
+			 s->expecting == COMMA_OR_CLOSE;
+
+	s->offset = gpw_input_offset(s->in);
+	s->line = s->in->line + 1;
+	if (may_close && c == (s->in_object[s->depth] ? '}' : ']')) {
+		s->in->at++;
+		s->token = GPW_JSON_CLOSE;
+		s->expecting = --s->depth ? COMMA_OR_CLOSE : VALUE;
+		return 1;
+	}
+	switch (s->expecting) {
+	case VALUE:
+	case VALUE_OR_CLOSE:
+		return scan_value(s, c, err);
+	case KEY:
+	case KEY_OR_CLOSE:
+		if (c != '"')
+			return fail_syntax(s, "a key in double quotes was expected", err);
+		s->token = GPW_JSON_KEY;
+		s->expecting = COLON;
+		return scan_string(s, err);
+	case COLON:
+		return fail_syntax(s, "a colon was expected", err);
+	default:
+		return fail_syntax(s, "a comma or a closing bracket was expected", err);
+	}
+}
+
+int gpw_json_next(struct gpw_json_scanner *s, struct gpw_error *err)
+{
+	for (;;) {
+		int rc = skip_space(s->in, err);
+
+		if (rc <= 0) {
+			s->token = GPW_JSON_END;
+			return !rc && s->depth ? fail_cut(s, err) : rc;
+		}
+
+		char c = s->in->bytes[s->in->at];
+
+		if (c == ':' && s->expecting == COLON)
+			s->expecting = VALUE;
+		else if (c == ',' && s->expecting == COMMA_OR_CLOSE)
+			s->expecting = s->in_object[s->depth] ? KEY : VALUE;
+		else
+			return scan_token(s, c, err);
+		s->in->at++;
+	}
+}
+
+int gpw_json_skip(struct gpw_json_scanner *s, struct gpw_error *err)
+{
+	int rc = 0;
+
+	if (s->token != GPW_JSON_OBJECT && s->token != GPW_JSON_ARRAY)
+		return 0;
+	s->skipping = true;
+	for (size_t depth = s->depth; rc >= 0 && s->depth >= depth;)
+		rc = gpw_json_next(s, err);
+	s->skipping = false;
+	return GPW_MIN(rc, 0);
+}
+
+int gpw_json_expect_end(struct gpw_json_scanner *s, struct gpw_error *err)
+{
+	int rc = skip_space(s->in, err);
+
+	return rc > 0 ? fail_syntax(s, "more text follows the document", err) : rc;
+}
+
+void gpw_json_scanner_free(struct gpw_json_scanner *s)
+{
+	gpw_buffer_free(&s->unescaped);
+}

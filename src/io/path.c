@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "io/path.h"
+
+#include <sys/stat.h>
+
+enum gpw_path_kind gpw_path_kind(const char *path)
+{
+	struct stat st;
+
+	if (strcmp(path, "-") == 0)
+		return GPW_PATH_OTHER;
+	if (stat(path, &st) < 0)
+		return GPW_PATH_ABSENT;
+	if (S_ISDIR(st.st_mode))
+		return GPW_PATH_FOLDER;
+	return S_ISREG(st.st_mode) ? GPW_PATH_FILE : GPW_PATH_OTHER;
+}
+
+bool gpw_path_is_same(const char *a, const char *b)
+{
+	struct stat x;
+	struct stat y;
+
+	return stat(a, &x) == 0 && stat(b, &y) == 0 && S_ISREG(x.st_mode) && x.st_dev == y.st_dev &&
+	       x.st_ino == y.st_ino;
+}
+
+const char *gpw_path_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+struct gpw_span gpw_path_folder(const char *path)
+{
+	return (struct gpw_span){ path, (size_t)(gpw_path_name(path) - path) };
+}
+
+struct gpw_span gpw_path_stem(const char *path)
+{
+	const char *name = gpw_path_name(path);
+	struct gpw_span rest = gpw_span_of(name);
+
+	rest.n -= gpw_span_ends(rest, ".gz") ? 3 : gpw_span_ends(rest, ".zst") ? 4 : 0;
+
+	const char *dot = memrchr(name, '.', rest.n);
+
+	return (struct gpw_span){ path,
+				  (size_t)((dot && dot > name ? dot : name + rest.n) - path) };
+}
+
+const char *gpw_path_sibling(struct gpw_pool *pool, const char *path, const char *suffix)
+{
+	static const char *const endings[] = { "", ".gz", ".zst" };
+	struct gpw_span stem = gpw_path_stem(path);
+
+	for (size_t i = 0; strcmp(path, "-") != 0 && i < GPW_COUNT(endings); i++) {
+		const char *sibling =
+			gpw_pool_printf(pool, "%.*s%s%s", (int)stem.n, stem.p, suffix, endings[i]);
+
+		if (gpw_path_kind(sibling) == GPW_PATH_FILE)
+			return sibling;
+	}
+	return NULL;
+}
+
+const char *gpw_path_tidy(struct gpw_pool *pool, const char *path)
+{
+	struct gpw_buffer tidy = { 0 };
+
+	if (path[0] == '/')
+		gpw_buffer_putc(&tidy, '/');
+	for (const char *p = path; *p; p += *p == '/') {
+		struct gpw_span part = { p, strcspn(p, "/") };
+
+		p += part.n;
+		if (!part.n || gpw_span_is(part, "."))
+			continue;
+		if (tidy.n && tidy.p[tidy.n - 1] != '/')
+			gpw_buffer_putc(&tidy, '/');
+		gpw_buffer_add(&tidy, part);
+	}
+	if (!tidy.n)
+		gpw_buffer_putc(&tidy, '.');
+	return gpw_pool_take(pool, &tidy);
+}
+
+/* A hyphen is part of a word, since host names have them. */
+static bool parts_words(char c)
+{
+	return c == '/' || c == '_' || c == '.';
+}
+
+/* The bytes that all paths share at their start, or at their end, up to the edge of a word. */
+static size_t shared_bytes(const struct gpw_strings *paths, bool at_end)
+{
+	struct gpw_span first = gpw_span_of(paths->v[0]);
+	size_t n = first.n;
+
+	gpw_each (path, paths) {
+		struct gpw_span other = gpw_span_of(*path);
+		size_t i = 0;
+
+		while (i < n && i < other.n &&
+		       first.p[at_end ? first.n - 1 - i : i] ==
+			       other.p[at_end ? other.n - 1 - i : i])
+			i++;
+		n = i;
+	}
+	while (n && !parts_words(first.p[at_end ? first.n - n : n - 1]))
+		n--;
+	return n;
+}
+
+struct gpw_span gpw_path_difference(const struct gpw_strings *paths, size_t which)
+{
+	struct gpw_span path = gpw_span_of(paths->v[which]);
+	size_t head = shared_bytes(paths, false);
+	size_t tail = shared_bytes(paths, true);
+
+	gpw_each (other, paths)
+		if (head + tail >= strlen(*other))
+			return path;
+	return (struct gpw_span){ path.p + head, path.n - head - tail };
+}

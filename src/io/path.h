@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* File names. */
+#ifndef GPW_IO_PATH_H
+#define GPW_IO_PATH_H
+
+#include "base/options.h"
+#include "base/pool.h"
+
+enum gpw_path_kind {
+	GPW_PATH_ABSENT,
+	GPW_PATH_FILE,
+	GPW_PATH_FOLDER,
+	GPW_PATH_OTHER, /* a pipe, a device or "-" */
+};
+
+enum gpw_path_kind gpw_path_kind(const char *path);
+
+/* True if both name one regular file. */
+bool gpw_path_is_same(const char *a, const char *b);
+
+/* The last component. */
+const char *gpw_path_name(const char *path);
+
+/* Up to and with the last slash; empty for a bare name. */
+struct gpw_span gpw_path_folder(const char *path);
+
+/* The path without its extension, nor a .gz or .zst after that. */
+struct gpw_span gpw_path_stem(const char *path);
+
+/* The file whose name is path's stem and then `suffix`, or NULL if there is none. */
+const char *gpw_path_sibling(struct gpw_pool *pool, const char *path, const char *suffix);
+
+/* The path without "./" and doubled slashes, as Python's pathlib prints it. */
+const char *gpw_path_tidy(struct gpw_pool *pool, const char *path);
+
+/* The part of paths->v[which] that tells it from the others, in whole words. */
+struct gpw_span gpw_path_difference(const struct gpw_strings *paths, size_t which);
+
+#endif
