@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Telemetry of any form as a stream of samples. See libgpw(3) and gpw-samples(5). */
+#ifndef GPW_SAMPLES_H
+#define GPW_SAMPLES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <gpw/finding.h>
+#include <gpw/options.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum gpw_sample_status {
+	GPW_SAMPLE_OK,
+	GPW_SAMPLE_MISSING,
+	GPW_SAMPLE_SENTINEL,
+	GPW_SAMPLE_SECONDARY,
+	GPW_SAMPLE_NO_TIME,
+	GPW_SAMPLE_BAD_TIME,
+	GPW_SAMPLE_MALFORMED,
+	GPW_SAMPLE_TRUNCATED,
+	GPW_SAMPLE_READ_ERROR,
+};
+
+/* Lent by the library, which may add members at the end. Absent text is ""; an absent number NAN.
+ */
+struct gpw_sample {
+	enum gpw_sample_status status;
+	bool has_time;
+	bool is_meter;
+	int64_t time_ns; /* since 1970 */
+	const char *host;
+	const char *gpu;
+	const char *uuid;
+	const char *source;
+	uint64_t line;
+	double power_w;
+	double energy_j;
+	double power_cap_w;
+	double gfx_pct;
+	double mem_pct;
+	double vram_used_mb;
+	double gfx_clock_mhz;
+	double temp_c;
+};
+
+struct gpw_samples;
+
+/* Several paths are several hosts; "-" is standard input. Paths and options must outlive *out. */
+GPW_MUST_USE int gpw_samples_open(struct gpw_samples **out, const char *const *paths, size_t count,
+				  const struct gpw_options *options, struct gpw_error *err);
+
+/* 1: *sample is valid until the next call. 0: the clean end. -1: see err, and only close. */
+GPW_MUST_USE int gpw_samples_next(struct gpw_samples *samples, const struct gpw_sample **sample,
+				  struct gpw_error *err);
+
+/* The findings about the files read to their end so far; NULL past the last. */
+const struct gpw_finding *gpw_samples_finding(const struct gpw_samples *samples, size_t index);
+
+void gpw_samples_close(struct gpw_samples *samples);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

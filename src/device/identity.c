@@ -1,0 +1,309 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "device/identity.h"
+
+#include <math.h>
+
+#include "base/number.h"
+#include "io/csv.h"
+#include "io/json.h"
+#include "io/path.h"
+
+/* In the order of the table in fact_named(). */
+enum fact {
+	GPU,
+	UUID,
+	BDF,
+	SERIAL,
+	CAP,
+	MODEL,
+	FACT_COUNT
+};
+
+static enum fact fact_named(struct gpw_span key)
+{
+	static const char *const names[FACT_COUNT] = {
+		"gpu|index",
+		"uuid|gpu_uuid",
+		"bdf|gpu_bdf|pci.bus_id|gpu_bus_id",
+		"product_serial",
+		"socket_power_limit|power.limit [W]|power.limit",
+		"market_name|product_name",
+	};
+	enum fact fact = GPU;
+
+	for (; fact < FACT_COUNT; fact++) {
+		struct gpw_span rest = gpw_span_of(names[fact]);
+
+		for (struct gpw_span name; gpw_span_next_item(&rest, '|', &name);)
+			if (name.n == key.n && strncasecmp(name.p, key.p, key.n) == 0)
+				return fact;
+	}
+	return fact;
+}
+
+bool gpw_is_known_id(struct gpw_span text)
+{
+	static const char *const blanks[] = { "n/a", "na", "none", "null", "nan", "unknown", "-" };
+
+	if (!text.n || gpw_is_digit(text.p[0]))
+		return text.n > 0;
+	for (size_t i = 0; i < GPW_COUNT(blanks); i++)
+		if (gpw_span_like(text, blanks[i]))
+			return false;
+	return text.p[0] != '[';
+}
+
+static const char *known(struct gpw_identity *identity, struct gpw_span text)
+{
+	return gpw_is_known_id(text) ? gpw_pool_span(&identity->pool, text) : NULL;
+}
+
+static int add_device(struct gpw_identity *identity, const struct gpw_span facts[FACT_COUNT],
+		      const char *path, struct gpw_error *err)
+{
+	struct gpw_decimal cap;
+	size_t number = gpw_names_add(&identity->by_gpu, facts[GPU]);
+
+	if (number == GPW_NO_NAME)
+		return gpw_fail_memory(err);
+	if (number < identity->devices.n) {
+		identity->repeats = true;
+		return 0;
+	}
+	if (number == GPW_MAX_DEVICES)
+		return gpw_fail(err, GPW_E_LIMIT, path, 0,
+				"it lists more devices than the limit of 65,536; check that this "
+				"is the right file");
+
+	struct gpw_identity_device device = {
+		.gpu = gpw_names_text(&identity->by_gpu, number),
+		.uuid = known(identity, facts[UUID]),
+		.serial = known(identity, facts[SERIAL]),
+		.pci = gpw_pci_parse(facts[BDF]),
+		.cap_w = NAN,
+		.dual_die = gpw_span_holds(facts[MODEL], "MI250") ||
+			    gpw_span_holds(facts[MODEL], "MI200"),
+	};
+
+	if (gpw_decimal_scan(facts[CAP], '.', &cap) && cap.digits)
+		device.cap_w = gpw_decimal_double(&cap, 0);
+	if (identity->pool.failed || !gpw_append(&identity->devices, device))
+		return gpw_fail_memory(err);
+	return 0;
+}
+
+/* The first value under each name wins: ppt0's limit comes before ppt1's. */
+static void gather(const cJSON *object, struct gpw_span facts[FACT_COUNT])
+{
+	gpw_json_each (item, object) {
+		struct gpw_span key = gpw_span_of(item->string);
+		const cJSON *wrapped = gpw_json_get(item, "value");
+		const char *text = gpw_json_scalar(wrapped ? wrapped : item);
+		enum fact fact = fact_named(key);
+
+		/* Up to 7.1 the cap goes by the reading's name, under "limit". */
+		if (gpw_span_like(gpw_span_of(object->string), "limit") &&
+		    (gpw_span_like(key, "socket_power") || gpw_span_like(key, "current_power")))
+			fact = CAP;
+		if (!text && cJSON_IsObject(item))
+			gather(item, facts);
+		else if (fact < FACT_COUNT && !facts[fact].p)
+			facts[fact] = gpw_span_of(text);
+	}
+}
+
+static bool is_device(const cJSON *node)
+{
+	gpw_json_each (item, node)
+		if (fact_named(gpw_span_of(item->string)) == GPU && gpw_json_scalar(item))
+			return true;
+	return false;
+}
+
+static int walk(struct gpw_identity *identity, const cJSON *node, const char *path,
+		struct gpw_error *err)
+{
+	if (is_device(node)) {
+		struct gpw_span facts[FACT_COUNT] = { 0 };
+
+		gather(node, facts);
+		return add_device(identity, facts, path, err);
+	}
+	gpw_json_each (item, node)
+		if (walk(identity, item, path, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int read_json(struct gpw_identity *identity, struct gpw_input *in, struct gpw_error *err)
+{
+	cJSON *root;
+
+	if (gpw_json_read_all(&root, in, GPW_JSON_WHOLE, err) < 0)
+		return -1;
+
+	int rc = walk(identity, root, in->name, err);
+
+	cJSON_Delete(root);
+	return rc;
+}
+
+/* Returns the header's width, or 0 if the line is not a header. */
+static size_t bind_header(const struct gpw_row *row, size_t columns[FACT_COUNT + 1])
+{
+	for (size_t fact = 0; fact < FACT_COUNT; fact++)
+		columns[fact] = SIZE_MAX;
+	for (size_t i = 0; i < row->width; i++)
+		columns[fact_named(gpw_row_cell(row, i))] = i;
+	return columns[GPU] == SIZE_MAX ? 0 : row->width;
+}
+
+static int read_rows(struct gpw_identity *identity, struct gpw_input *in, struct gpw_row *row,
+		     struct gpw_error *err)
+{
+	size_t columns[FACT_COUNT + 1];
+	size_t width = 0;
+	char delimiter = ',';
+	struct gpw_line line;
+	int rc;
+
+	while ((rc = gpw_input_line(in, &line, err)) > 0) {
+		struct gpw_span facts[FACT_COUNT];
+
+		if (!width)
+			delimiter = gpw_csv_delimiter(line.text);
+		if (gpw_csv_split(row, &line, delimiter, in->name, err) < 0)
+			return -1;
+		if (!width) {
+			width = bind_header(row, columns);
+			continue;
+		}
+		if (gpw_row_is_empty_from(row, 0))
+			continue;
+		if (row->width != width)
+			return gpw_fail(err, GPW_E_DAMAGED, in->name, line.number,
+					"the row has %zu cells under a header of %zu; save the "
+					"identity again",
+					row->width, width);
+		for (size_t fact = 0; fact < FACT_COUNT; fact++)
+			facts[fact] = gpw_row_cell(row, columns[fact]);
+		if (add_device(identity, facts, in->name, err) < 0)
+			return -1;
+	}
+	return rc;
+}
+
+static int read_either(struct gpw_identity *identity, struct gpw_input *in, struct gpw_error *err)
+{
+	struct gpw_row row = { 0 };
+
+	if (gpw_input_want(in, 256, err) < 0)
+		return -1;
+
+	struct gpw_span head = gpw_input_held(in);
+
+	while (head.n && (unsigned char)head.p[0] <= ' ')
+		head = gpw_span_from(head, 1);
+	if (gpw_span_starts(head, "[") || gpw_span_starts(head, "{"))
+		return read_json(identity, in, err);
+
+	int rc = read_rows(identity, in, &row, err);
+
+	gpw_row_free(&row);
+	return rc;
+}
+
+/* The address outranks the UUID, which boards without a serial number have been seen to share. */
+static void name_board(const struct gpw_identity_device *device, struct gpw_buffer *key)
+{
+	gpw_buffer_cut(key, 0);
+	if (device->dual_die && device->serial && device->serial[strspn(device->serial, "0")])
+		gpw_buffer_printf(key, "serial %s", device->serial);
+	else if (device->pci != GPW_PCI_UNKNOWN)
+		gpw_put_int(key, gpw_pci_board(device->pci));
+	else if (device->uuid)
+		gpw_buffer_printf(key, "uuid %s", device->uuid);
+	else
+		gpw_buffer_printf(key, "gpu %s", device->gpu);
+}
+
+static bool precedes(const struct gpw_identity_device *a, const struct gpw_identity_device *b)
+{
+	return gpw_natural_order(a->gpu, b->gpu) < 0;
+}
+
+static int mark_secondaries(struct gpw_identity *identity, struct gpw_error *err)
+{
+	struct gpw_identity_device **first = calloc(identity->devices.n, sizeof(void *));
+	struct gpw_names boards = { 0 };
+	struct gpw_buffer key = { 0 };
+	bool failed = !first;
+
+	for (size_t i = 0; !failed && i < identity->devices.n; i++) {
+		struct gpw_identity_device *device = &identity->devices.v[i];
+
+		name_board(device, &key);
+
+		size_t board = gpw_names_add(&boards, gpw_buffer_span(&key));
+
+		failed = key.failed || board == GPW_NO_NAME;
+		if (failed)
+			break;
+		device->second_die = device->dual_die && i % 2;
+		device->secondary = first[board] && precedes(first[board], device);
+		if (first[board] && !device->secondary)
+			first[board]->secondary = true;
+		if (!device->secondary)
+			first[board] = device;
+	}
+	free(first);
+	gpw_names_free(&boards);
+	gpw_buffer_free(&key);
+	return failed ? gpw_fail_memory(err) : 0;
+}
+
+int gpw_identity_load(struct gpw_identity *identity, const char *path, struct gpw_error *err)
+{
+	struct gpw_input *in;
+
+	if (gpw_input_open(&in, path, err) < 0)
+		return -1;
+
+	int rc = read_either(identity, in, err);
+
+	gpw_input_close(in);
+	if (rc < 0)
+		return -1;
+	if (!identity->devices.n)
+		return gpw_fail(err, GPW_E_FORMAT, path, 0,
+				"it lists no GPU; save it with amd-smi list --json, or nvidia-smi "
+				"--query-gpu=index,uuid,pci.bus_id --format=csv");
+	return mark_secondaries(identity, err);
+}
+
+void gpw_identity_free(struct gpw_identity *identity)
+{
+	free(identity->devices.v);
+	gpw_names_free(&identity->by_gpu);
+	gpw_pool_free(&identity->pool);
+	*identity = (struct gpw_identity){ 0 };
+}
+
+const struct gpw_identity_device *gpw_identity_find(const struct gpw_identity *identity,
+						    struct gpw_span gpu)
+{
+	size_t number = gpw_names_find(&identity->by_gpu, gpu);
+
+	return number == GPW_NO_NAME ? NULL : &identity->devices.v[number];
+}
+
+const char *gpw_identity_beside(struct gpw_pool *pool, const char *log_path)
+{
+	static const char *const suffixes[] = { "_identity.json", "_devices.json",
+						"_identity.csv" };
+	const char *found = NULL;
+
+	for (size_t i = 0; !found && i < GPW_COUNT(suffixes); i++)
+		found = gpw_path_sibling(pool, log_path, suffixes[i]);
+	return found;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Which device is which on one host, from amd-smi list or static, or nvidia-smi --query-gpu. */
+#ifndef GPW_DEVICE_IDENTITY_H
+#define GPW_DEVICE_IDENTITY_H
+
+#include "base/names.h"
+#include "base/pool.h"
+#include "device/pci.h"
+
+struct gpw_identity_device {
+	const char *gpu;
+	const char *uuid;   /* NULL when unknown */
+	const char *serial; /* of the board; NULL when unknown */
+	int64_t pci;
+	double cap_w;	 /* NAN when unknown */
+	bool dual_die;	 /* MI250 class: two devices a board, of which the first reports for both */
+	bool secondary;	 /* another device of its board speaks for it */
+	bool second_die; /* it seems to be one, though no serial number proves it */
+};
+
+/* A zeroed identity is empty. */
+struct gpw_identity {
+	GPW_ARRAY(struct gpw_identity_device) devices;
+	struct gpw_names by_gpu;
+	struct gpw_pool pool;
+	bool repeats; /* the file lists some GPU twice */
+};
+
+/* Free the identity even after a failure. */
+GPW_MUST_USE int gpw_identity_load(struct gpw_identity *identity, const char *path,
+				   struct gpw_error *err);
+void gpw_identity_free(struct gpw_identity *identity);
+
+/* NULL when it is not listed. */
+const struct gpw_identity_device *gpw_identity_find(const struct gpw_identity *identity,
+						    struct gpw_span gpu);
+
+/* The identity file that lies beside a log under one of PowerX's names, or NULL. */
+const char *gpw_identity_beside(struct gpw_pool *pool, const char *log_path);
+
+/* False for what tools write in place of an id: nothing, N/A, [Not Supported], none. */
+bool gpw_is_known_id(struct gpw_span text);
+
+#endif

@@ -1,0 +1,306 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "telemetry/columns.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+
+#define KEY_BYTES 80
+
+/* clang-format off */
+static const struct gpw_unit units[] = {
+#define UNIT(role, name, exp10, factor) { name, GPW_ROLE_##role, exp10, factor }
+	UNIT(POWER, "w", 0, 1), UNIT(POWER, "watt", 0, 1), UNIT(POWER, "watts", 0, 1),
+	UNIT(POWER, "mw", -3, 1), UNIT(POWER, "milliwatts", -3, 1),
+	UNIT(POWER, "uw", -6, 1), UNIT(POWER, "microwatts", -6, 1),
+	UNIT(POWER, "kw", 3, 1), UNIT(POWER, "kilowatts", 3, 1),
+	UNIT(ENERGY, "j", 0, 1), UNIT(ENERGY, "joules", 0, 1), UNIT(ENERGY, "kj", 3, 1),
+	UNIT(ENERGY, "mj", -3, 1), UNIT(ENERGY, "uj", -6, 1), UNIT(ENERGY, "megajoules", 6, 1),
+	UNIT(ENERGY, "wh", 0, 3600), UNIT(ENERGY, "kwh", 3, 3600),
+	/* The SMI tools' MB is 2^20 bytes. */
+	UNIT(VRAM, "mb", 0, 1), UNIT(VRAM, "mib", 0, 1), UNIT(VRAM, "b", 0, 0x1p-20),
+	UNIT(VRAM, "bytes", 0, 0x1p-20), UNIT(VRAM, "gb", 0, 1024), UNIT(VRAM, "gib", 0, 1024),
+	UNIT(VRAM, "gigabytes", 9, 0x1p-20),
+	UNIT(CLOCK, "mhz", 0, 1), UNIT(CLOCK, "ghz", 3, 1), UNIT(CLOCK, "hz", -6, 1),
+	UNIT(TEMP, "c", 0, 1), UNIT(TEMP, "celsius", 0, 1),
+	UNIT(GFX, "%", 0, 1), UNIT(GFX, "pct", 0, 1), UNIT(GFX, "percent", 0, 1),
+	UNIT(TIME, "s", 9, 1), UNIT(TIME, "sec", 9, 1), UNIT(TIME, "seconds", 9, 1),
+	UNIT(TIME, "ms", 6, 1), UNIT(TIME, "us", 3, 1), UNIT(TIME, "ns", 0, 1),
+	/* Of columns that are not read, but whose words a plain table must keep together. */
+	UNIT(NONE, "mv", 0, 1), UNIT(NONE, "mbs", 0, 1), UNIT(NONE, "gts", 0, 1),
+#undef UNIT
+};
+
+/* Names are folded as fold() does it. Within a role, earlier outranks later. */
+static const struct known {
+	enum gpw_role role;
+	const char *names;
+	const char *producer;
+	const char *unit;
+} known[] = {
+#define ROLE(role, names, producer, unit) { GPW_ROLE_##role, names, producer, unit }
+	ROLE(TIME, "timestamp timestampunix timestamputc unixtimestamp unixtime timeunix epoch "
+		   "epochtime datetime timeutc time ts relativetime elapsedtime elapsed t", NULL, NULL),
+	ROLE(DATE, "date", NULL, NULL),
+	ROLE(HOST, "host hostname nodename node", NULL, NULL),
+	ROLE(GPU, "gpu gpuindex gpuid gpuidx card cardid device deviceindex index idx "
+		  "pcibusid gpubusid bdf pcibus", NULL, NULL),
+	ROLE(UUID, "uuid gpuuuid", NULL, NULL),
+	ROLE(XCP, "xcp", NULL, NULL),
+
+	ROLE(POWER, "socketpower currentpower currentsocketpower averagesocketpower powerusage",
+	     "amd-smi", NULL),
+	ROLE(POWER, "powerdraw powerdrawinstant powerdrawaverage pwr", "nvidia-smi", NULL),
+	ROLE(POWER, "currentsocketgraphicspackagepower averagegraphicspackagepower", "rocm-smi", NULL),
+	ROLE(POWER, "gpupowerusage", "aiperf", NULL),
+	ROLE(POWER, "dcgmfidevpowerusage", "dcgm", NULL),
+	ROLE(POWER, "gpupower power watts w powertotal totalpower", NULL, NULL),
+
+	ROLE(ENERGY, "totalenergyconsumption accumulatedenergy energy", NULL, NULL),
+	ROLE(ENERGY, "energyconsumption", NULL, "megajoules"),
+	ROLE(CAP, "enforcedpowerlimit powerlimit powercap pwrcap maxpower maxgraphicspackagepower "
+		  "powermanagementlimit", NULL, NULL),
+	ROLE(GFX, "gfxactivity gfxusage gfxutil gfx utilizationgpu gpuuse gpuutilization gpuutil sm",
+	     NULL, NULL),
+	ROLE(MEM, "umcactivity memusage memutil utilizationmemory memorycopyutilization mem", NULL, NULL),
+	ROLE(VRAM, "usedvram vramused vramusage memoryused fbused fb vramtotalusedmemory", NULL, NULL),
+	ROLE(VRAM, "gpumemoryused", NULL, "gigabytes"),
+	ROLE(VRAM_TOTAL, "vramtotal", NULL, NULL),
+	ROLE(CLOCK, "gfx0clk gfxclk gfxclock gfxcurclk clockscurrentsm clockssm clockscurrentgraphics "
+		    "clocksgr smclockfrequency pclk", NULL, NULL),
+	ROLE(TEMP, "hotspot hotspottemperature temperaturehotspot temperaturesensorjunction "
+		   "temperaturegpu gputemperature gputemp gput gtemp temperature temp edge "
+		   "temperaturesensoredge", NULL, NULL),
+
+	ROLE(STATUS, "status", NULL, NULL),
+	ROLE(KIND, "kind", NULL, NULL),
+	ROLE(SOURCE, "source", NULL, NULL),
+	ROLE(LINE, "line", NULL, NULL),
+	ROLE(PROCESS, "pid processinfo processlist", NULL, NULL),
+	ROLE(STATIC, "slowdownhotspottemperature shutdownhotspottemperature", NULL, NULL),
+#undef ROLE
+};
+/* clang-format on */
+
+const char *gpw_role_name(enum gpw_role role)
+{
+	static const char *const names[GPW_ROLE_COUNT] = {
+		"timestamp", "date",	     "host",	      "gpu",	       "uuid",
+		"xcp",	     "power_w",	     "energy_j",      "power_cap_w",   "gfx_pct",
+		"mem_pct",   "vram_used_mb", "vram_total_mb", "gfx_clock_mhz", "temp_c",
+		"status",    "kind",	     "source",	      "line",
+	};
+
+	return names[role];
+}
+
+struct key {
+	char text[KEY_BYTES];
+	size_t n;
+};
+
+/* Keeps letters, digits and %, in lower case. The micro sign becomes u. */
+static struct key fold(struct gpw_span name)
+{
+	struct key key = { .n = 0 };
+
+	for (size_t i = 0; i < name.n && key.n < KEY_BYTES - 1; i++) {
+		char c = name.p[i];
+
+		if (gpw_is_letter(c) || gpw_is_digit(c) || c == '%')
+			key.text[key.n++] = gpw_lower(c);
+		else if (c == '\xb5' || (c == '\xbc' && i && name.p[i - 1] == '\xce'))
+			key.text[key.n++] = 'u';
+	}
+	return key;
+}
+
+static struct gpw_span span_of(const struct key *key)
+{
+	return (struct gpw_span){ key->text, key->n };
+}
+
+static bool measures(const struct gpw_unit *unit, enum gpw_role role)
+{
+	if (role == GPW_ROLE_CAP)
+		role = GPW_ROLE_POWER;
+	else if (role == GPW_ROLE_MEM)
+		role = GPW_ROLE_GFX;
+	else if (role == GPW_ROLE_VRAM_TOTAL)
+		role = GPW_ROLE_VRAM;
+	return role == GPW_ROLE_NONE || unit->role == role;
+}
+
+static const struct gpw_unit *unit_named(struct gpw_span folded, enum gpw_role role)
+{
+	for (size_t i = 0; folded.n && i < GPW_COUNT(units); i++)
+		if (units[i].name[0] == folded.p[0] && measures(&units[i], role) &&
+		    gpw_span_is(folded, units[i].name))
+			return &units[i];
+	return NULL;
+}
+
+/* Only the letter case tells megajoules from millijoules. No GPU is measured in megawatts. */
+static const struct gpw_unit *mind_case(const struct gpw_unit *unit, struct gpw_span text)
+{
+	if (unit && unit->role == GPW_ROLE_ENERGY && unit->exp10 == -3 &&
+	    memmem(text.p, text.n, "MJ", 2))
+		return unit_named(gpw_span_of("megajoules"), GPW_ROLE_ENERGY);
+	return unit;
+}
+
+const struct gpw_unit *gpw_unit_find(struct gpw_span text, enum gpw_role role)
+{
+	const struct gpw_unit *unit = unit_named(text, role);
+
+	if (unit || !text.n)
+		return unit;
+
+	struct key key = fold(text);
+
+	/* After watts, punctuation is a sign of damage. */
+	for (size_t i = 0; role == GPW_ROLE_POWER && i < text.n; i++)
+		if (!gpw_is_letter(text.p[i]) && (unsigned char)text.p[i] < 0x80)
+			return NULL;
+	return mind_case(unit_named(span_of(&key), role), text);
+}
+
+static bool look_up_whole(struct gpw_span key, struct gpw_meaning *m)
+{
+	for (size_t i = 0; key.n && i < GPW_COUNT(known); i++) {
+		const char *names = known[i].names;
+
+		for (const char *p = names; (p = memmem(p, strlen(p), key.p, key.n)); p++) {
+			if ((p > names && p[-1] != ' ') || (p[key.n] && p[key.n] != ' '))
+				continue;
+			m->role = known[i].role;
+			m->rank = (int)i * 1000 + (int)(p - names) + 1;
+			m->producer = known[i].producer;
+			m->unit = unit_named(gpw_span_of(known[i].unit), m->role);
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool look_up(struct gpw_span key, struct gpw_meaning *m)
+{
+	if (look_up_whole(key, m))
+		return true;
+	for (size_t i = 0; i < GPW_COUNT(units); i++) {
+		struct gpw_meaning bare = *m;
+
+		if (!gpw_span_ends(key, units[i].name))
+			continue;
+
+		struct gpw_span stem = { key.p, key.n - strlen(units[i].name) };
+
+		if (look_up_whole(stem, &bare) && measures(&units[i], bare.role)) {
+			*m = bare;
+			m->unit = &units[i];
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Removes the key's first number, with a "gpu" or the like before it. -1 if it has none. */
+static long strip_number(struct key *key)
+{
+	static const char *const devices[] = { "gpu", "card", "device" };
+	size_t from = strcspn(key->text, "0123456789");
+	size_t to = from + strspn(key->text + from, "0123456789");
+
+	if (from == to || to - from > 5)
+		return -1;
+
+	long number = strtol(key->text + from, NULL, 10);
+
+	for (size_t i = 0; i < GPW_COUNT(devices); i++)
+		if (gpw_span_ends((struct gpw_span){ key->text, from }, devices[i]) &&
+		    to - from + strlen(devices[i]) < key->n) {
+			from -= strlen(devices[i]);
+			break;
+		}
+	memmove(key->text + from, key->text + to, key->n - to + 1);
+	key->n -= to - from;
+	return number;
+}
+
+static bool is_word_edge(char c)
+{
+	return !gpw_is_letter(c) && (unsigned char)c < 0x80;
+}
+
+/* The W of "rail [W]" or of "rail_w". */
+static const struct gpw_unit *last_word_as_power_unit(struct gpw_span name)
+{
+	while (name.n && is_word_edge(name.p[name.n - 1]))
+		name.n--;
+
+	size_t from = name.n;
+
+	while (from && !is_word_edge(name.p[from - 1]))
+		from--;
+	return gpw_unit_find(gpw_span_from(name, from), GPW_ROLE_POWER);
+}
+
+static bool holds_any(struct gpw_span key, const char *words)
+{
+	struct gpw_span rest = gpw_span_of(words);
+
+	for (struct gpw_span word; gpw_span_next_word(&rest, &word);)
+		if (memmem(key.p, key.n, word.p, word.n))
+			return true;
+	return false;
+}
+
+static void guess(struct gpw_span name, struct gpw_span key, struct gpw_meaning *m)
+{
+	const struct gpw_unit *unit = last_word_as_power_unit(name);
+	bool bracketed = gpw_span_ends(name, ")") || gpw_span_ends(name, "]");
+
+	if (unit || (!bracketed && holds_any(key, "power pwr watt"))) {
+		m->unit = unit;
+		/* Limits, states and the power of other things than one GPU. */
+		if (!holds_any(key, "limit cap max min manage viol module ubb apu cpu brake state "
+				    "profile mode throttl factor percent pct % memory default"))
+			m->guess = GPW_ROLE_POWER;
+	} else if (holds_any(key, "time date stamp epoch")) {
+		m->guess = GPW_ROLE_TIME;
+	}
+}
+
+struct gpw_meaning gpw_column_meaning(struct gpw_span name, const char *power_column)
+{
+	struct gpw_meaning m = { .role = GPW_ROLE_NONE, .number = -1, .guess = GPW_ROLE_NONE };
+	struct key key = fold(name);
+	struct key stripped = key;
+
+	if (!look_up(span_of(&key), &m)) {
+		long number = strip_number(&stripped);
+
+		if (number >= 0 && look_up(span_of(&stripped), &m))
+			m.number = number;
+		else
+			guess(name, span_of(&key), &m);
+	}
+	m.unit = mind_case(m.unit, name);
+	if (!power_column)
+		return m;
+
+	struct key wanted = fold(gpw_span_of(power_column));
+	const struct gpw_unit *unit =
+		m.role == GPW_ROLE_POWER ? m.unit : last_word_as_power_unit(name);
+	bool unit_left_off = unit && key.n == wanted.n + strlen(unit->name);
+
+	if (gpw_span_starts(span_of(&key), wanted.text) && (key.n == wanted.n || unit_left_off))
+		return (struct gpw_meaning){
+			GPW_ROLE_POWER, 0, unit, m.producer, -1, GPW_ROLE_NONE
+		};
+	if (m.role == GPW_ROLE_POWER)
+		m.role = GPW_ROLE_NONE;
+	if (m.guess == GPW_ROLE_POWER)
+		m.guess = GPW_ROLE_NONE;
+	return m;
+}

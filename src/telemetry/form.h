@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/*
+ * What a form of log is given, and what it gives. A form finds the text of each field; record.c
+ * turns that into a sample, by the same rules for all. A new form is a file and a row in log.c.
+ */
+#ifndef GPW_TELEMETRY_FORM_H
+#define GPW_TELEMETRY_FORM_H
+
+#include "base/timetext.h"
+#include "device/identity.h"
+#include "io/zone.h"
+#include "telemetry/log.h"
+
+enum gpw_when {
+	GPW_WHEN_ABSENT,
+	GPW_WHEN_BAD,
+	GPW_WHEN_KNOWN,
+};
+
+struct gpw_stamp {
+	enum gpw_when when;
+	struct gpw_time time;
+};
+
+struct gpw_record {
+	struct gpw_span cell[GPW_ROLE_COUNT];
+	const struct gpw_unit *unit[GPW_ROLE_COUNT];
+	struct gpw_stamp stamp;
+	uint64_t line;
+	enum gpw_sample_status damage; /* OK, MALFORMED or TRUNCATED */
+	bool is_meter;
+};
+
+struct gpw_form {
+	const char *name;
+	/* Is this line, of which only the head may be shown, the first of this form? */
+	bool (*probe)(const struct gpw_log *log, struct gpw_span line);
+	/* 1: gpw_log_emit() made a sample. 0: the end. */
+	int (*next)(struct gpw_log *log, struct gpw_error *err);
+	size_t state_bytes;	    /* log->state starts as this many zeros */
+	void (*close)(void *state); /* may be NULL */
+};
+
+extern const struct gpw_form gpw_table_form;
+extern const struct gpw_form gpw_json_form;
+extern const struct gpw_form gpw_amd_text_form;
+extern const struct gpw_form gpw_mlperf_form;
+
+struct gpw_log {
+	struct gpw_input *in;
+	const struct gpw_options *options;
+	struct gpw_log_request request;
+	struct gpw_log_info *info;
+	const struct gpw_form *form;
+	void *state;
+
+	struct gpw_identity identity;
+	struct gpw_zone *zone;
+	enum gpw_date_order date_order;
+	char decimal_mark; /* given or proven; 0 until then */
+	char usual_mark;   /* what the form implies; 0 where either is usual */
+
+	struct gpw_stamp time_line;  /* the last line that held only a time */
+	struct gpw_buffer time_text; /* the GPUs of one tick share a time, which is parsed once */
+	struct gpw_stamp time_parsed;
+	int64_t previous_ns; /* -1 before the first time */
+	int previous_digits;
+	int64_t stray_ns; /* the time just refused as a stray, or -1 */
+	uint64_t turn;	  /* rows so far, for --interleave */
+
+	struct gpw_sample sample;
+	struct gpw_buffer host, gpu, uuid, source;
+};
+
+/* Fails only if day and month cannot be told apart. unit may be NULL. */
+GPW_MUST_USE int gpw_log_read_time(struct gpw_log *log, struct gpw_span text,
+				   const struct gpw_unit *unit, uint64_t line,
+				   struct gpw_stamp *out, struct gpw_error *err);
+
+/* The time in a line such as "=== 2026-09-21T14:13:20Z ===" or "sample=1790000000"; else empty. */
+struct gpw_span gpw_time_in_line(struct gpw_span line);
+
+/* Counts a line that is no sample. One that holds a time stamps the samples that follow. */
+GPW_MUST_USE int gpw_log_skip_text(struct gpw_log *log, const struct gpw_line *line,
+				   struct gpw_error *err);
+
+static inline void gpw_log_skip(struct gpw_log *log, enum gpw_skip why, uint64_t line)
+{
+	gpw_tally_add(&log->info->skipped[why], line);
+}
+
+/* Notes that a role is read from this name, unless it already is from another. */
+void gpw_log_use_column(struct gpw_log *log, struct gpw_span name,
+			const struct gpw_meaning *meaning);
+
+/* Makes log->sample. Returns 1 or -1. */
+GPW_MUST_USE int gpw_log_emit(struct gpw_log *log, const struct gpw_record *record,
+			      struct gpw_error *err);
+
+/* True if the text is a power reading that ends in its unit, and so cannot have been cut. */
+bool gpw_reading_is_whole(struct gpw_span text);
+
+#endif

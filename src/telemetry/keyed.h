@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Gathers one GPU's record from nested keys and values, for JSON and for amd-smi's indented text.
+ */
+#ifndef GPW_TELEMETRY_KEYED_H
+#define GPW_TELEMETRY_KEYED_H
+
+#include "telemetry/form.h"
+
+struct gpw_keyed_field {
+	bool set;
+	struct gpw_meaning meaning;
+	struct gpw_buffer name, text;
+	size_t depth;
+	uint64_t line;
+};
+
+/* Zeroed, it is empty. */
+struct gpw_keyed {
+	struct gpw_keyed_field field[GPW_ROLE_COUNT];
+	bool log_has_power;
+
+	/* A dump has hundreds of keys, the same in every record. */
+	struct gpw_names keys;
+	GPW_ARRAY(struct gpw_meaning) meanings;
+	struct gpw_buffer joined;
+};
+
+/* True for a group whose keys look like readings and are not: limits, processes. */
+bool gpw_keyed_skips_group(struct gpw_span name);
+
+/* Takes a value if its key, under its parent, means something. Returns its field, or NULL. */
+struct gpw_keyed_field *gpw_keyed_offer(struct gpw_keyed *k, const struct gpw_log *log,
+					struct gpw_span parent, struct gpw_span key,
+					struct gpw_span value, size_t depth, uint64_t line);
+
+/* Forgets the fields that were offered at this depth or deeper. */
+void gpw_keyed_forget(struct gpw_keyed *k, size_t depth);
+
+/* 1: the fields made a sample. 0: they hold no reading. */
+GPW_MUST_USE int gpw_keyed_emit(struct gpw_keyed *k, struct gpw_log *log,
+				enum gpw_sample_status damage, struct gpw_error *err);
+
+void gpw_keyed_free(struct gpw_keyed *k);
+
+#endif

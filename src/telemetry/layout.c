@@ -1,0 +1,311 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "telemetry/layout.h"
+
+#include <stdio.h>
+
+#include "base/number.h"
+#include "telemetry/quantity.h"
+
+static bool continues(struct gpw_span cell, struct gpw_span word)
+{
+	if (!cell.n)
+		return false;
+	if (cell.p[cell.n - 1] == '/')
+		return true;
+	return (gpw_is_digit(cell.p[cell.n - 1]) || gpw_span_is(cell, "N/A")) &&
+	       gpw_unit_find(word, GPW_ROLE_NONE);
+}
+
+static void split_words(struct gpw_row *row, struct gpw_span rest)
+{
+	struct gpw_span cell = { 0 };
+	struct gpw_span word;
+
+	gpw_row_clear(row);
+	/* nvidia-smi dmon's header starts "# gpu" or "#Date". */
+	rest = gpw_span_trim(rest);
+	rest = gpw_span_from(rest, gpw_span_starts(rest, "#"));
+	while (gpw_span_next_word(&rest, &word)) {
+		if (continues(cell, word)) {
+			cell.n = (size_t)(word.p + word.n - cell.p);
+			continue;
+		}
+		if (cell.n)
+			gpw_row_add(row, cell);
+		cell = word;
+	}
+	if (cell.n)
+		gpw_row_add(row, cell);
+}
+
+int gpw_table_split(struct gpw_row *row, const struct gpw_line *line, char delimiter,
+		    const char *source, struct gpw_error *err)
+{
+	if (delimiter != GPW_BLANKS)
+		return gpw_csv_split(row, line, delimiter, source, err);
+	split_words(row, line->text);
+	return gpw_row_check(row, source, line->number, err);
+}
+
+char gpw_table_delimiter(struct gpw_span line)
+{
+	char delimiter = gpw_csv_delimiter(line);
+
+	return (char)(line.n && memchr(line.p, delimiter, line.n) ? delimiter : GPW_BLANKS);
+}
+
+static size_t count_role(const struct gpw_layout *layout, enum gpw_role role)
+{
+	size_t count = 0;
+
+	gpw_each (m, &layout->meanings)
+		count += m->role == role;
+	return count;
+}
+
+static bool has_name(const struct gpw_layout *layout, const char *name)
+{
+	for (size_t i = 0; i < layout->named_width; i++)
+		if (gpw_span_like(gpw_row_cell(&layout->names, i), name))
+			return true;
+	return false;
+}
+
+/* Some names mean one thing in one command's output, and another in another's. */
+static void settle_clashes(struct gpw_layout *layout)
+{
+	bool is_static = count_role(layout, GPW_ROLE_STATIC) > 0;
+	bool mem_is_temperature = has_name(layout, "hotspot");
+
+	layout->is_samples = has_name(layout, "power_w") && count_role(layout, GPW_ROLE_STATUS);
+	layout->is_process_table =
+		count_role(layout, GPW_ROLE_PROCESS) && !count_role(layout, GPW_ROLE_POWER);
+	for (size_t i = 0; i < layout->meanings.n; i++) {
+		struct gpw_meaning *m = &layout->meanings.v[i];
+
+		if (m->role == GPW_ROLE_POWER && is_static)
+			m->role = GPW_ROLE_CAP;
+		else if (m->role >= GPW_ROLE_COUNT ||
+			 (m->role >= GPW_ROLE_STATUS && !layout->is_samples) ||
+			 (m->role == GPW_ROLE_MEM && mem_is_temperature &&
+			  gpw_span_like(gpw_row_cell(&layout->names, i), "mem")))
+			m->role = GPW_ROLE_NONE;
+	}
+}
+
+static bool seems_header(const struct gpw_layout *layout)
+{
+	unsigned roles = 0;
+	size_t known = 0;
+
+	gpw_each (m, &layout->meanings) {
+		enum gpw_role role = m->role == GPW_ROLE_NONE ? m->guess : m->role;
+
+		/* In prose, too many words might be a name. */
+		if (role < GPW_ROLE_COUNT && (m->role == role || layout->delimiter != GPW_BLANKS)) {
+			roles |= 1U << role;
+			known++;
+		}
+	}
+
+	int distinct = __builtin_popcount(roles);
+	unsigned main_roles = 1U << GPW_ROLE_TIME | 1U << GPW_ROLE_GPU | 1U << GPW_ROLE_POWER;
+
+	if (layout->delimiter == GPW_BLANKS && known < layout->named_width &&
+	    (distinct < 3 || known * 4 < layout->named_width))
+		return false;
+	return distinct >= 2 && (roles & main_roles);
+}
+
+int gpw_layout_read(struct gpw_layout *layout, const struct gpw_log *log,
+		    const struct gpw_line *line, struct gpw_error *err)
+{
+	bool has_number = false;
+
+	layout->delimiter = gpw_table_delimiter(line->text);
+	/* The names must outlive the line, so they are copied. */
+	if (layout->delimiter == GPW_BLANKS)
+		split_words(&layout->names, line->text);
+	else
+		gpw_csv_split_slowly(&layout->names, line->text, layout->delimiter);
+	if (gpw_row_check(&layout->names, log->info->source, line->number, err) < 0)
+		return -1;
+	layout->meanings.n = layout->named_width = layout->groups.n = 0;
+	for (size_t i = 0; i < layout->names.width; i++) {
+		struct gpw_span name = gpw_span_trim(gpw_row_cell(&layout->names, i));
+		struct gpw_meaning m = gpw_column_meaning(name, log->options->power_column);
+		double number;
+
+		/* A script that puts the time before every line does so before the header too. */
+		if (i == 0 && m.role == GPW_ROLE_NONE && gpw_time_in_line(name).n)
+			m.role = GPW_ROLE_TIME;
+		else
+			has_number |= gpw_parse_double(name, &number);
+		if (!gpw_append(&layout->meanings, m))
+			return gpw_fail_memory(err);
+		if (name.n)
+			layout->named_width = i + 1;
+	}
+	settle_clashes(layout);
+	return !has_number && seems_header(layout);
+}
+
+static bool fits_guess(struct gpw_log *log, const struct gpw_meaning *m, enum gpw_role role,
+		       struct gpw_span cell)
+{
+	struct gpw_time time;
+	double watts;
+
+	if (m->role != GPW_ROLE_NONE)
+		return false;
+	if (role == GPW_ROLE_POWER)
+		return m->guess == role &&
+		       gpw_quantity_read(log, cell, role, m->unit, &watts) != GPW_QUANTITY_MISSING;
+	/* A date is a time under any name; a large number only under a likely one. */
+	return gpw_time_parse(cell, NULL, &time) != GPW_TIME_NONE && gpw_time_is_modern(&time) &&
+	       (m->guess == role || !time.epoch_digits);
+}
+
+static void guess_column(struct gpw_layout *layout, struct gpw_log *log, const struct gpw_row *row,
+			 enum gpw_role role, uint64_t line)
+{
+	size_t found = 0;
+	size_t candidates = 0;
+
+	for (size_t i = 0; i < layout->meanings.n; i++)
+		if (fits_guess(log, &layout->meanings.v[i], role, gpw_row_cell(row, i))) {
+			found = i;
+			candidates++;
+		}
+	if (candidates != 1)
+		return;
+	layout->meanings.v[found].role = role;
+	gpw_findings_add(
+		&log->info->findings,
+		role == GPW_ROLE_POWER ? GPW_CODE_power_column_guessed
+				       : GPW_CODE_time_column_guessed,
+		(struct gpw_site){ .source = log->info->source, .line = line },
+		"no column has a known name for %s, so '%.*s', the one candidate, was read",
+		role == GPW_ROLE_POWER ? "power" : "the time",
+		GPW_QUOTE(gpw_row_cell(&layout->names, found)));
+}
+
+struct best {
+	int rank;
+	size_t count, numbered; /* columns of that rank; those of them with a number in the name */
+};
+
+static struct best best_of(const struct gpw_layout *layout, enum gpw_role role)
+{
+	struct best best = { 0 };
+
+	gpw_each (m, &layout->meanings) {
+		if (m->role != role || (best.count && m->rank > best.rank))
+			continue;
+		if (m->rank != best.rank)
+			best = (struct best){ .rank = m->rank };
+		best.count++;
+		best.numbered += m->number >= 0;
+	}
+	return best;
+}
+
+/* The nth column of the best name goes to the nth GPU; a lone one of the row's own goes to all. */
+static void deal(struct gpw_layout *layout, struct gpw_log *log, enum gpw_role role)
+{
+	struct best best = best_of(layout, role);
+	bool shared = role <= GPW_ROLE_HOST;
+	size_t nth = 0;
+
+	gpw_each (group, &layout->groups)
+		group->column[role] = GPW_NO_COLUMN;
+	for (size_t i = 0; i < layout->meanings.n; i++) {
+		const struct gpw_meaning *m = &layout->meanings.v[i];
+
+		if (m->role != role || m->rank != best.rank)
+			continue;
+		if (best.count == layout->groups.n) {
+			layout->groups.v[nth++].column[role] = i;
+		} else if ((shared || layout->groups.n == 1) &&
+			   (m->number < 0 || best.numbered == best.count)) {
+			/* As in PowerX, the rightmost of a repeated name is read. */
+			gpw_each (group, &layout->groups)
+				group->column[role] = i;
+		} else {
+			continue;
+		}
+		gpw_log_use_column(log, gpw_row_cell(&layout->names, i), m);
+	}
+}
+
+static void forget(struct gpw_layout *layout, enum gpw_role role)
+{
+	gpw_each (m, &layout->meanings)
+		if (m->role == role)
+			m->role = GPW_ROLE_NONE;
+}
+
+static void number_groups(struct gpw_layout *layout, struct gpw_log *log, bool by_name)
+{
+	const struct gpw_meaning id = { .role = GPW_ROLE_GPU };
+
+	for (size_t i = 0; i < layout->groups.n; i++) {
+		struct gpw_group *group = &layout->groups.v[i];
+		long number = by_name ? layout->meanings.v[group->column[GPW_ROLE_POWER]].number
+				      : (long)i;
+
+		snprintf(group->id, sizeof group->id, "%u", (unsigned)number % 1000000U);
+	}
+	gpw_log_use_column(log, gpw_span_of("(header)"), &id);
+}
+
+int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct gpw_row *first_row,
+		    uint64_t header_line, struct gpw_error *err)
+{
+	if (first_row && !count_role(layout, GPW_ROLE_POWER))
+		guess_column(layout, log, first_row, GPW_ROLE_POWER, header_line);
+	if (!count_role(layout, GPW_ROLE_TIME)) {
+		gpw_each (m, &layout->meanings)
+			if (m->role == GPW_ROLE_DATE)
+				m->role = GPW_ROLE_TIME;
+	}
+	if (first_row && !count_role(layout, GPW_ROLE_TIME))
+		guess_column(layout, log, first_row, GPW_ROLE_TIME, header_line);
+
+	struct best power = best_of(layout, GPW_ROLE_POWER);
+	struct best id =
+		best_of(layout, count_role(layout, GPW_ROLE_GPU) ? GPW_ROLE_GPU : GPW_ROLE_UUID);
+	bool by_name = power.count && power.numbered == power.count;
+	/* GPUs side by side that only the header tells apart; a lone index there counts rows. */
+	bool by_header = id.count != power.count &&
+			 (id.count ? by_name && power.count > 1 : by_name || power.count > 1);
+	size_t count = by_header ? power.count : id.count > 1 && power.count != 1 ? id.count : 1;
+
+	layout->groups.n = 0;
+	for (size_t i = 0; i < count; i++)
+		if (!gpw_push(&layout->groups))
+			return gpw_fail_memory(err);
+	if (by_header)
+		forget(layout, GPW_ROLE_GPU);
+	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
+		deal(layout, log, role);
+	if (by_header)
+		number_groups(layout, log, by_name);
+	if (count == 1 && power.count - power.numbered > 1)
+		gpw_findings_add(&log->info->findings, GPW_CODE_power_column_guessed,
+				 (struct gpw_site){
+					 .source = log->info->source,
+					 .line = header_line,
+					 .hint = "if another is meant, rename them with --header" },
+				 "%zu columns share the power's name, and the last was read",
+				 power.count);
+	return 0;
+}
+
+void gpw_layout_free(struct gpw_layout *layout)
+{
+	gpw_row_free(&layout->names);
+	free(layout->meanings.v);
+	free(layout->groups.v);
+	*layout = (struct gpw_layout){ 0 };
+}

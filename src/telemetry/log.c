@@ -1,0 +1,283 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "io/json.h"
+#include "io/path.h"
+#include "telemetry/form.h"
+
+#define PROBE_BYTES ((size_t)64 << 10)
+
+/* The first to claim a line reads the rest of the file. */
+static const struct gpw_form *const forms[] = {
+	&gpw_mlperf_form,
+	&gpw_json_form,
+	&gpw_amd_text_form,
+	&gpw_table_form,
+};
+
+const char *gpw_skip_name(enum gpw_skip skip)
+{
+	static const char *const names[GPW_SKIP_COUNT] = {
+		"blank", "header", "banner", "time_only", "process_table", "text",
+	};
+
+	return names[skip];
+}
+
+static int read_context(struct gpw_log *log, const char *path, struct gpw_error *err)
+{
+	cJSON *context;
+
+	if (gpw_json_load(&context, path, 0, err) < 0)
+		return -1;
+
+	const char *name = gpw_json_string(gpw_json_get(context, "timestamp_timezone"));
+	int rc = name ? gpw_zone_open(&log->zone, name, err)
+		      : gpw_fail_usage(err, "it has no timestamp_timezone; mend it, or give --tz");
+
+	cJSON_Delete(context);
+	log->request.zone_source = path;
+	if (rc < 0 && err->status == GPW_E_USAGE)
+		return gpw_fail(err, GPW_E_DAMAGED, path, 0, "%s", err->text);
+	return rc;
+}
+
+/* Leaves the zone unset where nothing names one. */
+static int open_zone(struct gpw_log *log, struct gpw_error *err)
+{
+	if (log->options->tz) {
+		log->request.zone_source = "--tz";
+		return gpw_zone_open(&log->zone, log->options->tz, err);
+	}
+
+	const char *context =
+		gpw_path_sibling(&log->info->findings.pool, log->request.path, "_context.json");
+
+	if (context)
+		return read_context(log, context, err);
+	return log->request.zone ? gpw_zone_open(&log->zone, log->request.zone, err) : 0;
+}
+
+static int open_identity(struct gpw_log *log, struct gpw_error *err)
+{
+	struct gpw_log_info *info = log->info;
+	const char *path = log->options->identity;
+
+	if (!path)
+		path = gpw_identity_beside(&info->findings.pool, log->request.path);
+	if (!path)
+		path = log->request.identity;
+	if (!path)
+		return 0;
+	if (gpw_identity_load(&log->identity, path, err) == 0) {
+		info->identity = gpw_pool_copy(&info->findings.pool, path);
+		return 0;
+	}
+	if (err->status == GPW_E_MEMORY || err->status == GPW_E_LIMIT)
+		return -1;
+	/* The log is not at fault, so this must not read as a verdict on it. */
+	if (log->options->identity)
+		return gpw_fail(err, GPW_E_USAGE, err->source, err->line, "%s", err->text);
+	/* A sampler's script leaves an error message there when its tool is too old. */
+	gpw_findings_add_error(&info->findings, GPW_CODE_identity_unusable, err);
+	gpw_identity_free(&log->identity);
+	return 0;
+}
+
+static int start(struct gpw_log *log, struct gpw_error *err)
+{
+	const struct gpw_log_request *request = &log->request;
+	struct gpw_log_info *info = log->info;
+
+	if ((request->stream ? gpw_input_open_stream(&log->in, request->stream, info->source, err)
+			     : gpw_input_open(&log->in, info->source, err)) < 0)
+		return -1;
+	info->compression = log->in->compression;
+	info->encoding = log->in->encoding;
+	info->empty = log->in->ended && !gpw_input_held(log->in).n;
+	return open_zone(log, err) < 0 ? -1 : open_identity(log, err);
+}
+
+int gpw_log_open(struct gpw_log **out, const struct gpw_log_request *request,
+		 const struct gpw_options *options, struct gpw_log_info *info,
+		 struct gpw_error *err)
+{
+	struct gpw_log *log = malloc(sizeof *log);
+
+	*out = NULL;
+	info->source = gpw_path_tidy(&info->findings.pool, request->path);
+	if (!log || gpw_findings_failed(&info->findings)) {
+		if (request->stream)
+			request->stream->close(request->stream);
+		free(log);
+		return gpw_fail_memory(err);
+	}
+	*log = (struct gpw_log){
+		.options = options,
+		.request = *request,
+		.info = info,
+		.date_order = (enum gpw_date_order)options->date_order,
+		.decimal_mark = "\0.,"[options->decimal_mark],
+		.usual_mark = '.',
+		.previous_ns = -1,
+		.stray_ns = -1,
+	};
+	if (start(log, err) < 0) {
+		gpw_log_close(log);
+		return -1;
+	}
+	*out = log;
+	return 0;
+}
+
+void gpw_log_close(struct gpw_log *log)
+{
+	if (!log)
+		return;
+	if (log->state && log->form->close)
+		log->form->close(log->state);
+	free(log->state);
+	gpw_input_close(log->in);
+	gpw_identity_free(&log->identity);
+	gpw_zone_close(log->zone);
+	gpw_buffer_free(&log->time_text);
+	gpw_buffer_free(&log->host);
+	gpw_buffer_free(&log->gpu);
+	gpw_buffer_free(&log->uuid);
+	gpw_buffer_free(&log->source);
+	free(log);
+}
+
+void gpw_log_info_free(struct gpw_log_info *info)
+{
+	gpw_findings_free(&info->findings);
+	*info = (struct gpw_log_info){ 0 };
+}
+
+void gpw_log_use_column(struct gpw_log *log, struct gpw_span name,
+			const struct gpw_meaning *meaning)
+{
+	struct gpw_log_info *info = log->info;
+
+	if (info->columns[meaning->role])
+		return;
+	info->columns[meaning->role] = gpw_pool_span(&info->findings.pool, name);
+	if (meaning->producer)
+		info->producer = meaning->producer;
+}
+
+int gpw_log_skip_text(struct gpw_log *log, const struct gpw_line *line, struct gpw_error *err)
+{
+	struct gpw_span text = gpw_span_trim(line->text);
+	struct gpw_span time = gpw_time_in_line(text);
+
+	if (time.n) {
+		gpw_log_skip(log, GPW_SKIP_TIME_ONLY, line->number);
+		if (gpw_log_read_time(log, time, NULL, line->number, &log->time_line, err) < 0)
+			return -1;
+		log->time_line.time.zoned |= gpw_span_holds(text, "_utc");
+	} else if (gpw_span_holds(text, "to stop watching output")) {
+		gpw_log_skip(log, GPW_SKIP_BANNER, line->number);
+	} else {
+		gpw_log_skip(log, text.n ? GPW_SKIP_TEXT : GPW_SKIP_BLANK, line->number);
+	}
+	return 0;
+}
+
+/* Goes a line at a time, so that a live pipe is read as soon as it has a header. */
+static int recognise(struct gpw_log *log, struct gpw_error *err)
+{
+	struct gpw_line line;
+	int rc;
+
+	while ((rc = gpw_input_peek_line(log->in, 0, PROBE_BYTES, &line, err)) > 0) {
+		for (size_t i = 0; i < GPW_COUNT(forms); i++) {
+			if (!forms[i]->probe(log, line.text))
+				continue;
+			log->form = forms[i];
+			log->info->format = log->form->name;
+			log->state = calloc(1, GPW_MAX(log->form->state_bytes, 1));
+			return log->state ? 1 : gpw_fail_memory(err);
+		}
+		if (gpw_input_line(log->in, &line, err) < 0 ||
+		    gpw_log_skip_text(log, &line, err) < 0)
+			return -1;
+	}
+	return rc;
+}
+
+static int finish(struct gpw_log *log, struct gpw_error *err)
+{
+	struct gpw_log_info *info = log->info;
+	const struct gpw_tally *text = &info->skipped[GPW_SKIP_TEXT];
+
+	if (info->empty)
+		return gpw_fail(err, GPW_E_FORMAT, info->source, 0,
+				"the file is empty; check that the sampler ran, unbuffered and in "
+				"the render and video groups");
+	if (!info->rows && !info->skipped[GPW_SKIP_HEADER].count)
+		return gpw_fail(
+			err, GPW_E_FORMAT, info->source, text->first_line,
+			"no header or record of any known kind of telemetry is in this file; for a "
+			"log without a header give --header NAMES, or see smi-parse(1)");
+	if (text->count)
+		gpw_findings_add(&info->findings, GPW_CODE_lines_skipped,
+				 (struct gpw_site){ .source = info->source,
+						    .line = text->first_line,
+						    .count = text->count },
+				 "skipped %" PRIu64 " line%s of other text", text->count,
+				 gpw_plural(text->count));
+	return gpw_findings_failed(&info->findings) ? gpw_fail_memory(err) : 0;
+}
+
+int gpw_log_next(struct gpw_log *log, const struct gpw_sample **sample, struct gpw_error *err)
+{
+	int rc = log->form ? 1 : recognise(log, err);
+
+	if (rc > 0)
+		rc = log->form->next(log, err);
+	*sample = &log->sample;
+	return rc == 0 ? finish(log, err) : rc;
+}
+
+int gpw_log_check_paths(const struct gpw_strings *paths, const struct gpw_options *options,
+			struct gpw_error *err)
+{
+	struct gpw_names files = { 0 };
+	int rc = 0;
+
+	if (options->hosts.n > 1 && options->hosts.n != paths->n)
+		return gpw_fail_usage(
+			err,
+			"--host is given %zu times for %zu log%s; give it once, or once for each",
+			options->hosts.n, paths->n, gpw_plural(paths->n));
+	for (size_t i = 0; rc == 0 && i < paths->n; i++) {
+		struct stat st;
+
+		if (stat(paths->v[i], &st) < 0)
+			continue;
+
+		const uint64_t file[] = { st.st_dev, st.st_ino };
+		size_t known = files.list.n;
+		size_t number =
+			gpw_names_add(&files, (struct gpw_span){ (const char *)file, sizeof file });
+
+		if (number == GPW_NO_NAME)
+			rc = gpw_fail_memory(err);
+		else if (number < known)
+			rc = gpw_fail(
+				err, GPW_E_USAGE, paths->v[i], 0,
+				"this log is named twice, and would count twice; name it once");
+	}
+	gpw_names_free(&files);
+	return rc;
+}
+
+const char *gpw_log_host(struct gpw_pool *pool, const struct gpw_strings *paths, size_t which,
+			 const struct gpw_options *options)
+{
+	if (options->hosts.n)
+		return options->hosts.v[options->hosts.n > 1 ? which : 0];
+	return paths->n > 1 ? gpw_pool_span(pool, gpw_path_difference(paths, which)) : NULL;
+}

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* One telemetry file, read as samples, and what was learnt about it on the way. */
+#ifndef GPW_TELEMETRY_LOG_H
+#define GPW_TELEMETRY_LOG_H
+
+#include <gpw/samples.h>
+
+#include "base/findings.h"
+#include "base/options.h"
+#include "io/input.h"
+#include "telemetry/columns.h"
+
+/* Why a line is not a sample. */
+enum gpw_skip {
+	GPW_SKIP_BLANK,
+	GPW_SKIP_HEADER,
+	GPW_SKIP_BANNER,
+	GPW_SKIP_TIME_ONLY,
+	GPW_SKIP_PROCESS,
+	GPW_SKIP_TEXT,
+	GPW_SKIP_COUNT,
+};
+
+struct gpw_tally {
+	uint64_t count, first_line;
+};
+
+static inline void gpw_tally_add(struct gpw_tally *tally, uint64_t line)
+{
+	if (!tally->count++)
+		tally->first_line = line;
+}
+
+/* Filled while the log is read, and outlives it. Text is NULL where it does not apply. */
+struct gpw_log_info {
+	const char *source;
+	const char *format; /* NULL until the form is recognised */
+	const char *producer;
+	const char *compression, *encoding;
+	const char *columns[GPW_ROLE_COUNT]; /* the first name read for each role */
+	const char *identity;
+
+	const char *zone;	 /* set once a time without a zone is met */
+	const char *zone_source; /* "--tz", a file, or "process" */
+	int64_t zone_east_s;
+
+	bool empty; /* it has no bytes */
+	uint64_t rows;
+	struct gpw_tally skipped[GPW_SKIP_COUNT];
+	struct gpw_findings findings;
+};
+
+/* The first name under which each UUID was seen, across the logs of one run. Zeroed, it is empty.
+ */
+struct gpw_aliases {
+	struct gpw_names uuids;
+	GPW_ARRAY(char *) names;
+};
+
+struct gpw_log_request {
+	const char *path;
+	const char *host;	     /* for samples that name none; may be NULL */
+	const char *identity;	     /* unless --identity or a sibling names one; may be NULL */
+	const char *zone;	     /* unless --tz or a context file names one; may be NULL */
+	const char *zone_source;     /* where that came from */
+	struct gpw_aliases *aliases; /* may be NULL */
+	struct gpw_stream *stream;   /* read in place of the path, and taken over; may be NULL */
+};
+
+struct gpw_log;
+
+/* *info starts zeroed. It and the request's strings must outlive the log. */
+GPW_MUST_USE int gpw_log_open(struct gpw_log **out, const struct gpw_log_request *request,
+			      const struct gpw_options *options, struct gpw_log_info *info,
+			      struct gpw_error *err);
+
+/*
+ * As gpw_samples_next(). A file in which nothing is recognised, an empty one too, fails at its
+ * end with GPW_E_FORMAT.
+ */
+GPW_MUST_USE int gpw_log_next(struct gpw_log *log, const struct gpw_sample **sample,
+			      struct gpw_error *err);
+void gpw_log_close(struct gpw_log *log);
+
+void gpw_log_info_free(struct gpw_log_info *info);
+void gpw_aliases_free(struct gpw_aliases *aliases);
+
+/* Fails if a log is named twice, or --host is given neither once nor once for each. */
+GPW_MUST_USE int gpw_log_check_paths(const struct gpw_strings *paths,
+				     const struct gpw_options *options, struct gpw_error *err);
+
+/* The host of paths->v[which], by --host or by its path; NULL for a lone log without --host. */
+const char *gpw_log_host(struct gpw_pool *pool, const struct gpw_strings *paths, size_t which,
+			 const struct gpw_options *options);
+
+const char *gpw_skip_name(enum gpw_skip skip);
+const char *gpw_sample_status_name(enum gpw_sample_status status);
+
+#endif

@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* From the fields that a form found to a sample: its device, its numbers and its status. */
+#include <math.h>
+
+#include "base/limits.h"
+#include "base/number.h"
+#include "io/csv.h"
+#include "telemetry/quantity.h"
+#include "telemetry/stamp.h"
+
+/* No real id is as long; this bounds the memory that a damaged file's ids can take. */
+#define MOST_ID_BYTES 255
+
+static const char *const status_names[] = {
+	"ok",	    "missing",	 "sentinel",  "secondary",  "no_time",
+	"bad_time", "malformed", "truncated", "read_error",
+};
+
+const char *gpw_sample_status_name(enum gpw_sample_status status)
+{
+	return status_names[status];
+}
+
+/* Ids repeat from row to row, and are copied only when they change. */
+static const char *hold(struct gpw_buffer *held, struct gpw_span text)
+{
+	if (!gpw_span_equal(text, gpw_buffer_span(held))) {
+		gpw_buffer_cut(held, 0);
+		if (gpw_span_is_digits(text))
+			gpw_buffer_add(held, text);
+		else
+			gpw_buffer_add_printable(held, gpw_csv_unguard(text));
+	}
+	return gpw_buffer_text(held);
+}
+
+static struct gpw_span id_text(struct gpw_span cell)
+{
+	cell = gpw_span_trim(cell);
+	cell.n = gpw_is_known_id(cell) ? GPW_MIN(cell.n, MOST_ID_BYTES) : 0;
+	return cell;
+}
+
+static struct gpw_span gpu_text(struct gpw_span cell)
+{
+	struct gpw_span id = id_text(cell);
+
+	if (id.n <= 2)
+		return id;
+	if (gpw_span_starts(id, "card") && gpw_span_is_digits(gpw_span_from(id, 4)))
+		return gpw_span_from(id, 4);
+
+	/* A dataframe makes floats of a column of integers that has a blank in it. */
+	struct gpw_span whole = { id.p, id.n - 2 };
+
+	return gpw_span_ends(id, ".0") && gpw_span_is_digits(whole) ? whole : id;
+}
+
+static void name_device(struct gpw_log *log, const struct gpw_record *r)
+{
+	struct gpw_sample *s = &log->sample;
+	struct gpw_span host = id_text(r->cell[GPW_ROLE_HOST]);
+	struct gpw_span id = r->cell[r->cell[GPW_ROLE_GPU].p ? GPW_ROLE_GPU : GPW_ROLE_UUID];
+	const struct gpw_count *cycle = &log->options->interleave;
+
+	s->host = hold(&log->host, host.n ? host : gpw_span_of(log->request.host));
+	s->uuid = hold(&log->uuid, id_text(r->cell[GPW_ROLE_UUID]));
+	s->gpu = hold(&log->gpu, gpu_text(id));
+	if (cycle->given && !log->gpu.n) {
+		gpw_put_int(&log->gpu, (int64_t)log->turn % cycle->value);
+		s->gpu = gpw_buffer_text(&log->gpu);
+	}
+	log->turn++;
+	s->is_meter = r->is_meter || gpw_span_like(r->cell[GPW_ROLE_KIND], "meter");
+}
+
+/* A row of the samples CSV cites the line that it was made from. */
+static void name_origin(struct gpw_log *log, const struct gpw_record *r)
+{
+	struct gpw_sample *s = &log->sample;
+	int64_t line;
+
+	s->source = log->info->source;
+	s->line = r->line;
+	if (r->cell[GPW_ROLE_SOURCE].n && r->damage == GPW_SAMPLE_OK) {
+		s->source = hold(&log->source, r->cell[GPW_ROLE_SOURCE]);
+		s->line = gpw_parse_int64(r->cell[GPW_ROLE_LINE], &line) && line > 0
+				  ? (uint64_t)line
+				  : 0;
+	}
+}
+
+static double side_reading(struct gpw_log *log, const struct gpw_record *r, enum gpw_role role)
+{
+	double value = NAN;
+
+	if (r->cell[role].n && r->damage == GPW_SAMPLE_OK)
+		gpw_quantity_read(log, r->cell[role], role, r->unit[role], &value);
+	return value;
+}
+
+static double vram_used_mb(struct gpw_log *log, const struct gpw_record *r)
+{
+	struct gpw_record pair;
+	struct gpw_span both = r->cell[GPW_ROLE_VRAM];
+	const char *slash = both.n ? memchr(both.p, '/', both.n) : NULL;
+
+	/* The monitor table's "2.9/ 15.9 GB". */
+	if (slash && gpw_is_digit(both.p[0])) {
+		pair = *r;
+		pair.cell[GPW_ROLE_VRAM].n = (size_t)(slash - both.p);
+		pair.unit[GPW_ROLE_VRAM] =
+			gpw_unit_find(gpw_span_from(both, both.n - 2), GPW_ROLE_VRAM);
+		return side_reading(log, &pair, GPW_ROLE_VRAM);
+	}
+
+	double used = side_reading(log, r, GPW_ROLE_VRAM);
+
+	/* Flagless amd-smi monitor gives GB under the same names as -v gives MB. */
+	if (!r->unit[GPW_ROLE_VRAM] && both.n && gpw_is_digit(both.p[both.n - 1]) &&
+	    side_reading(log, r, GPW_ROLE_VRAM_TOTAL) < 500)
+		used *= 1024;
+	return used;
+}
+
+static void read_side_readings(struct gpw_log *log, const struct gpw_record *r)
+{
+	struct gpw_sample *s = &log->sample;
+
+	s->energy_j = side_reading(log, r, GPW_ROLE_ENERGY);
+	s->power_cap_w = side_reading(log, r, GPW_ROLE_CAP);
+	s->gfx_pct = side_reading(log, r, GPW_ROLE_GFX);
+	s->mem_pct = side_reading(log, r, GPW_ROLE_MEM);
+	s->vram_used_mb = vram_used_mb(log, r);
+	s->gfx_clock_mhz = side_reading(log, r, GPW_ROLE_CLOCK);
+	s->temp_c = side_reading(log, r, GPW_ROLE_TEMP);
+}
+
+void gpw_aliases_free(struct gpw_aliases *aliases)
+{
+	gpw_each (name, &aliases->names)
+		free(*name);
+	free(aliases->names.v);
+	gpw_names_free(&aliases->uuids);
+	*aliases = (struct gpw_aliases){ 0 };
+}
+
+/* 1 if the sample's UUID came first under another name, as when two exporters serve one GPU. */
+static int is_alias(struct gpw_log *log, struct gpw_error *err)
+{
+	struct gpw_aliases *aliases = log->request.aliases;
+	const struct gpw_sample *s = &log->sample;
+
+	if (!aliases || !log->uuid.n)
+		return 0;
+
+	size_t number = gpw_names_add(&aliases->uuids, gpw_buffer_span(&log->uuid));
+
+	if (number < aliases->names.n) {
+		const char *first = aliases->names.v[number];
+
+		return strncmp(first, s->host, log->host.n) != 0 || first[log->host.n] != '\n' ||
+		       strcmp(first + log->host.n + 1, s->gpu) != 0;
+	}
+	if (number == GPW_MAX_DEVICES)
+		return gpw_fail(
+			err, GPW_E_LIMIT, s->source, s->line,
+			"the log has more devices than the limit of 65,536; check its uuid column");
+
+	struct gpw_buffer name = { 0 };
+
+	gpw_buffer_printf(&name, "%s\n%s", s->host, s->gpu);
+	if (number != GPW_NO_NAME && !name.failed && gpw_append(&aliases->names, name.p))
+		return 0;
+	gpw_buffer_free(&name);
+	return gpw_fail_memory(err);
+}
+
+/* 1 if another device speaks for this one. An identity also gives the cap. */
+static int is_secondary(struct gpw_log *log, const struct gpw_record *r, struct gpw_error *err)
+{
+	const struct gpw_identity_device *device =
+		gpw_identity_find(&log->identity, gpw_buffer_span(&log->gpu));
+	struct gpw_sample *s = &log->sample;
+	struct gpw_span power = r->cell[GPW_ROLE_POWER];
+	int64_t xcp;
+
+	if (device && isnan(s->power_cap_w))
+		s->power_cap_w = device->cap_w;
+	if ((device && (device->secondary || (device->second_die && !(s->power_w > 0)))) ||
+	    (gpw_parse_int64(r->cell[GPW_ROLE_XCP], &xcp) && xcp > 0) ||
+	    (isnan(s->power_w) && gpw_span_holds(power, "secondary die")))
+		return 1;
+	return is_alias(log, err);
+}
+
+static enum gpw_sample_status stated_status(const struct gpw_record *r)
+{
+	for (size_t i = 0; r->cell[GPW_ROLE_STATUS].n && i < GPW_COUNT(status_names); i++)
+		if (gpw_span_like(r->cell[GPW_ROLE_STATUS], status_names[i]))
+			return (enum gpw_sample_status)i;
+	return GPW_SAMPLE_OK;
+}
+
+static int judge(struct gpw_log *log, const struct gpw_record *r, struct gpw_error *err)
+{
+	struct gpw_sample *s = &log->sample;
+
+	s->power_w = NAN;
+	s->status = r->damage == GPW_SAMPLE_OK ? stated_status(r) : r->damage;
+	if (s->status != GPW_SAMPLE_OK && s->status != GPW_SAMPLE_NO_TIME)
+		return 0;
+
+	enum gpw_quantity power = gpw_quantity_read(log, r->cell[GPW_ROLE_POWER], GPW_ROLE_POWER,
+						    r->unit[GPW_ROLE_POWER], &s->power_w);
+	int secondary = is_secondary(log, r, err);
+
+	if (secondary < 0)
+		return -1;
+	if (power == GPW_QUANTITY_AMBIGUOUS)
+		return gpw_fail(err, GPW_E_AMBIGUOUS, log->info->source, r->line,
+				"'%.*s' may have a decimal mark or a thousands separator; give "
+				"--decimal-mark point or --decimal-mark comma",
+				GPW_QUOTE(r->cell[GPW_ROLE_POWER]));
+	if (secondary)
+		s->status = GPW_SAMPLE_SECONDARY;
+	else if (s->status == GPW_SAMPLE_NO_TIME || r->stamp.when == GPW_WHEN_ABSENT)
+		s->status = GPW_SAMPLE_NO_TIME;
+	else if (!s->has_time)
+		s->status = GPW_SAMPLE_BAD_TIME;
+	else if (power != GPW_QUANTITY_NUMBER)
+		s->status =
+			power == GPW_QUANTITY_SENTINEL ? GPW_SAMPLE_SENTINEL : GPW_SAMPLE_MISSING;
+	if (s->status != GPW_SAMPLE_OK && s->status != GPW_SAMPLE_NO_TIME)
+		s->power_w = NAN;
+	return 0;
+}
+
+int gpw_log_emit(struct gpw_log *log, const struct gpw_record *record, struct gpw_error *err)
+{
+	name_device(log, record);
+	name_origin(log, record);
+	if (log->host.failed || log->gpu.failed || log->uuid.failed || log->source.failed)
+		return gpw_fail_memory(err);
+	read_side_readings(log, record);
+	if (gpw_log_place(log, record, err) < 0 || judge(log, record, err) < 0)
+		return -1;
+	log->info->rows++;
+	return 1;
+}

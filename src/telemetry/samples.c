@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The public reader: one log after another. */
+#include "telemetry/log.h"
+
+struct gpw_samples {
+	const struct gpw_options *options;
+	struct gpw_strings paths;
+	size_t next_path;
+	struct gpw_log *log;
+	struct gpw_log_info info;
+	struct gpw_aliases aliases;
+	struct gpw_findings findings;
+};
+
+int gpw_samples_open(struct gpw_samples **out, const char *const *paths, size_t count,
+		     const struct gpw_options *options, struct gpw_error *err)
+{
+	struct gpw_samples *s = calloc(1, sizeof *s);
+	int rc = 0;
+
+	*out = NULL;
+	if (!s)
+		return gpw_fail_memory(err);
+	s->options = options ? options : &gpw_default_options;
+	for (size_t i = 0; rc == 0 && i < count; i++)
+		rc = gpw_append(&s->paths, paths[i]) ? 0 : gpw_fail_memory(err);
+	if (rc < 0 || gpw_log_check_paths(&s->paths, s->options, err) < 0) {
+		gpw_samples_close(s);
+		return -1;
+	}
+	*out = s;
+	return 0;
+}
+
+static int open_next(struct gpw_samples *s, struct gpw_error *err)
+{
+	struct gpw_log_request request = {
+		.path = s->paths.v[s->next_path],
+		.host = gpw_log_host(&s->findings.pool, &s->paths, s->next_path, s->options),
+		.aliases = &s->aliases,
+	};
+
+	s->next_path++;
+	if (gpw_findings_failed(&s->findings))
+		return gpw_fail_memory(err);
+	return gpw_log_open(&s->log, &request, s->options, &s->info, err);
+}
+
+/* A log without rows leaves no trace in the samples, so among several it would go unnoticed. */
+static int close_log(struct gpw_samples *s, struct gpw_error *err)
+{
+	struct gpw_site site = { .source = s->info.source, .as_note = true };
+
+	if (!s->info.rows && s->paths.n > 1)
+		return gpw_fail(err, GPW_E_FORMAT, s->info.source, 0,
+				"this log has a header and no rows, so its host would be missing "
+				"from the total; check its sampler, or leave it out");
+	if (!s->info.columns[GPW_ROLE_POWER])
+		gpw_findings_add(&s->findings, GPW_CODE_power_column_missing, site,
+				 "the log has no power column");
+	gpw_findings_merge(&s->findings, &s->info.findings);
+	gpw_log_close(s->log);
+	s->log = NULL;
+	gpw_log_info_free(&s->info);
+	return gpw_findings_failed(&s->findings) ? gpw_fail_memory(err) : 0;
+}
+
+int gpw_samples_next(struct gpw_samples *samples, const struct gpw_sample **sample,
+		     struct gpw_error *err)
+{
+	while (samples->log || samples->next_path < samples->paths.n) {
+		if (!samples->log && open_next(samples, err) < 0)
+			return -1;
+
+		int rc = gpw_log_next(samples->log, sample, err);
+
+		if (rc != 0)
+			return rc;
+		if (close_log(samples, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+const struct gpw_finding *gpw_samples_finding(const struct gpw_samples *samples, size_t index)
+{
+	return index < samples->findings.list.n ? &samples->findings.list.v[index] : NULL;
+}
+
+void gpw_samples_close(struct gpw_samples *samples)
+{
+	if (!samples)
+		return;
+	gpw_log_close(samples->log);
+	gpw_log_info_free(&samples->info);
+	gpw_aliases_free(&samples->aliases);
+	gpw_findings_free(&samples->findings);
+	free(samples->paths.v);
+	free(samples);
+}
