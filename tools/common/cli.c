@@ -1,0 +1,255 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "common/cli.h"
+
+#include <getopt.h>
+#include <gsl/gsl_errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/findings.h"
+#include "io/path.h"
+
+#define MOST_OPTIONS 96
+#define HELP_COLUMN 28
+
+/* getopt's codes for the options that have no letter. */
+enum {
+	FORMAT = 256,
+	FIRST_OWN = 1000,
+	FIRST_SHARED = 2000
+};
+
+void cli_say(const struct cli *cli, const char *format, ...)
+{
+	struct gpw_buffer text = { 0 };
+	struct gpw_buffer safe = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	gpw_buffer_vprintf(&text, format, args);
+	va_end(args);
+	gpw_buffer_add_printable(&safe, gpw_buffer_span(&text));
+	fprintf(stderr, "%s: %s\n", cli->name,
+		text.failed || safe.failed ? "out of memory" : gpw_buffer_text(&safe));
+	gpw_buffer_free(&text);
+	gpw_buffer_free(&safe);
+}
+
+static void say_at(const struct cli *cli, const char *source, uint64_t line, const char *text)
+{
+	if (!source || !*source)
+		cli_say(cli, "%s", text);
+	else if (line)
+		cli_say(cli, "%s:%" PRIu64 ": %s", source, line, text);
+	else
+		cli_say(cli, "%s: %s", source, text);
+}
+
+void cli_say_error(const struct cli *cli, const struct gpw_error *err)
+{
+	say_at(cli, err->source, err->line, err->text);
+}
+
+void cli_say_finding(const struct cli *cli, const struct gpw_finding *finding)
+{
+	struct gpw_buffer text = { 0 };
+
+	if (cli->quiet)
+		return;
+	gpw_buffer_printf(&text, "%s: %s; %s [%s]", gpw_severity_name(finding->severity),
+			  finding->message, finding->hint, finding->code);
+	say_at(cli, finding->source, finding->line, gpw_buffer_text(&text));
+	gpw_buffer_free(&text);
+}
+
+bool cli_wants_colour(const struct cli *cli)
+{
+	const char *no_colour = getenv("NO_COLOR");
+	const char *terminal = getenv("TERM");
+
+	return !cli->output && isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+	       !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+int cli_default_to_stdin(struct cli *cli, struct gpw_error *err)
+{
+	if (cli->paths.n)
+		return 0;
+	if (isatty(STDIN_FILENO))
+		return gpw_fail_usage(err, "no input; name a file, or see '%s --help'", cli->name);
+	return gpw_append(&cli->paths, "-") ? 0 : gpw_fail_memory(err);
+}
+
+static void put_option(struct gpw_buffer *out, char letter, const char *name, const char *argument,
+		       const char *help)
+{
+	size_t start = out->n;
+
+	if (letter)
+		gpw_buffer_printf(out, "  -%c, --%s", letter, name);
+	else
+		gpw_buffer_printf(out, "      --%s", name);
+	if (argument)
+		gpw_buffer_printf(out, " %s", argument);
+	if (out->n - start > HELP_COLUMN - 2) {
+		gpw_buffer_putc(out, '\n');
+		start = out->n;
+	}
+	gpw_buffer_repeat(out, ' ', HELP_COLUMN - (out->n - start));
+	gpw_buffer_printf(out, "%s\n", help);
+}
+
+static void put_help(struct gpw_buffer *out, const struct cli *cli)
+{
+	unsigned group = 0;
+
+	gpw_buffer_printf(out, "Usage: %s [OPTION...] %s\n%s\n", cli->name, cli->operands,
+			  cli->purpose);
+	for (const struct gpw_option *o = gpw_option_table; o->name; o++) {
+		if (!(cli->groups & o->group))
+			continue;
+		if (o->group != group)
+			gpw_buffer_printf(out, "\n%s:\n", gpw_option_group_title(o->group));
+		group = o->group;
+		put_option(out, 0, o->name, o->argument, o->help);
+	}
+	gpw_buffer_puts(out, "\nThis tool:\n");
+	for (const struct cli_option *o = cli->own; o->name; o++)
+		put_option(out, 0, o->name, o->argument, o->help);
+	put_option(out, 0, "format", cli->formats, "what to write; the first is the default");
+	put_option(out, 'o', "output", "FILE", "write to FILE, whole or not at all");
+	put_option(out, 'q', "quiet", NULL, "print only errors on standard error");
+	put_option(out, 'h', "help", NULL, "show this help");
+	put_option(out, 'V', "version", NULL, "show the version");
+	gpw_buffer_printf(out, "\nExamples:\n%s\nExit status: %s\nSee %s(1) and gpw(7).\n",
+			  cli->examples, cli->statuses, cli->name);
+}
+
+static void add_long(struct option *table, size_t *count, const char *name, bool takes_value,
+		     int code)
+{
+	if (*count < MOST_OPTIONS)
+		table[(*count)++] =
+			(struct option){ name, takes_value ? required_argument : no_argument, NULL,
+					 code };
+}
+
+static void list_options(const struct cli *cli, struct option *table)
+{
+	size_t count = 0;
+
+	add_long(table, &count, "format", true, FORMAT);
+	add_long(table, &count, "output", true, 'o');
+	add_long(table, &count, "quiet", false, 'q');
+	add_long(table, &count, "help", false, 'h');
+	add_long(table, &count, "version", false, 'V');
+	for (int i = 0; cli->own[i].name; i++)
+		add_long(table, &count, cli->own[i].name, cli->own[i].argument, FIRST_OWN + i);
+	for (int i = 0; gpw_option_table[i].name; i++)
+		if (cli->groups & gpw_option_table[i].group)
+			add_long(table, &count, gpw_option_table[i].name,
+				 gpw_option_table[i].argument, FIRST_SHARED + i);
+}
+
+static int take_own(const struct cli_option *o, const char *value, struct gpw_error *err)
+{
+	*o->value = value ? value : "";
+	if (value && strchr(o->argument, '|'))
+		return GPW_MIN(gpw_choose(o->name, o->argument, value, err), 0);
+	if (value && !*value)
+		return gpw_fail_usage(err, "--%s is empty; give it %s", o->name, o->argument);
+	return 0;
+}
+
+static int fail_option(const struct cli *cli, int code, char **argv, struct gpw_error *err)
+{
+	const char letter[] = { '-', (char)optopt, '\0' };
+	const char *word = optopt && optopt < FORMAT && code == '?' ? letter : argv[optind - 1];
+
+	return gpw_fail_usage(err, "'%s' %s; see '%s --help'", word,
+			      code == ':'	 ? "needs a value"
+			      : optopt >= FORMAT ? "takes no value"
+						 : "is not an option, or is short for several",
+			      cli->name);
+}
+
+/* 1: help or the version was shown, and there is no more to do. */
+static int take_option(struct cli *cli, int code, char **argv, struct gpw_error *err)
+{
+	struct gpw_buffer text = { 0 };
+
+	switch (code) {
+	case 'h':
+		put_help(&text, cli);
+		return gpw_write_file(NULL, &text, err) < 0 ? -1 : 1;
+	case 'V':
+		gpw_buffer_printf(&text, "%s (gpw) %s\n", cli->name, gpw_version());
+		return gpw_write_file(NULL, &text, err) < 0 ? -1 : 1;
+	case 'o':
+		cli->output = optarg;
+		return *optarg ? 0 : gpw_fail_usage(err, "-o is empty; give it a file's name");
+	case 'q':
+		cli->quiet = true;
+		return 0;
+	case FORMAT:
+		cli->format = gpw_choose("format", cli->formats, optarg, err);
+		return GPW_MIN(cli->format, 0);
+	case '?':
+	case ':':
+		return fail_option(cli, code, argv, err);
+	default:
+		if (code < FIRST_SHARED)
+			return take_own(&cli->own[code - FIRST_OWN], optarg, err);
+		return gpw_options_set(cli->options, gpw_option_table[code - FIRST_SHARED].name,
+				       optarg, err);
+	}
+}
+
+static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
+{
+	struct option table[MOST_OPTIONS + 1] = { 0 };
+
+	cli->options = gpw_options_new();
+	if (!cli->options)
+		return gpw_fail_memory(err);
+	list_options(cli, table);
+	for (int code; (code = getopt_long(argc, argv, ":o:qhV", table, NULL)) != -1;) {
+		int rc = take_option(cli, code, argv, err);
+
+		if (rc != 0)
+			return rc;
+	}
+	for (; optind < argc; optind++) {
+		if (!*argv[optind])
+			return gpw_fail_usage(
+				err, "a file's name is empty; check the variables in the command");
+		if (cli->output && gpw_path_is_same(cli->output, argv[optind]))
+			return gpw_fail(err, GPW_E_USAGE, cli->output, 0,
+					"the output would replace an input; give -o another name");
+		if (!gpw_append(&cli->paths, argv[optind]))
+			return gpw_fail_memory(err);
+	}
+	return 0;
+}
+
+int cli_run(struct cli *cli, int argc, char **argv, int (*work)(struct cli *, struct gpw_error *))
+{
+	struct gpw_error err = { 0 };
+
+	/* GSL's own handler aborts, and a file size limit should be a failed write like any other.
+	 */
+	gsl_set_error_handler_off();
+	signal(SIGXFSZ, SIG_IGN);
+
+	int status = parse(cli, argc, argv, &err);
+
+	if (status >= 0)
+		status = status ? CLI_OK : work(cli, &err);
+	if (status < 0)
+		cli_say_error(cli, &err);
+	free(cli->paths.v);
+	gpw_options_free(cli->options);
+	return status < 0 ? CLI_TROUBLE : status;
+}

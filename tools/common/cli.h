@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The command line that all tools share: options, help, messages and exit statuses. */
+#ifndef GPW_TOOLS_COMMON_CLI_H
+#define GPW_TOOLS_COMMON_CLI_H
+
+#include <gpw/finding.h>
+
+#include "base/options.h"
+#include "io/output.h"
+
+enum cli_status {
+	CLI_OK = 0,
+	CLI_INVALID = 1,
+	CLI_TROUBLE = 2,
+};
+
+/* An option of one tool. *value becomes its argument, or "" if it takes none. */
+struct cli_option {
+	const char *name;
+	const char *argument; /* NULL for none; "one|two" is checked */
+	const char **value;
+	const char *help;
+};
+
+struct cli {
+	/* Set by the tool. */
+	const char *name;
+	const char *operands;
+	const char *purpose;
+	const char *formats;	      /* "default|other" */
+	unsigned groups;	      /* of enum gpw_option_group */
+	const struct cli_option *own; /* ends with a NULL name */
+	const char *examples;
+	const char *statuses;
+
+	/* Set by cli_run(). */
+	struct gpw_options *options;
+	struct gpw_strings paths;
+	const char *output; /* NULL for standard output */
+	int format;	    /* its place among `formats` */
+	bool quiet;
+};
+
+/*
+ * Parses the arguments, calls `work` and gives main's exit status. `work` returns a status, or -1
+ * with an error, which is printed.
+ */
+int cli_run(struct cli *cli, int argc, char **argv, int (*work)(struct cli *, struct gpw_error *));
+
+/* With no file named, standard input stands in, unless it is a terminal. */
+GPW_MUST_USE int cli_default_to_stdin(struct cli *cli, struct gpw_error *err);
+
+/* Prints "tool: text" on standard error. */
+void cli_say(const struct cli *cli, const char *format, ...) GPW_PRINTF(2, 3);
+void cli_say_error(const struct cli *cli, const struct gpw_error *err);
+
+/* Prints a finding on standard error, unless -q. */
+void cli_say_finding(const struct cli *cli, const struct gpw_finding *finding);
+
+/* True if the output is a terminal, and NO_COLOR does not forbid it. */
+bool cli_wants_colour(const struct cli *cli);
+
+#endif
