@@ -6,6 +6,8 @@
 #ifndef GPW_BASE_CODES_H
 #define GPW_BASE_CODES_H
 
+#include "base/codes_trace.h"
+
 /* clang-format off */
 #define GPW_CODES(X) \
 	/* The window */ \
@@ -121,9 +123,7 @@
 	  "check that the aggregate is one JSON object, in a folder that can be written") \
 	X(aggregation_internal_error, ERROR, false, \
 	  "run the command without --agg-result to see the error alone") \
-	/* Traces */ \
-	X(kernels_dropped, WARNING, false, \
-	  "nothing, if they are few: profilers write such times for events that they lost")
+	GPW_TRACE_CODES(X)
 /* clang-format on */
 
 #endif
