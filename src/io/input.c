@@ -187,6 +187,8 @@ int gpw_input_want(struct gpw_input *in, size_t count, struct gpw_error *err)
 			return 0;
 		if (!make_room(in))
 			return gpw_fail_memory(err);
+		if (in->before_read.call)
+			in->before_read.call(in->before_read.context);
 
 		size_t room = GPW_MIN(in->cap - in->end, BLOCK_BYTES);
 		ssize_t n = in->stream->read(in->stream, in->bytes + in->end, room, err);

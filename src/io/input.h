@@ -17,6 +17,11 @@ struct gpw_stream {
 	void (*close)(struct gpw_stream *stream);
 };
 
+struct gpw_hook {
+	void (*call)(void *context); /* may be NULL */
+	void *context;
+};
+
 struct gpw_input {
 	char *name; /* as messages cite it */
 	char *bytes;
@@ -27,6 +32,7 @@ struct gpw_input {
 	const char *compression; /* "gzip", "zstd" or NULL */
 	const char *encoding;	 /* "utf-16" or NULL */
 	struct gpw_stream *stream;
+	struct gpw_hook before_read;
 };
 
 struct gpw_line {

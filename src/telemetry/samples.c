@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The public reader: one log after another. */
-#include "telemetry/log.h"
+#include "telemetry/samples.h"
+
+#include "telemetry/form.h"
 
 struct gpw_samples {
 	const struct gpw_options *options;
@@ -10,6 +12,7 @@ struct gpw_samples {
 	struct gpw_log_info info;
 	struct gpw_aliases aliases;
 	struct gpw_findings findings;
+	struct gpw_hook before_read;
 };
 
 int gpw_samples_open(struct gpw_samples **out, const char *const *paths, size_t count,
@@ -43,7 +46,15 @@ static int open_next(struct gpw_samples *s, struct gpw_error *err)
 	s->next_path++;
 	if (gpw_findings_failed(&s->findings))
 		return gpw_fail_memory(err);
-	return gpw_log_open(&s->log, &request, s->options, &s->info, err);
+	if (gpw_log_open(&s->log, &request, s->options, &s->info, err) < 0)
+		return -1;
+	s->log->in->before_read = s->before_read;
+	return 0;
+}
+
+void gpw_samples_before_read(struct gpw_samples *samples, struct gpw_hook hook)
+{
+	samples->before_read = hook;
 }
 
 /* A log without rows leaves no trace in the samples, so among several it would go unnoticed. */

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* smi-parse: any raw telemetry to the samples CSV, or to a description of the log. */
+#include "common/cli.h"
+#include "report/description.h"
+#include "report/samples_csv.h"
+#include "telemetry/samples.h"
+
+/* In the order of the tool's formats. */
+enum format {
+	CSV,
+	TEXT,
+	JSON,
+};
+
+static const char *columns_option, *describe_option;
+
+struct sink {
+	struct gpw_output out;
+	bool failed;
+	struct gpw_error cause;
+};
+
+/* Rows go out whenever the reader is about to wait, so a live log is passed on as it grows. */
+static void flush_sink(void *context)
+{
+	struct sink *sink = context;
+
+	sink->failed = sink->failed || gpw_output_flush(&sink->out, &sink->cause) < 0;
+}
+
+static int copy_samples(struct cli *cli, const struct gpw_samples_csv *csv, struct sink *sink,
+			struct gpw_error *err)
+{
+	const struct gpw_finding *finding;
+	const struct gpw_sample *sample;
+	struct gpw_samples *samples;
+	int rc = 0;
+
+	if (gpw_samples_open(&samples, cli->paths.v, cli->paths.n, cli->options, err) < 0)
+		return -1;
+	gpw_samples_before_read(samples, (struct gpw_hook){ flush_sink, sink });
+	while (!sink->failed && (rc = gpw_samples_next(samples, &sample, err)) > 0) {
+		gpw_samples_csv_row(&sink->out.text, csv, sample);
+		sink->failed = sink->failed || gpw_output_drain(&sink->out, &sink->cause) < 0;
+	}
+	for (size_t i = 0; (finding = gpw_samples_finding(samples, i)); i++)
+		cli_say_finding(cli, finding);
+	gpw_samples_close(samples);
+	if (sink->failed)
+		*err = sink->cause;
+	return sink->failed ? -1 : rc;
+}
+
+static int write_samples(struct cli *cli, struct sink *sink, struct gpw_error *err)
+{
+	struct gpw_samples_csv csv;
+
+	if (gpw_samples_csv_choose(&csv, columns_option, err) < 0)
+		return -1;
+	gpw_samples_csv_header(&sink->out.text, &csv);
+	if (copy_samples(cli, &csv, sink, err) == 0)
+		return 0;
+	/* A pipe hides the exit status, and what it has taken cannot be taken back. */
+	if (!sink->out.target) {
+		gpw_samples_csv_failure(&sink->out.text, &csv, err);
+		flush_sink(sink);
+	}
+	return -1;
+}
+
+static int describe_log(struct cli *cli, const struct gpw_log_request *request,
+			struct gpw_buffer *out, struct gpw_error *err)
+{
+	struct gpw_description d = { 0 };
+	int rc = gpw_describe(&d, request, cli->options, err);
+
+	if (rc == 0 && cli->format == JSON) {
+		gpw_description_json(out, &d,
+				     cli->paths.n > 1 ? GPW_JSON_ONE_LINE : GPW_JSON_INDENTED);
+	} else if (rc == 0) {
+		gpw_buffer_puts(out, out->n ? "\n" : "");
+		gpw_description_text(out, &d);
+	}
+	gpw_each (finding, &d.info.findings.list)
+		cli_say_finding(cli, finding);
+	gpw_description_free(&d);
+	return rc;
+}
+
+static int describe(struct cli *cli, struct gpw_buffer *out, struct gpw_error *err)
+{
+	if (columns_option)
+		return gpw_fail_usage(err, "--columns is for samples; leave it out of --describe");
+
+	int rc = gpw_log_check_paths(&cli->paths, cli->options, err);
+
+	for (size_t i = 0; rc == 0 && i < cli->paths.n; i++) {
+		struct gpw_aliases aliases = { 0 };
+		struct gpw_log_request request = { .path = cli->paths.v[i], .aliases = &aliases };
+
+		if (cli->options->hosts.n)
+			request.host = gpw_log_host(NULL, &cli->paths, i, cli->options);
+		rc = describe_log(cli, &request, out, err);
+		gpw_aliases_free(&aliases);
+	}
+	return rc;
+}
+
+static int work(struct cli *cli, struct gpw_error *err)
+{
+	struct sink sink = { 0 };
+
+	if (cli->format != CSV && !describe_option)
+		return gpw_fail_usage(err, "samples are written as CSV only; add --describe, or "
+					   "leave --format out");
+	if (cli_default_to_stdin(cli, err) < 0)
+		return -1;
+
+	int rc = gpw_output_open(&sink.out, cli->output, err);
+
+	if (rc == 0)
+		rc = describe_option ? describe(cli, &sink.out.text, err)
+				     : write_samples(cli, &sink, err);
+	if (rc == 0)
+		rc = gpw_output_commit(&sink.out, err);
+	gpw_output_close(&sink.out);
+	return rc;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct cli_option own[] = {
+		{ "columns", "LIST", &columns_option, "write only these: timestamp,gpu,power_w" },
+		{ "describe", NULL, &describe_option, "say what each log is, as text or JSON" },
+		{ 0 },
+	};
+	struct cli cli = {
+		.name = "smi-parse",
+		.operands = "[FILE...]",
+		.purpose = "Turn GPU telemetry of any form into one CSV of samples.",
+		.formats = "csv|text|json",
+		.groups = GPW_OPTIONS_READING,
+		.own = own,
+		.examples =
+			"  smi-parse gpu_metrics.csv | power-window --bench-result result.json\n"
+			"  amd-smi metric -p -w 1 --csv | smi-parse --columns "
+			"timestamp,gpu,power_w\n"
+			"  smi-parse --tz Asia/Seoul node1.csv.gz node2.csv.gz -o samples.csv\n"
+			"  smi-parse --describe unknown.log\n",
+		.statuses = "0 done; 2 could not run.",
+	};
+
+	return cli_run(&cli, argc, argv, work);
+}
