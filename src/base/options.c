@@ -19,9 +19,9 @@ const struct gpw_options gpw_default_options = {
 const char *gpw_option_group_title(enum gpw_option_group group)
 {
 	static const char *const titles[] = { "The window", "GPUs and rules", "Reading logs",
-					      "Results" };
+					      "Results", "Reading traces" };
 
-	return titles[__builtin_ctz(group)];
+	return group == GPW_OPTIONS_DEVICES ? "Devices" : titles[__builtin_ctz(group)];
 }
 
 int gpw_choose(const char *name, const char *choices, const char *value, struct gpw_error *err)
@@ -130,12 +130,20 @@ const struct gpw_option gpw_option_table[] = {
 	  "no id column: the rows cycle through N GPUs" },
 	{ "host", "NAME", GPW_OPTIONS_READING, list, AT(hosts), 0, 0,
 	  "the host of all logs; or repeat it, once a log" },
-	{ "identity", "FILE", GPW_OPTIONS_READING, text, AT(identity), 0, 0,
-	  "amd-smi list or static JSON, or nvidia-smi CSV" },
 	{ "date-order", "dmy|mdy", GPW_OPTIONS_READING, choice, AT(date_order), 1, 0,
 	  "how to read a date such as 03/04/2026" },
 	{ "decimal-mark", "point|comma", GPW_OPTIONS_READING, choice, AT(decimal_mark), 1, 0,
 	  "how to read a number such as 1,234" },
+
+	{ "clock", "FILE", GPW_OPTIONS_TRACE, text, AT(clock), 0, 0,
+	  "clock.json, or a Perfetto file of the same boot" },
+	{ "clock-offset-ns", "N", GPW_OPTIONS_TRACE, count, AT(clock_offset_ns), -7e18, 7e18,
+	  "Unix time minus the trace's clock" },
+	{ "gpu-map", "AGENT=GPU,...", GPW_OPTIONS_TRACE, text, AT(gpu_map), 0, 0,
+	  "amd-smi's index for each of the trace's agents" },
+
+	{ "identity", "FILE", GPW_OPTIONS_DEVICES, text, AT(identity), 0, 0,
+	  "amd-smi list or static JSON, or nvidia-smi CSV" },
 
 	{ "label", "KEY=VALUE", GPW_OPTIONS_RESULTS, pairs, AT(labels), 0, 0,
 	  "add a label to the result; may be repeated" },

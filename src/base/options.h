@@ -49,6 +49,11 @@ struct gpw_options {
 	double max_power_w;
 	int method; /* enum gpw_method */
 
+	/* traces */
+	const char *clock;
+	struct gpw_count clock_offset_ns;
+	const char *gpu_map;
+
 	/* results */
 	struct gpw_strings labels;
 
@@ -61,6 +66,9 @@ enum gpw_option_group {
 	GPW_OPTIONS_RULES = 1 << 1,
 	GPW_OPTIONS_READING = 1 << 2,
 	GPW_OPTIONS_RESULTS = 1 << 3,
+	GPW_OPTIONS_TRACE = 1 << 4,
+	/* Not for a tool to take: the options that come with either of two groups. */
+	GPW_OPTIONS_DEVICES = GPW_OPTIONS_READING | GPW_OPTIONS_TRACE,
 };
 
 struct gpw_option {

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/*
+ * What a form of trace must do: know itself from its first bytes or its header, and give its events
+ * as they stand. Dropping bad times, the wall clock and GPU numbers are the same for all,
+ * elsewhere.
+ */
+#ifndef GPW_TRACE_FORM_H
+#define GPW_TRACE_FORM_H
+
+#include "base/findings.h"
+#include "io/input.h"
+#include "trace/agents.h"
+#include "trace/clock.h"
+
+/* Zeroed before each call of next(). The spans need last only until the call after. */
+struct gpw_trace_event {
+	struct gpw_span name;
+	int64_t start_ns, end_ns;
+	bool is_range;
+	bool is_unix;	       /* else the times are on the boot clock */
+	struct gpw_span agent; /* spelt as gpw_agents_find() takes it */
+	struct gpw_span queue, pid, host;
+	const struct gpw_agent *device; /* where the form knows more than `agent` tells */
+	struct gpw_span gpu;		/* where it states amd-smi's own index */
+	uint64_t line;			/* 0 in a form that has no lines */
+};
+
+struct gpw_trace_file {
+	const struct gpw_trace_form *form;
+	struct gpw_input *in; /* at the first byte, or at a table's header */
+	void *state;	      /* the form's own: state_bytes of zeros */
+	struct gpw_findings *findings;
+
+	/* A form that knows these fills them in before it gives the events that need them. */
+	struct gpw_clock clock;
+	struct gpw_agents agents;
+};
+
+struct gpw_trace_form {
+	const char *name;
+
+	/* One of these: a test of the first 256 KiB, or the columns that a table's header has. */
+	bool (*claims)(struct gpw_span head);
+	const char *columns;
+
+	/* Set for a look-alike, which has no functions: "what it is; what to do". */
+	const char *refusal;
+
+	size_t state_bytes;
+	/* May be NULL. GPW_E_FORMAT means a look-alike, which a folder may hold without harm. */
+	int (*open)(struct gpw_trace_file *file, struct gpw_error *err);
+	/* 1: an event. 0: the clean end. */
+	int (*next)(struct gpw_trace_file *file, struct gpw_trace_event *event,
+		    struct gpw_error *err);
+	/* Frees what the state holds, also after a failed open. */
+	void (*close)(struct gpw_trace_file *file);
+};
+
+extern const struct gpw_trace_form gpw_trace_kernels_csv;
+extern const struct gpw_trace_form gpw_trace_perfetto;
+extern const struct gpw_trace_form gpw_trace_rocpd;
+extern const struct gpw_trace_form gpw_trace_rocprof_v1;
+extern const struct gpw_trace_form gpw_trace_rocprof_v2;
+extern const struct gpw_trace_form gpw_trace_rocprofv3_csv;
+extern const struct gpw_trace_form gpw_trace_rocprofv3_json;
+extern const struct gpw_trace_form gpw_trace_rocprofv3_markers;
+extern const struct gpw_trace_form gpw_trace_torch;
+
+/* Close the file even after a failure. file->form stays NULL if no form knows it. */
+GPW_MUST_USE int gpw_trace_file_open(struct gpw_trace_file *file, const char *path,
+				     struct gpw_findings *findings, struct gpw_error *err);
+GPW_MUST_USE int gpw_trace_file_next(struct gpw_trace_file *file, struct gpw_trace_event *event,
+				     struct gpw_error *err);
+void gpw_trace_file_close(struct gpw_trace_file *file);
+
+/* Of two forms that hold one run, the one with the lower number is read. */
+size_t gpw_trace_form_order(const struct gpw_trace_form *form);
+
+/* Profilers write zero or reversed times for events that they lost. */
+static inline bool gpw_trace_event_is_lost(const struct gpw_trace_event *event)
+{
+	return event->start_ns <= 0 || event->end_ns < event->start_ns;
+}
+
+#endif
