@@ -8,6 +8,9 @@
 #include "io/json.h"
 #include "io/path.h"
 
+#define MOST_NOTICE_LINES 32
+#define MOST_NOTICE_BYTES 4096
+
 /* In the order of the table in fact_named(). */
 enum fact {
 	GPU,
@@ -19,15 +22,27 @@ enum fact {
 	FACT_COUNT
 };
 
+/* Only letters and digits count, in any case; `name` is in lower case. */
+static bool is_named(struct gpw_span key, struct gpw_span name)
+{
+	size_t n = 0;
+
+	for (size_t i = 0; i < key.n; i++)
+		if ((gpw_is_letter(key.p[i]) || gpw_is_digit(key.p[i])) &&
+		    (n == name.n || gpw_lower(key.p[i]) != name.p[n++]))
+			return false;
+	return n == name.n;
+}
+
 static enum fact fact_named(struct gpw_span key)
 {
 	static const char *const names[FACT_COUNT] = {
 		"gpu|index",
-		"uuid|gpu_uuid",
-		"bdf|gpu_bdf|pci.bus_id|gpu_bus_id",
-		"product_serial",
-		"socket_power_limit|power.limit [W]|power.limit",
-		"market_name|product_name",
+		"uuid|gpuuuid",
+		"bdf|gpubdf|pcibusid|gpubusid",
+		"productserial",
+		"socketpowerlimit|powerlimitw|powerlimit",
+		"marketname|productname",
 	};
 	enum fact fact = GPU;
 
@@ -35,10 +50,30 @@ static enum fact fact_named(struct gpw_span key)
 		struct gpw_span rest = gpw_span_of(names[fact]);
 
 		for (struct gpw_span name; gpw_span_next_item(&rest, '|', &name);)
-			if (name.n == key.n && strncasecmp(name.p, key.p, key.n) == 0)
+			if (is_named(key, name))
 				return fact;
 	}
 	return fact;
+}
+
+struct gpw_span gpw_plain_gpu_id(struct gpw_span id)
+{
+	struct gpw_span whole = { id.p, 0 };
+
+	if (id.n <= 2)
+		return id;
+	if (gpw_span_starts(id, "card") && gpw_span_is_digits(gpw_span_from(id, 4)))
+		return gpw_span_from(id, 4);
+	while (whole.n < id.n && gpw_is_digit(id.p[whole.n]))
+		whole.n++;
+
+	/* Dataframes and spreadsheets make floats of a column of integers. */
+	static const char *const zeros[] = { ".0", ",0", ".00", ",00", "e+00", ".00e+00" };
+
+	for (size_t i = 0; whole.n && i < GPW_COUNT(zeros); i++)
+		if (gpw_span_like(gpw_span_from(id, whole.n), zeros[i]))
+			return whole;
+	return id;
 }
 
 bool gpw_is_known_id(struct gpw_span text)
@@ -59,10 +94,15 @@ static const char *known(struct gpw_identity *identity, struct gpw_span text)
 }
 
 static int add_device(struct gpw_identity *identity, const struct gpw_span facts[FACT_COUNT],
-		      const char *path, struct gpw_error *err)
+		      const char *path, uint64_t line, struct gpw_error *err)
 {
+	if (!gpw_is_known_id(facts[GPU]))
+		return gpw_fail(err, GPW_E_DAMAGED, path, line,
+				"a device has no index, so its samples cannot be found; save the "
+				"identity again");
+
 	struct gpw_decimal cap;
-	size_t number = gpw_names_add(&identity->by_gpu, facts[GPU]);
+	size_t number = gpw_names_add(&identity->by_gpu, gpw_plain_gpu_id(facts[GPU]));
 
 	if (number == GPW_NO_NAME)
 		return gpw_fail_memory(err);
@@ -115,7 +155,7 @@ static void gather(const cJSON *object, struct gpw_span facts[FACT_COUNT])
 static bool is_device(const cJSON *node)
 {
 	gpw_json_each (item, node)
-		if (fact_named(gpw_span_of(item->string)) == GPU && gpw_json_scalar(item))
+		if (fact_named(gpw_span_of(item->string)) == GPU && !item->child)
 			return true;
 	return false;
 }
@@ -127,7 +167,7 @@ static int walk(struct gpw_identity *identity, const cJSON *node, const char *pa
 		struct gpw_span facts[FACT_COUNT] = { 0 };
 
 		gather(node, facts);
-		return add_device(identity, facts, path, err);
+		return add_device(identity, facts, path, gpw_json_line(node), err);
 	}
 	gpw_json_each (item, node)
 		if (walk(identity, item, path, err) < 0)
@@ -178,7 +218,10 @@ static int read_rows(struct gpw_identity *identity, struct gpw_input *in, struct
 			width = bind_header(row, columns);
 			continue;
 		}
-		if (gpw_row_is_empty_from(row, 0))
+		/* A blank line, a remark, or the header once more. */
+		if (gpw_row_is_empty_from(row, 0) ||
+		    fact_named(gpw_row_cell(row, columns[GPU])) == GPU ||
+		    (row->width == 1 && width > 1 && !gpw_is_digit(gpw_row_cell(row, 0).p[0])))
 			continue;
 		if (row->width != width)
 			return gpw_fail(err, GPW_E_DAMAGED, in->name, line.number,
@@ -186,26 +229,50 @@ static int read_rows(struct gpw_identity *identity, struct gpw_input *in, struct
 					"identity again",
 					row->width, width);
 		for (size_t fact = 0; fact < FACT_COUNT; fact++)
-			facts[fact] = gpw_row_cell(row, columns[fact]);
-		if (add_device(identity, facts, in->name, err) < 0)
+			facts[fact] = gpw_span_trim(gpw_row_cell(row, columns[fact]));
+		if (add_device(identity, facts, in->name, line.number, err) < 0)
 			return -1;
 	}
 	return rc;
 }
 
+static bool opens_json(struct gpw_span line)
+{
+	line = gpw_span_trim(line);
+	if (!gpw_span_starts(line, "[") && !gpw_span_starts(line, "{"))
+		return false;
+	line = gpw_span_trim(gpw_span_from(line, 1));
+	return !line.n || line.p[0] == '{' || line.p[0] == '"';
+}
+
+/* 1: the input stands at JSON, past any notice that amd-smi printed before it. */
+static int find_json(struct gpw_input *in, struct gpw_error *err)
+{
+	struct gpw_line line;
+	size_t ahead = 0;
+
+	for (unsigned lines = 0; lines < MOST_NOTICE_LINES; lines++) {
+		int rc = gpw_input_peek_line(in, ahead, MOST_NOTICE_BYTES, &line, err);
+
+		if (rc <= 0)
+			return rc;
+		if (opens_json(line.text)) {
+			in->at += ahead;
+			in->line += lines;
+			return 1;
+		}
+		ahead += line.size;
+	}
+	return 0;
+}
+
 static int read_either(struct gpw_identity *identity, struct gpw_input *in, struct gpw_error *err)
 {
 	struct gpw_row row = { 0 };
+	int is_json = find_json(in, err);
 
-	if (gpw_input_want(in, 256, err) < 0)
-		return -1;
-
-	struct gpw_span head = gpw_input_held(in);
-
-	while (head.n && (unsigned char)head.p[0] <= ' ')
-		head = gpw_span_from(head, 1);
-	if (gpw_span_starts(head, "[") || gpw_span_starts(head, "{"))
-		return read_json(identity, in, err);
+	if (is_json)
+		return is_json < 0 ? -1 : read_json(identity, in, err);
 
 	int rc = read_rows(identity, in, &row, err);
 

@@ -53,6 +53,18 @@ static bool opens_list(struct gpw_span cell)
 	return cell.n && cell.p[0] == '[' && !memchr(cell.p, ']', cell.n);
 }
 
+static bool has_bare_bracket(struct gpw_span line)
+{
+	bool quoted = false;
+
+	for (size_t i = 0; i < line.n; i++) {
+		quoted ^= line.p[i] == '"';
+		if (line.p[i] == '[' && !quoted)
+			return true;
+	}
+	return false;
+}
+
 /* Old amd-smi wrote Python lists bare. The cells are back to back, so joining drops ends. */
 static void join_lists(struct gpw_row *row)
 {
@@ -96,7 +108,7 @@ void gpw_csv_split_slowly(struct gpw_row *row, struct gpw_span line, char delimi
 	if (row->open_quote)
 		csv_fini(&parser, on_cell, NULL, row);
 	csv_free(&parser);
-	if (!row->failed && row->width <= GPW_MAX_COLUMNS)
+	if (!row->failed && row->width <= GPW_MAX_COLUMNS && has_bare_bracket(line))
 		join_lists(row);
 }
 

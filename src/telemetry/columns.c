@@ -255,6 +255,17 @@ static bool holds_any(struct gpw_span key, const char *words)
 	return false;
 }
 
+/* A piece of a message or of JSON, which a comma has made look like a cell. */
+static bool is_prose(struct gpw_span name)
+{
+	struct gpw_span rest = name;
+	size_t words = 0;
+
+	for (struct gpw_span word; gpw_span_next_word(&rest, &word);)
+		words++;
+	return words > 6 || gpw_span_holds(name, ": ") || gpw_span_holds(name, "\":");
+}
+
 static void guess(struct gpw_span name, struct gpw_span key, struct gpw_meaning *m)
 {
 	const struct gpw_unit *unit = last_word_as_power_unit(name);
@@ -282,7 +293,7 @@ struct gpw_meaning gpw_column_meaning(struct gpw_span name, const char *power_co
 
 		if (number >= 0 && look_up(span_of(&stripped), &m))
 			m.number = number;
-		else
+		else if (!is_prose(name))
 			guess(name, span_of(&key), &m);
 	}
 	m.unit = mind_case(m.unit, name);

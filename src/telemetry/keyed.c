@@ -8,7 +8,7 @@ bool gpw_keyed_skips_group(struct gpw_span name)
 {
 	return gpw_span_like(name, "limit") || gpw_span_starts(name, "process") ||
 	       gpw_span_like(name, "system") || gpw_span_like(name, "cpu_data") ||
-	       gpw_span_like(name, "core_data");
+	       gpw_span_like(name, "core_data") || gpw_span_like(name, "numa");
 }
 
 static struct gpw_meaning work_out(const struct gpw_keyed *k, const struct gpw_log *log,
@@ -82,6 +82,14 @@ void gpw_keyed_forget(struct gpw_keyed *k, size_t depth)
 		k->field[role].set &= k->field[role].depth < depth;
 }
 
+/* The same keys also name blocks of the chip, as in "GFX: ENABLED". */
+static bool is_measured(const struct gpw_keyed_field *field)
+{
+	struct gpw_span text = gpw_buffer_span(&field->text);
+
+	return field->set && (!gpw_is_known_id(text) || gpw_is_digit(text.p[0]));
+}
+
 /* Once a log has shown power, a record without it is some other command's output. */
 static bool holds_reading(const struct gpw_keyed *k)
 {
@@ -89,8 +97,8 @@ static bool holds_reading(const struct gpw_keyed *k)
 
 	return f[GPW_ROLE_POWER].set ||
 	       (!k->log_has_power && (f[GPW_ROLE_GPU].set || f[GPW_ROLE_UUID].set) &&
-		(f[GPW_ROLE_ENERGY].set || f[GPW_ROLE_GFX].set || f[GPW_ROLE_VRAM].set ||
-		 f[GPW_ROLE_TEMP].set));
+		(is_measured(&f[GPW_ROLE_ENERGY]) || is_measured(&f[GPW_ROLE_GFX]) ||
+		 is_measured(&f[GPW_ROLE_VRAM]) || is_measured(&f[GPW_ROLE_TEMP])));
 }
 
 int gpw_keyed_emit(struct gpw_keyed *k, struct gpw_log *log, enum gpw_sample_status damage,

@@ -101,6 +101,9 @@ static bool seems_header(const struct gpw_layout *layout)
 	gpw_each (m, &layout->meanings) {
 		enum gpw_role role = m->role == GPW_ROLE_NONE ? m->guess : m->role;
 
+		/* card0 is what a row holds. */
+		if (role == GPW_ROLE_GPU && m->number >= 0)
+			continue;
 		/* In prose, too many words might be a name. */
 		if (role < GPW_ROLE_COUNT && (m->role == role || layout->delimiter != GPW_BLANKS)) {
 			roles |= 1U << role;
@@ -111,16 +114,27 @@ static bool seems_header(const struct gpw_layout *layout)
 	int distinct = __builtin_popcount(roles);
 	unsigned main_roles = 1U << GPW_ROLE_TIME | 1U << GPW_ROLE_GPU | 1U << GPW_ROLE_POWER;
 
+	/* Few of a process table's names are known, and a pid must never be read as watts. */
+	if (layout->is_process_table && (roles & 1U << GPW_ROLE_GPU) && has_name(layout, "name"))
+		return true;
 	if (layout->delimiter == GPW_BLANKS && known < layout->named_width &&
 	    (distinct < 3 || known * 4 < layout->named_width))
 		return false;
 	return distinct >= 2 && (roles & main_roles);
 }
 
+static bool is_value(struct gpw_span cell)
+{
+	double number;
+
+	return gpw_parse_double(cell, &number) || gpw_reading_is_whole(cell) ||
+	       gpw_span_holds(cell, "N/A");
+}
+
 int gpw_layout_read(struct gpw_layout *layout, const struct gpw_log *log,
 		    const struct gpw_line *line, struct gpw_error *err)
 {
-	bool has_number = false;
+	bool has_value = false;
 
 	layout->delimiter = gpw_table_delimiter(line->text);
 	/* The names must outlive the line, so they are copied. */
@@ -134,20 +148,19 @@ int gpw_layout_read(struct gpw_layout *layout, const struct gpw_log *log,
 	for (size_t i = 0; i < layout->names.width; i++) {
 		struct gpw_span name = gpw_span_trim(gpw_row_cell(&layout->names, i));
 		struct gpw_meaning m = gpw_column_meaning(name, log->options->power_column);
-		double number;
 
 		/* A script that puts the time before every line does so before the header too. */
 		if (i == 0 && m.role == GPW_ROLE_NONE && gpw_time_in_line(name).n)
 			m.role = GPW_ROLE_TIME;
 		else
-			has_number |= gpw_parse_double(name, &number);
+			has_value |= is_value(name);
 		if (!gpw_append(&layout->meanings, m))
 			return gpw_fail_memory(err);
 		if (name.n)
 			layout->named_width = i + 1;
 	}
 	settle_clashes(layout);
-	return !has_number && seems_header(layout);
+	return !has_value && seems_header(layout);
 }
 
 static bool fits_guess(struct gpw_log *log, const struct gpw_meaning *m, enum gpw_role role,
@@ -259,6 +272,23 @@ static void number_groups(struct gpw_layout *layout, struct gpw_log *log, bool b
 	gpw_log_use_column(log, gpw_span_of("(header)"), &id);
 }
 
+/* On a machine with two kinds of card, rocm-smi gives each kind's power in a column of its own. */
+static size_t find_spare_power(const struct gpw_layout *layout)
+{
+	size_t chosen = layout->groups.v[0].column[GPW_ROLE_POWER];
+
+	for (size_t i = 0; layout->groups.n == 1 && i < layout->meanings.n; i++) {
+		const struct gpw_meaning *m = &layout->meanings.v[i];
+
+		if (i != chosen && chosen != GPW_NO_COLUMN && m->role == GPW_ROLE_POWER &&
+		    gpw_span_is(gpw_span_of(m->producer), "rocm-smi") &&
+		    m->producer == layout->meanings.v[chosen].producer &&
+		    m->unit == layout->meanings.v[chosen].unit)
+			return i;
+	}
+	return GPW_NO_COLUMN;
+}
+
 int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct gpw_row *first_row,
 		    uint64_t header_line, struct gpw_error *err)
 {
@@ -291,6 +321,7 @@ int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct
 		deal(layout, log, role);
 	if (by_header)
 		number_groups(layout, log, by_name);
+	layout->spare_power = find_spare_power(layout);
 	if (count == 1 && power.count - power.numbered > 1)
 		gpw_findings_add(&log->info->findings, GPW_CODE_power_column_guessed,
 				 (struct gpw_site){

@@ -27,6 +27,7 @@ struct gpw_layout {
 
 	/* Set by gpw_layout_bind(). */
 	GPW_ARRAY(struct gpw_group) groups;
+	size_t spare_power; /* read where the power column has nothing; or GPW_NO_COLUMN */
 };
 
 /* Splits by the delimiter; with GPW_BLANKS, "750 W" and "2.9/ 15.9 GB" stay one cell. */

@@ -41,21 +41,6 @@ static struct gpw_span id_text(struct gpw_span cell)
 	return cell;
 }
 
-static struct gpw_span gpu_text(struct gpw_span cell)
-{
-	struct gpw_span id = id_text(cell);
-
-	if (id.n <= 2)
-		return id;
-	if (gpw_span_starts(id, "card") && gpw_span_is_digits(gpw_span_from(id, 4)))
-		return gpw_span_from(id, 4);
-
-	/* A dataframe makes floats of a column of integers that has a blank in it. */
-	struct gpw_span whole = { id.p, id.n - 2 };
-
-	return gpw_span_ends(id, ".0") && gpw_span_is_digits(whole) ? whole : id;
-}
-
 static void name_device(struct gpw_log *log, const struct gpw_record *r)
 {
 	struct gpw_sample *s = &log->sample;
@@ -65,7 +50,7 @@ static void name_device(struct gpw_log *log, const struct gpw_record *r)
 
 	s->host = hold(&log->host, host.n ? host : gpw_span_of(log->request.host));
 	s->uuid = hold(&log->uuid, id_text(r->cell[GPW_ROLE_UUID]));
-	s->gpu = hold(&log->gpu, gpu_text(id));
+	s->gpu = hold(&log->gpu, gpw_plain_gpu_id(id_text(id)));
 	if (cycle->given && !log->gpu.n) {
 		gpw_put_int(&log->gpu, (int64_t)log->turn % cycle->value);
 		s->gpu = gpw_buffer_text(&log->gpu);

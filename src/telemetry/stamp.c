@@ -126,6 +126,8 @@ int gpw_log_place(struct gpw_log *log, const struct gpw_record *record, struct g
 	log->sample.time_ns = 0;
 	if (record->stamp.when != GPW_WHEN_KNOWN)
 		return 0;
+	if (!log->info->columns[GPW_ROLE_TIME])
+		log->info->columns[GPW_ROLE_TIME] = "(lines that hold a time)";
 	if (!record->stamp.time.zoned && resolve(log, record, &ns, err) < 0)
 		return -1;
 	if (is_stray(log, record, ns)) {

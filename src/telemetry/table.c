@@ -271,6 +271,27 @@ static bool is_comment(const struct table *t)
 	return text.n && text.p[0] == '#';
 }
 
+static bool has_digit(struct gpw_span text)
+{
+	for (size_t i = 0; i < text.n; i++)
+		if (gpw_is_digit(text.p[i]))
+			return true;
+	return false;
+}
+
+/* What a spreadsheet's user adds: a line of remarks above the rows, or of totals below them. */
+static bool is_annotation(const struct gpw_log *log, const struct table *t)
+{
+	static const char *const labels[] = {
+		"total", "totals", "sum", "average", "avg", "mean", "min", "max", "count",
+	};
+
+	for (size_t i = 0; i < GPW_COUNT(labels); i++)
+		if (gpw_span_like(gpw_row_cell(&t->row, 0), labels[i]))
+			return true;
+	return !log->info->rows && !has_digit(t->line.text);
+}
+
 /* For a line that is neither blank nor a header, under a layout that is bound. */
 static int classify_row(struct gpw_log *log, struct table *t, bool plainly_row,
 			struct gpw_error *err)
@@ -292,6 +313,7 @@ static int classify_row(struct gpw_log *log, struct table *t, bool plainly_row,
 	if (!has_time_column && t->row.width != width && gpw_time_in_line(t->line.text).n)
 		return gpw_log_skip_text(log, &t->line, err);
 	if (is_comment(t) ||
+	    (has_time_column && !timed && !t->layout.is_samples && is_annotation(log, t)) ||
 	    (!timed && !maybe_cut && t->row.width != width && (has_time_column || !plainly_row) &&
 	     !(plainly_row && t->row.width > width)))
 		return gpw_log_skip_text(log, &t->line, err);
@@ -389,6 +411,8 @@ static int emit_group(struct gpw_log *log, struct table *t, struct gpw_error *er
 			column < whole ? gpw_row_cell(&t->row, column) : (struct gpw_span){ 0 };
 		r->unit[role] = unit_of(t, group, role);
 	}
+	if (t->layout.spare_power < whole && !gpw_is_known_id(r->cell[GPW_ROLE_POWER]))
+		r->cell[GPW_ROLE_POWER] = gpw_row_cell(&t->row, t->layout.spare_power);
 	if (group->id[0])
 		r->cell[GPW_ROLE_GPU] = gpw_span_of(group->id);
 	r->line = t->line.number;
