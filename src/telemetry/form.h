@@ -45,6 +45,7 @@ extern const struct gpw_form gpw_table_form;
 extern const struct gpw_form gpw_json_form;
 extern const struct gpw_form gpw_amd_text_form;
 extern const struct gpw_form gpw_mlperf_form;
+extern const struct gpw_form gpw_perfetto_form;
 
 struct gpw_log {
 	struct gpw_input *in;

@@ -10,6 +10,7 @@
 
 /* The first to claim a line reads the rest of the file. */
 static const struct gpw_form *const forms[] = {
+	&gpw_perfetto_form,
 	&gpw_mlperf_form,
 	&gpw_json_form,
 	&gpw_amd_text_form,
