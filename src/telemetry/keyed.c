@@ -90,12 +90,16 @@ static bool is_measured(const struct gpw_keyed_field *field)
 	return field->set && (!gpw_is_known_id(text) || gpw_is_digit(text.p[0]));
 }
 
-/* Once a log has shown power, a record without it is some other command's output. */
+/*
+ * Once a log has shown power, a record without it is some other command's output, unless it has a
+ * time of its own: then it is a tick whose reading is missing.
+ */
 static bool holds_reading(const struct gpw_keyed *k)
 {
 	const struct gpw_keyed_field *f = k->field;
 
 	return f[GPW_ROLE_POWER].set ||
+	       (k->log_has_power && f[GPW_ROLE_TIME].set && f[GPW_ROLE_GPU].set) ||
 	       (!k->log_has_power && (f[GPW_ROLE_GPU].set || f[GPW_ROLE_UUID].set) &&
 		(is_measured(&f[GPW_ROLE_ENERGY]) || is_measured(&f[GPW_ROLE_GFX]) ||
 		 is_measured(&f[GPW_ROLE_VRAM]) || is_measured(&f[GPW_ROLE_TEMP])));

@@ -154,8 +154,9 @@ test_amd_json_in_every_shape() {
 	reads "$CLEAN"
 	each '[{"timestamp": 179000000%d, "gpu": %d, "power_usage": %d, "max_power": 1400}]\n' >log
 	reads "$CLEAN"
-	lines '[{"timestamp": 1790000000, "gpu": 0, "power": {"socket_power": "N/A"}}]'
-	reads 0,0,,missing
+	lines '[{"timestamp": 1790000000, "gpu": 0, "power": {"socket_power": "N/A"}},' \
+		'{"timestamp": 1790000001, "gpu": 0}]'
+	reads '0,0,,missing 1,0,,missing'
 }
 
 test_json_cut_by_a_kill() {
@@ -285,6 +286,7 @@ test_unknown_power_name() {
 	table timestamp,gpu,rail_a_w,rail_b_w '179000000%d,%d,7,%d'
 	gives status 'missing missing missing missing'
 	reads "$CLEAN" --power-column rail_b_w
+	refused "no column 'rail_c_w'" --power-column rail_c_w
 }
 
 # --- Damage
