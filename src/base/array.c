@@ -7,10 +7,13 @@ bool gpw_array_grow(void *items, size_t *cap, size_t need, size_t item_bytes)
 	void *block;
 
 	memcpy(&block, items, sizeof block);
-	block = reallocarray(block, count, item_bytes);
-	if (!block)
+
+	void *grown = reallocarray(block, count, item_bytes);
+
+	if (!grown)
 		return false;
-	memcpy(items, &block, sizeof block);
+	memcpy(items, &grown, sizeof grown);
 	*cap = count;
+	/* cppcheck-suppress memleak ; the caller has it, through items */
 	return true;
 }

@@ -38,7 +38,9 @@ bool gpw_array_grow(void *items, size_t *cap, size_t need, size_t item_bytes);
 	((a)->n > 1 ? qsort((a)->v, (a)->n, sizeof(*(a)->v), compare) : (void)0)
 
 /* Declares item, a pointer to each element of anything that has v and n. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): item is a declarator. */
 #define gpw_each(item, a) \
 	for (__typeof__((a)->v[0]) *item = (a)->v; (item) && (item) < (a)->v + (a)->n; (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

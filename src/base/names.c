@@ -77,13 +77,14 @@ size_t gpw_names_add(struct gpw_names *names, struct gpw_span name)
 
 	if (*slot)
 		return *slot - 1;
-	fresh.text = calloc(name.n + 1, 1);
-	if (!fresh.text || !gpw_append(&names->list, fresh)) {
-		free(fresh.text);
+	if (!gpw_reserve(&names->list, names->list.n + 1))
 		return GPW_NO_NAME;
-	}
+	fresh.text = calloc(name.n + 1, 1);
+	if (!fresh.text)
+		return GPW_NO_NAME;
 	if (name.n)
 		memcpy(fresh.text, name.p, name.n);
+	names->list.v[names->list.n++] = fresh;
 	*slot = (uint32_t)names->list.n;
 	return *slot - 1;
 }

@@ -10,9 +10,9 @@ static bool take_last(struct gpw_span *s, char separator, uint32_t most, uint32_
 	unsigned shift = 0;
 
 	for (*out = 0; s->n && s->p[s->n - 1] != separator; s->n--, shift += 4) {
-		const char *digit = memchr(digits, gpw_lower(s->p[s->n - 1]), 16);
+		const char *digit = strchr(digits, gpw_lower(s->p[s->n - 1]));
 
-		if (!digit || shift == 32)
+		if (!digit || !*digit || shift == 32)
 			return false;
 		*out |= (uint32_t)(digit - digits) << shift;
 	}

@@ -11,8 +11,10 @@
 
 #include "io/json_scan.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): item is a declarator. */
 #define gpw_json_each(item, parent) \
 	for (const cJSON *item = (parent) ? (parent)->child : NULL; (item); (item) = (item)->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Arrays keep all their items. */
 #define GPW_JSON_WHOLE SIZE_MAX

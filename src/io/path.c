@@ -120,7 +120,7 @@ struct gpw_span gpw_path_difference(const struct gpw_strings *paths, size_t whic
 	size_t tail = shared_bytes(paths, true);
 
 	gpw_each (other, paths)
-		if (head + tail >= strlen(*other))
+		if (head + tail >= gpw_span_of(*other).n)
 			return path;
 	return (struct gpw_span){ path.p + head, path.n - head - tail };
 }

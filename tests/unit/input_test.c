@@ -162,14 +162,12 @@ static void a_log_cut_anywhere_gives_no_wrong_reading(void **state)
 {
 	static const char *const logs[] = {
 		"timestamp,gpu,socket_power\r\n1790000000,0,750\r\n1790000000,12,762\r\n",
-		"power.draw [W], index, timestamp\n750.00 W, 0, 1790000000\n762.00 W, 12, "
-		"1790000000\n",
+		"power.draw,index,timestamp\n750.00 W,0,1790000000\n762.00 W,12,1790000000\n",
 		"timestamp,power,gpu\n1790000000,750000 mW,0\n1790000000,762000 mW,12\n",
 		"timestamp,gpu,power,gpu,power\n1790000000,0,750,12,762\n",
 		" TIMESTAMP GPU POWER\n1790000000 0 750 W\n1790000000 12 762 W\n",
 		"1790000000\nGPU: 0\n  SOCKET_POWER: 750 W\nGPU: 12\n  SOCKET_POWER: 762 W\n",
-		("[{\"timestamp\": 1790000000, \"gpu\": 0, \"power_usage\": 750},\n"
-		 "{\"timestamp\": 1790000000, \"power_usage\": 762, \"gpu\": 12}]"),
+		"1790000000\n[{\"gpu\":0,\"power_usage\":750},{\"power_usage\":762,\"gpu\":12}]",
 	};
 
 	(void)state;

@@ -1,0 +1,44 @@
+#!/bin/sh
+# Installs the packages that the build and "make check" need and that are missing.
+# With the argument "lint", also those of "make lint".
+set -eu
+
+packages='gcc make libc6-dev libcsv-dev libcjson-dev libgsl-dev libcmocka-dev zlib1g-dev
+libzstd-dev libsqlite3-dev sqlite3 jq gzip zstd tzdata'
+linters='clang-format clang-tidy cppcheck shellcheck mandoc'
+
+case "$*" in
+'') ;;
+lint) packages="$packages $linters" ;;
+*)
+	echo "usage: $0 [lint]" >&2
+	exit 2
+	;;
+esac
+
+if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+	echo "setup: this is not Debian or Ubuntu, so nothing is installed. gpw needs what they call:"
+	echo "$packages"
+	exit 0
+fi
+
+set --
+for package in $packages; do
+	dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q ' ok installed$' ||
+		set -- "$@" "$package"
+done
+[ $# -gt 0 ] || exit 0
+
+if [ "$(id -u)" -eq 0 ]; then
+	as_root='env'
+elif command -v sudo >/dev/null; then
+	as_root='sudo env'
+else
+	echo "setup: packages are missing, and there is no sudo; as root, run: apt-get install $*" >&2
+	exit 1
+fi
+
+echo "setup: installing $*"
+# One unreachable source fails the update, though the others may hold every package.
+$as_root apt-get update -qq || echo "setup: apt-get update failed; trying the lists at hand" >&2
+$as_root DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@"
