@@ -1,6 +1,19 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "energy/series.h"
 
+static int by_time_and_value(const void *left, const void *right)
+{
+	const struct gpw_point *a = left;
+	const struct gpw_point *b = right;
+
+	return a->t_ns != b->t_ns ? GPW_COMPARE(a->t_ns, b->t_ns) : GPW_COMPARE(a->w, b->w);
+}
+
+void gpw_series_sort(struct gpw_series *s)
+{
+	gpw_sort(s, by_time_and_value);
+}
+
 size_t gpw_series_find(const struct gpw_series *s, int64_t t_ns)
 {
 	size_t low = 0;

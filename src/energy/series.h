@@ -32,6 +32,9 @@ static inline double gpw_interval_s(struct gpw_interval in)
 	return gpw_seconds(in.end_ns - in.start_ns);
 }
 
+/* Puts loose points in order of time, then of value. */
+void gpw_series_sort(struct gpw_series *s);
+
 /* The index of the first point at or after t_ns; s->n if there is none. */
 size_t gpw_series_find(const struct gpw_series *s, int64_t t_ns);
 

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "audit/audit.h"
+
+struct gpw_site gpw_site_of(const struct gpw_names *sources, const char *gpu,
+			    const struct gpw_reading *row)
+{
+	return (struct gpw_site){
+		.gpu = gpu,
+		.source = row ? gpw_names_text(sources, row->source) : NULL,
+		.line = row ? row->line : 0,
+	};
+}
+
+const struct gpw_reading *gpw_earlier_row(const struct gpw_reading *a, const struct gpw_reading *b)
+{
+	if (!a || !b)
+		return a ? a : b;
+	return (a->source != b->source ? b->source < a->source : b->line < a->line) ? b : a;
+}
+
+void gpw_audit_run(const struct gpw_audit *a)
+{
+	static void (*const of_each[])(const struct gpw_audit *, const struct gpw_gpu *) = {
+		gpw_check_zero_power,
+		gpw_check_repeated_stamps,
+		gpw_check_frozen,
+		gpw_check_cap,
+	};
+
+	for (size_t i = 0; i < GPW_COUNT(of_each); i++)
+		gpw_each (gpu, a->gpus)
+			of_each[i](a, gpu);
+	gpw_check_identical(a);
+	gpw_check_idle(a);
+	gpw_check_outliers(a);
+	gpw_check_sample_count(a);
+}

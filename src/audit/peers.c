@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Checks of GPUs against each other. */
+#include <math.h>
+
+#include "audit/audit.h"
+#include "energy/percentile.h"
+
+#define IDLE_GFX_PCT 2
+#define BUSY_GFX_PCT 10
+#define IDLE_MOST_W 300
+#define IDLE_SHARE_OF_BUSIEST 0.65
+#define IDLE_MOST_RISE 1.15
+
+#define OUTLIER_LEAST_GPUS 4
+#define OUTLIER_SHARE 0.2
+#define OUTLIER_DEVIATIONS 6
+
+#define LEAST_CHANGES 8
+#define ENOUGH_SAMPLES 30
+
+static const struct gpw_reading *first_row(const struct gpw_gpu *gpu)
+{
+	return gpu->inside.n ? gpu->inside.v : NULL;
+}
+
+/* Utilisation decides where the log has it; else power that is low and stays at its floor. */
+static bool is_idle(const struct gpw_health *h, double top_pct, double top_w)
+{
+	if (top_pct >= BUSY_GFX_PCT && !isnan(h->mean_gfx_pct))
+		return h->mean_gfx_pct < IDLE_GFX_PCT && h->mean_w < 0.95 * top_w;
+	return h->mean_w <= IDLE_MOST_W && h->mean_w < IDLE_SHARE_OF_BUSIEST * top_w &&
+	       h->mean_w <= IDLE_MOST_RISE * h->min_w + 3;
+}
+
+void gpw_mark_idle(struct gpw_gpus *gpus)
+{
+	double top_pct = 0;
+	double top_w = 0;
+
+	gpw_each (gpu, gpus)
+		if (!gpu->is_meter) {
+			top_pct = fmax(top_pct, gpu->health.mean_gfx_pct);
+			top_w = fmax(top_w, gpu->health.mean_w);
+		}
+	gpw_each (gpu, gpus)
+		gpu->idle = !gpu->is_meter && is_idle(&gpu->health, top_pct, top_w);
+}
+
+size_t gpw_put_active_gpus(struct gpw_buffer *out, const struct gpw_gpus *gpus)
+{
+	size_t start = out->n;
+	size_t count = 0;
+
+	gpw_each (gpu, gpus)
+		if (!gpu->idle && gpu->curve.n)
+			gpw_buffer_printf(out, "%s%s", count++ ? "," : "--gpus ", gpu->id);
+	if (out->n - start > 400) {
+		gpw_buffer_cut(out, start);
+		gpw_buffer_puts(out, "--gpus active");
+	}
+	return count;
+}
+
+void gpw_check_idle(const struct gpw_audit *a)
+{
+	struct gpw_buffer hint = { 0 };
+
+	gpw_buffer_puts(&hint, "if the benchmark did not use them, leave them out with ");
+	gpw_put_active_gpus(&hint, a->gpus);
+	a->findings->pool.failed |= hint.failed;
+	gpw_each (gpu, a->gpus) {
+		struct gpw_site site = gpw_site_of(a->sources, gpu->id, first_row(gpu));
+
+		site.joules = gpu->energy_j;
+		site.hint = hint.p;
+		site.as_note = a->gpus_asked_for;
+		if (gpu->idle)
+			gpw_findings_add(
+				a->findings, GPW_CODE_idle_gpus_included, site,
+				"GPU %s idles at %.0f W beside busy ones, and is in the total",
+				gpu->id, gpu->health.mean_w);
+	}
+	gpw_buffer_free(&hint);
+}
+
+static bool is_peer(const struct gpw_gpu *gpu)
+{
+	return !gpu->idle && !gpu->is_meter && gpu->health.rows;
+}
+
+/* The median of the peers' distances from centre_w. */
+static double median_distance(const struct gpw_gpus *gpus, double centre_w, double *scratch)
+{
+	size_t count = 0;
+
+	gpw_each (gpu, gpus)
+		if (is_peer(gpu))
+			scratch[count++] = fabs(gpu->health.mean_w - centre_w);
+	return count >= OUTLIER_LEAST_GPUS ? gpw_quantile(scratch, count, 0.5) : NAN;
+}
+
+void gpw_check_outliers(const struct gpw_audit *a)
+{
+	double *scratch = calloc(a->gpus->n + 1, sizeof *scratch);
+	size_t peers = 0;
+	size_t outliers = 0;
+
+	if (!scratch) {
+		a->findings->pool.failed = true;
+		return;
+	}
+
+	double median_w = median_distance(a->gpus, 0, scratch);
+	double limit_w =
+		isnan(median_w)
+			? NAN
+			: fmax(OUTLIER_SHARE * median_w,
+			       OUTLIER_DEVIATIONS * median_distance(a->gpus, median_w, scratch));
+
+	free(scratch);
+	gpw_each (gpu, a->gpus) {
+		peers += is_peer(gpu);
+		outliers += is_peer(gpu) && fabs(gpu->health.mean_w - median_w) > limit_w;
+	}
+	/* More than a quarter are not outliers but a group with other work. */
+	if (outliers * 4 > peers)
+		return;
+	gpw_each (gpu, a->gpus) {
+		struct gpw_site site = gpw_site_of(a->sources, gpu->id, first_row(gpu));
+		double distance_w = gpu->health.mean_w - median_w;
+
+		site.joules = distance_w * gpw_interval_s(a->window);
+		if (is_peer(gpu) && fabs(distance_w) > limit_w)
+			gpw_findings_add(a->findings, GPW_CODE_outlier_gpu, site,
+					 "GPU %s draws %.0f W where its peers draw about %.0f W",
+					 gpu->id, gpu->health.mean_w, median_w);
+	}
+}
+
+/*
+ * Partitions are read one after another, so now and then one is a reading ahead. Only the steps
+ * where the reading moved count: GPUs that idle, or sit at one cap, agree by nature.
+ */
+static bool copies(const struct gpw_series *a, const struct gpw_series *b)
+{
+	size_t moves = 0;
+	size_t shared = 0;
+	size_t wide = 0;
+	bool exact = a->n == b->n;
+
+	for (size_t i = 1, k = 0; i < a->n && k < b->n; i++) {
+		const struct gpw_point *p = &a->v[i];
+
+		exact = exact && p->w == b->v[i].w;
+		while (k + 1 < b->n &&
+		       llabs(b->v[k + 1].t_ns - p->t_ns) <= llabs(b->v[k].t_ns - p->t_ns))
+			k++;
+		if (p->w == p[-1].w)
+			continue;
+		moves++;
+		if (fabs(p->w - p[-1].w) > 2) {
+			wide++;
+			shared += p->w == b->v[k].w;
+		}
+		if (!exact && wide >= 50 && shared * 2 < wide)
+			return false;
+	}
+	return exact ? moves >= LEAST_CHANGES || wide >= 3
+		     : wide >= LEAST_CHANGES && shared * 10 >= wide * 8;
+}
+
+static void report_copy(const struct gpw_audit *a, const struct gpw_gpu *gpu,
+			const struct gpw_gpu *of)
+{
+	struct gpw_site site = gpw_site_of(a->sources, gpu->id, first_row(gpu));
+
+	site.joules = gpu->energy_j;
+	gpw_findings_add(a->findings, GPW_CODE_identical_device_series, site,
+			 "GPU %s repeats the readings of GPU %s: they may be one board, counted "
+			 "more than once",
+			 gpu->id, of->id);
+}
+
+/* Near copies are sought among neighbours, as partitions are; exact ones anywhere, by their sums.
+ */
+void gpw_check_identical(const struct gpw_audit *a)
+{
+	struct gpw_names sums = { 0 };
+	GPW_ARRAY(const struct gpw_gpu *) first_with_sum = { 0 };
+	const struct gpw_gpu *board = NULL;
+
+	gpw_each (gpu, a->gpus) {
+		const double key[] = { gpu->health.mean_w, gpu->health.min_w, gpu->health.max_w };
+		size_t number =
+			gpw_names_add(&sums, (struct gpw_span){ (const char *)key, sizeof key });
+		const struct gpw_gpu *twin =
+			number < first_with_sum.n ? first_with_sum.v[number] : NULL;
+
+		if (number == GPW_NO_NAME || (!twin && !gpw_append(&first_with_sum, gpu))) {
+			a->findings->pool.failed = true;
+			break;
+		}
+		if (board && copies(&board->curve, &gpu->curve))
+			report_copy(a, gpu, board);
+		else if (twin && copies(&twin->curve, &gpu->curve))
+			report_copy(a, gpu, twin);
+		else
+			board = gpu;
+	}
+	free(first_with_sum.v);
+	gpw_names_free(&sums);
+}
+
+void gpw_check_sample_count(const struct gpw_audit *a)
+{
+	const struct gpw_gpu *fewest = NULL;
+
+	gpw_each (gpu, a->gpus)
+		if (gpu->bracketed && (!fewest || gpu->health.rows < fewest->health.rows))
+			fewest = gpu;
+	if (fewest && fewest->health.rows < ENOUGH_SAMPLES)
+		gpw_findings_add(a->findings, GPW_CODE_few_samples_in_window,
+				 gpw_site_of(a->sources, NULL, first_row(fewest)),
+				 "the window holds only %zu sample%s of GPU %s; under %d, the "
+				 "energy may be off by a few percent",
+				 fewest->health.rows, gpw_plural(fewest->health.rows), fewest->id,
+				 ENOUGH_SAMPLES);
+}

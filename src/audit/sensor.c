@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Checks of one GPU's readings: is this what a working sensor gives? */
+#include <math.h>
+
+#include "audit/audit.h"
+
+#define FROZEN_LEAST_ROWS 20
+#define FROZEN_LEAST_S 15
+#define FROZEN_LOAD_SWING_PCT 30
+#define FROZEN_CHANCE 1e-9
+/* No data-centre GPU idles above this. */
+#define MOST_IDLE_W 300
+
+#define ABOVE_CAP_SHARE 1.1
+#define ABOVE_CAP_ROWS 0.25
+
+void gpw_check_zero_power(const struct gpw_audit *a, const struct gpw_gpu *gpu)
+{
+	const struct gpw_health *h = &gpu->health;
+	const struct gpw_reading *first = NULL;
+	size_t count = 0;
+
+	if (h->min_w != 0)
+		return;
+	gpw_each (r, &gpu->inside)
+		if (!r->flaw && r->w == 0) {
+			first = gpw_earlier_row(first, r);
+			count++;
+		}
+
+	struct gpw_site site = gpw_site_of(a->sources, gpu->id, first);
+
+	site.count = count;
+	if (count < h->rows)
+		site.joules = (double)count * h->period_s * h->mean_w * (double)h->rows /
+			      (double)(h->rows - count);
+	gpw_findings_add(a->findings, GPW_CODE_zero_power_in_window, site,
+			 "GPU %s reads 0 W in %zu row%s inside the window, which lowers its energy",
+			 gpu->id, count, gpw_plural(count));
+}
+
+/* Rows in a row with one reading. */
+struct plateau {
+	const struct gpw_reading *first, *last;
+	size_t rows;
+	float least_pct, most_pct;
+	size_t load_swings;
+};
+
+static void extend(struct plateau *p, const struct gpw_reading *r)
+{
+	if (!p->rows || r->w != p->first->w) {
+		*p = (struct plateau){ r, r, 1, r->gfx_pct, r->gfx_pct, 0 };
+		return;
+	}
+	p->load_swings += fabsf(r->gfx_pct - p->last->gfx_pct) >= FROZEN_LOAD_SWING_PCT;
+	p->least_pct = fminf(p->least_pct, r->gfx_pct);
+	p->most_pct = fmaxf(p->most_pct, r->gfx_pct);
+	p->last = r;
+	p->rows++;
+}
+
+/* How often a reading near this level repeats elsewhere in the window, and how many were seen. */
+static double repeat_rate(const struct gpw_gpu *gpu, const struct plateau *p, size_t *steps)
+{
+	size_t repeats = 0;
+
+	*steps = 0;
+	for (size_t i = 1; i < gpu->inside.n; i++) {
+		const struct gpw_reading *r = &gpu->inside.v[i];
+
+		if (r->flaw || r[-1].flaw || (r >= p->first && r <= p->last + 1) ||
+		    fabs(r->w - p->first->w) > 0.3 * p->first->w)
+			continue;
+		repeats += r->w == r[-1].w;
+		++*steps;
+	}
+	return (double)(repeats + 1) / (double)(*steps + 2);
+}
+
+/*
+ * A constant reading is healthy in a GPU that idles or is pinned at its cap. So it takes more: a
+ * load that kept swinging, or a level between those two, where this sensor otherwise never rests.
+ */
+static const char *frozen_evidence(const struct gpw_gpu *gpu, const struct plateau *p)
+{
+	const struct gpw_health *h = &gpu->health;
+	double w = p->first->w;
+	bool maybe_capped = p->first->cap_w > 0 ? gpw_is_at_cap(p->first)
+						: fmod(w, 25) == 0 && w >= 0.9 * h->max_w;
+	size_t steps;
+
+	if (w == 0 || maybe_capped)
+		return NULL;
+	if (p->load_swings >= 3 || (p->least_pct < 5 && p->most_pct > 90 && p->rows == h->rows))
+		return "while its load changed";
+	if (p->most_pct < 5 || (w <= MOST_IDLE_W && w <= 1.1 * h->min_w && !(p->least_pct > 50)))
+		return NULL;
+	if (pow(repeat_rate(gpu, p, &steps), (double)(p->rows - 1)) < FROZEN_CHANCE &&
+	    steps >= 10 && (p->first->cap_w > 0 || w < 0.97 * h->max_w))
+		return "though elsewhere its readings keep moving";
+	return NULL;
+}
+
+static bool is_long(const struct plateau *p)
+{
+	return p->rows >= FROZEN_LEAST_ROWS &&
+	       p->last->t_ns - p->first->t_ns >= FROZEN_LEAST_S * GPW_NS_PER_S;
+}
+
+static void judge_plateau(const struct gpw_audit *a, const struct gpw_gpu *gpu,
+			  const struct plateau *p)
+{
+	const char *evidence = frozen_evidence(gpu, p);
+	double span_s = gpw_seconds(p->last->t_ns - p->first->t_ns);
+	struct gpw_site site = gpw_site_of(a->sources, gpu->id, p->first);
+
+	site.count = p->rows;
+	site.joules = span_s * p->first->w;
+	if (evidence)
+		gpw_findings_add(a->findings, GPW_CODE_frozen_readings, site,
+				 "GPU %s read exactly %g W for %.0f s (%zu rows) %s", gpu->id,
+				 p->first->w, span_s, p->rows, evidence);
+}
+
+void gpw_check_frozen(const struct gpw_audit *a, const struct gpw_gpu *gpu)
+{
+	/* Judging a plateau may read the whole window, so an idle day's thousands are not all
+	 * judged. */
+	size_t budget = 64;
+	struct plateau p = { 0 };
+
+	gpw_each (r, &gpu->inside) {
+		if (r->flaw)
+			continue;
+		if (is_long(&p) && r->w != p.first->w &&
+		    (p.load_swings ||
+		     (p.first->w > 1.1 * gpu->health.min_w && !gpw_is_at_cap(p.first))) &&
+		    budget) {
+			budget--;
+			judge_plateau(a, gpu, &p);
+		}
+		extend(&p, r);
+	}
+	if (is_long(&p))
+		judge_plateau(a, gpu, &p);
+}
+
+/* Single readings do pass the cap, by far: it limits an average. */
+void gpw_check_cap(const struct gpw_audit *a, const struct gpw_gpu *gpu)
+{
+	const struct gpw_reading *first = NULL;
+	size_t count = 0;
+	double excess_w = 0;
+
+	if (!(gpu->health.cap_w > 0))
+		return;
+	gpw_each (r, &gpu->inside)
+		if (!r->flaw && r->cap_w > 0 && r->w > ABOVE_CAP_SHARE * r->cap_w) {
+			first = gpw_earlier_row(first, r);
+			excess_w += r->w - r->cap_w;
+			count++;
+		}
+	if (count < 3 || (double)count < ABOVE_CAP_ROWS * (double)gpu->health.rows)
+		return;
+
+	struct gpw_site site = gpw_site_of(a->sources, gpu->id, first);
+
+	site.count = count;
+	site.joules = excess_w * gpu->health.period_s;
+	gpw_findings_add(a->findings, GPW_CODE_power_above_cap, site,
+			 "GPU %s is more than 10%% over its cap of %g W in %zu of %zu rows, and "
+			 "reaches %g W",
+			 gpu->id, (double)first->cap_w, count, gpu->health.rows, gpu->health.max_w);
+}

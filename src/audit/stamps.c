@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Rows that share a stamp: one fast sampler, or two hosts in one file? */
+#include <math.h>
+
+#include "audit/audit.h"
+
+#define LEAST_STAMPS 8
+
+struct tally {
+	size_t stamps, repeated, extra_rows;
+	size_t rising, falling; /* repeated stamps whose last reading is clearly over, or under, the
+				   first */
+	size_t zigzags;		/* those where the step to the next stamp goes back again */
+	size_t banded;		/* those whose spread dwarfs the change since the stamp before */
+	const struct gpw_reading *first;
+};
+
+struct stamp {
+	size_t rows;
+	const struct gpw_reading *second;
+	double first_w, last_w, low_w, high_w;
+};
+
+static struct stamp take_stamp(const struct gpw_readings *rows, size_t *at)
+{
+	struct stamp s = { 0 };
+
+	for (int64_t t_ns = rows->v[*at].t_ns; *at < rows->n && rows->v[*at].t_ns == t_ns; ++*at) {
+		const struct gpw_reading *r = &rows->v[*at];
+
+		if (r->flaw)
+			continue;
+		if (!s.rows++)
+			s.first_w = s.low_w = s.high_w = r->w;
+		else if (!s.second)
+			s.second = r;
+		s.last_w = r->w;
+		s.low_w = GPW_MIN(s.low_w, r->w);
+		s.high_w = GPW_MAX(s.high_w, r->w);
+	}
+	return s;
+}
+
+static void count_stamp(struct tally *t, const struct stamp *s, const struct stamp *before)
+{
+	double step_w = s->last_w - s->first_w;
+	double spread_w = s->high_w - s->low_w;
+
+	t->stamps++;
+	if (s->rows < 2)
+		return;
+	t->repeated++;
+	t->extra_rows += s->rows - 1;
+	t->first = gpw_earlier_row(t->first, s->second);
+	t->rising += step_w > 0.01 * s->high_w;
+	t->falling += -step_w > 0.01 * s->high_w;
+	t->zigzags += step_w * (s->first_w - before->last_w) < 0;
+	t->banded += spread_w > 0.05 * s->high_w &&
+		     spread_w > 3 * fmax(fabs(s->low_w - before->low_w),
+					 fabs(s->high_w - before->high_w));
+}
+
+/* One sampler's readings wander. Two hosts' keep their order within a stamp, or keep to two bands.
+ */
+static bool keep_apart(const struct tally *t)
+{
+	size_t most = t->repeated * 4 / 5;
+
+	return t->repeated >= LEAST_STAMPS && t->repeated * 2 > t->stamps &&
+	       ((GPW_MAX(t->rising, t->falling) >= most && t->zigzags >= t->repeated * 2 / 3) ||
+		t->banded >= t->repeated * 2 / 3);
+}
+
+void gpw_check_repeated_stamps(const struct gpw_audit *a, const struct gpw_gpu *gpu)
+{
+	struct tally t = { 0 };
+	struct stamp before = { 0 };
+
+	if (gpu->health.rows == gpw_series_within(&gpu->curve, a->window).n)
+		return;
+	for (size_t at = 0; at < gpu->inside.n;) {
+		struct stamp s = take_stamp(&gpu->inside, &at);
+
+		if (s.rows) {
+			count_stamp(&t, &s, &before);
+			before = s;
+		}
+	}
+
+	struct gpw_site site = gpw_site_of(a->sources, gpu->id, t.first);
+
+	site.count = t.extra_rows;
+	if (!keep_apart(&t)) {
+		gpw_findings_add(
+			a->findings, GPW_CODE_duplicate_samples_averaged, site,
+			"GPU %s has %zu stamp%s with more than one reading, which were averaged",
+			gpu->id, t.repeated, gpw_plural(t.repeated));
+		return;
+	}
+	site.joules = gpu->energy_j * (double)t.extra_rows / (double)t.stamps;
+	gpw_findings_add(
+		a->findings, GPW_CODE_repeated_timestamps, site,
+		"%zu of GPU %s's %zu stamps repeat, with readings that keep apart: two hosts may "
+		"have written to one file, and were averaged where they should add",
+		t.repeated, gpu->id, t.stamps);
+}
