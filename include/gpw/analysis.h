@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* From telemetry and a window to energy and a verdict. See libgpw(3) and gpw-result(5). */
+#ifndef GPW_ANALYSIS_H
+#define GPW_ANALYSIS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <gpw/finding.h>
+#include <gpw/options.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct gpw_analysis;
+struct gpw_result;
+
+/*
+ * Reads the logs; several are several hosts, and "-" is standard input. Telemetry that is absent or
+ * unusable is no failure here, but an invalid result. Paths and options must outlive *out.
+ */
+GPW_MUST_USE int gpw_analysis_open(struct gpw_analysis **out, const char *const *paths,
+				   size_t count, const struct gpw_options *options,
+				   struct gpw_error *err);
+
+/* 1: *result, the next window's, is valid until the next call. 0: no more. -1: see err. */
+GPW_MUST_USE int gpw_analysis_next(struct gpw_analysis *analysis, const struct gpw_result **result,
+				   struct gpw_error *err);
+void gpw_analysis_close(struct gpw_analysis *analysis);
+
+bool gpw_result_valid(const struct gpw_result *result);
+
+/* A metric by its key, unrounded. NAN if the result is invalid or has no such metric. */
+double gpw_result_metric(const struct gpw_result *result, const char *key);
+
+/* NULL past the last. */
+const struct gpw_finding *gpw_result_finding(const struct gpw_result *result, size_t index);
+
+/* The whole result as one line of JSON, for free(). NULL when memory runs out. */
+char *gpw_result_json(const struct gpw_result *result);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

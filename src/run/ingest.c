@@ -1,0 +1,262 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* From a stream of samples to the store's rows. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/limits.h"
+#include "run/store.h"
+
+#define DEFAULT_MAX_POWER_W 5000
+#define NO_DEVICE SIZE_MAX
+/* Past this many, stretches of rows without a time merge, which errs toward doubt. */
+#define MOST_UNPLACED 100000
+
+struct ingest {
+	struct gpw_store *store;
+	size_t log;
+	struct gpw_names *keys; /* host and GPU, numbered as the devices are */
+	struct gpw_buffer key;
+	size_t device, source; /* of the sample before */
+	int64_t previous_ns;
+	size_t first_open; /* the unplaced rows from here on await the next time */
+};
+
+double gpw_max_power_w(const struct gpw_options *options, bool is_meter)
+{
+	if (!isnan(options->max_power_w))
+		return options->max_power_w;
+	return is_meter ? INFINITY : DEFAULT_MAX_POWER_W;
+}
+
+static int add_device(struct ingest *in, const struct gpw_sample *s, struct gpw_error *err)
+{
+	struct gpw_store *store = in->store;
+
+	if (store->devices.n == GPW_MAX_DEVICES)
+		return gpw_fail(err, GPW_E_LIMIT, s->source, s->line,
+				"the logs have more devices than the limit of 65,536; check which "
+				"column holds the GPU's id");
+
+	struct gpw_device d = {
+		.host = gpw_pool_copy(&store->pool, s->host),
+		.gpu = gpw_pool_copy(&store->pool, s->gpu),
+		.id = gpw_pool_printf(&store->pool, "%s/%s", s->host, s->gpu),
+		.log = in->log,
+		.is_meter = s->is_meter,
+		.first_live.t_ns = -1,
+		.last_live.t_ns = -1,
+		.next = NO_DEVICE,
+	};
+
+	d.selected = !store->selection.named.list.n || !*s->gpu;
+	d.selected |= gpw_selection_meets(&store->selection, d.gpu);
+	d.selected |= gpw_selection_meets(&store->selection, d.id);
+	d.selected |= gpw_selection_meets(&store->selection, s->uuid);
+	return !store->pool.failed && gpw_append(&store->devices, d) ? 0 : gpw_fail_memory(err);
+}
+
+/* Devices come round in the same order every tick, which spares most rows the look-up. */
+static int find_device(struct ingest *in, const struct gpw_sample *s, struct gpw_error *err)
+{
+	struct gpw_store *store = in->store;
+	size_t before = in->device;
+	size_t next = before == NO_DEVICE ? NO_DEVICE : store->devices.v[before].next;
+
+	if (next == NO_DEVICE || strcmp(store->devices.v[next].gpu, s->gpu) != 0 ||
+	    strcmp(store->devices.v[next].host, s->host) != 0) {
+		gpw_buffer_set(&in->key, gpw_span_of(s->host));
+		gpw_buffer_putc(&in->key, '\n');
+		gpw_buffer_puts(&in->key, s->gpu);
+		next = in->key.failed ? GPW_NO_NAME
+				      : gpw_names_add(in->keys, gpw_buffer_span(&in->key));
+		if (next == GPW_NO_NAME)
+			return gpw_fail_memory(err);
+		if (next == store->devices.n && add_device(in, s, err) < 0)
+			return -1;
+		if (before != NO_DEVICE)
+			store->devices.v[before].next = next;
+	}
+	in->device = next;
+	return 0;
+}
+
+static int find_source(struct ingest *in, const struct gpw_sample *s, struct gpw_error *err)
+{
+	struct gpw_names *sources = &in->store->sources;
+
+	if (in->source != GPW_NO_NAME &&
+	    strcmp(gpw_names_text(sources, in->source), s->source) == 0)
+		return 0;
+	in->source = gpw_names_add(sources, gpw_span_of(s->source));
+	if (in->source == GPW_NO_NAME)
+		return gpw_fail_memory(err);
+	if (in->source >> GPW_SOURCE_BITS)
+		return gpw_fail(err, GPW_E_LIMIT, s->source, s->line,
+				"the samples cite more files than the limit of 1,048,576; check "
+				"their source column");
+	return 0;
+}
+
+static enum gpw_flaw flaw_of(const struct gpw_sample *s, const struct gpw_options *options)
+{
+	switch (s->status) {
+	case GPW_SAMPLE_OK:
+		if (s->power_w < 0)
+			return GPW_FLAW_NEGATIVE;
+		return s->power_w > gpw_max_power_w(options, s->is_meter) ? GPW_FLAW_TOO_HIGH
+									  : GPW_FLAW_NONE;
+	case GPW_SAMPLE_MISSING:
+		return GPW_FLAW_MISSING;
+	case GPW_SAMPLE_SENTINEL:
+		return GPW_FLAW_SENTINEL;
+	case GPW_SAMPLE_MALFORMED:
+		return GPW_FLAW_MALFORMED;
+	case GPW_SAMPLE_TRUNCATED:
+		return GPW_FLAW_TRUNCATED;
+	default:
+		return GPW_FLAW_NONE;
+	}
+}
+
+static int16_t to_16(double value)
+{
+	return (int16_t)(value >= 0 && value < INT16_MAX ? value + 0.5 : GPW_UNKNOWN_16);
+}
+
+static float to_float(double value)
+{
+	return fabs(value) < 1e30 ? (float)value : NAN;
+}
+
+static struct gpw_reading reading_of(const struct ingest *in, const struct gpw_sample *s)
+{
+	return (struct gpw_reading){
+		.t_ns = s->time_ns,
+		.w = s->power_w,
+		.line = s->line & ((UINT64_C(1) << 40) - 1),
+		.source = in->source & ((1U << GPW_SOURCE_BITS) - 1),
+		.flaw = flaw_of(s, in->store->options) & 7,
+		.gfx_pct = to_float(s->gfx_pct),
+		.vram_mb = to_float(s->vram_used_mb),
+		.cap_w = to_float(s->power_cap_w),
+		.clock_mhz = to_16(s->gfx_clock_mhz),
+		.temp_deci_c = to_16(s->temp_c * 10),
+	};
+}
+
+static bool add_unplaced(struct ingest *in, const struct gpw_reading *row)
+{
+	struct gpw_store *store = in->store;
+	struct gpw_unplaced fresh = { { in->previous_ns, INT64_MAX }, *row, 1 };
+
+	for (size_t i = in->first_open; i < store->unplaced.n; i++)
+		if (store->unplaced.v[i].first.flaw == row->flaw) {
+			store->unplaced.v[i].count++;
+			return true;
+		}
+	if (store->unplaced.n < MOST_UNPLACED)
+		return gpw_append(&store->unplaced, fresh);
+	store->unplaced.v[MOST_UNPLACED - 1].between = (struct gpw_interval){ -1, INT64_MAX };
+	store->unplaced.v[MOST_UNPLACED - 1].count++;
+	return true;
+}
+
+static void note_time(struct ingest *in, int64_t t_ns)
+{
+	struct gpw_store *store = in->store;
+	struct gpw_stored_log *log = &store->logs.v[in->log];
+
+	for (; in->first_open < store->unplaced.n; in->first_open++)
+		store->unplaced.v[in->first_open].between =
+			(struct gpw_interval){ GPW_MIN(in->previous_ns, t_ns),
+					       GPW_MAX(in->previous_ns, t_ns) };
+	in->previous_ns = t_ns;
+	if (!log->timed_rows++)
+		log->span = (struct gpw_interval){ t_ns, t_ns };
+	log->span.start_ns = GPW_MIN(log->span.start_ns, t_ns);
+	log->span.end_ns = GPW_MAX(log->span.end_ns, t_ns);
+}
+
+static void note_reading(struct gpw_device *d, const struct gpw_reading *row)
+{
+	d->has_fine_stamps |= row->t_ns % GPW_NS_PER_S != 0;
+	if (!row->flaw || row->flaw == GPW_FLAW_NEGATIVE) {
+		d->has_power = true;
+		gpw_stream_add(&d->stream, (struct gpw_point){ row->t_ns, row->w });
+	}
+	if (row->flaw || row->w <= 0)
+		return;
+	if (d->first_live.t_ns < 0 || row->t_ns < d->first_live.t_ns)
+		d->first_live = *row;
+	if (row->t_ns > d->last_live.t_ns)
+		d->last_live = *row;
+}
+
+/* False: out of memory. */
+static bool add_row(struct ingest *in, struct gpw_device *d, const struct gpw_sample *s)
+{
+	struct gpw_reading row = reading_of(in, s);
+	bool damaged = row.flaw == GPW_FLAW_MALFORMED || row.flaw == GPW_FLAW_TRUNCATED;
+
+	if (!d->sound && (!damaged || !d->first_row.line))
+		d->first_row = row;
+	if (s->status == GPW_SAMPLE_SECONDARY) {
+		d->secondary = true;
+		return true;
+	}
+	if (!s->has_time)
+		return (!d->selected && d->sound && !damaged) || add_unplaced(in, &row);
+	d->sound |= !damaged;
+	if (!damaged)
+		note_time(in, row.t_ns);
+	note_reading(d, &row);
+	if (!d->selected && !damaged)
+		return true;
+	if (!gpw_run_tracker_step(&d->runs, &d->rows, row.t_ns))
+		return false;
+	if (!gpw_interval_holds(in->store->keep, row.t_ns))
+		return true;
+	return gpw_append(&d->rows, row) &&
+	       (isnan(s->energy_j) ||
+		gpw_append(&d->counter, ((struct gpw_point){ row.t_ns, s->energy_j })));
+}
+
+static int add_sample(struct ingest *in, const struct gpw_sample *s, struct gpw_error *err)
+{
+	if (s->status == GPW_SAMPLE_READ_ERROR)
+		return gpw_fail(
+			err, GPW_E_DAMAGED, s->source, s->line,
+			"smi-parse failed here, so the samples are not complete; see its message");
+	if (find_source(in, s, err) < 0 || find_device(in, s, err) < 0)
+		return -1;
+	if (s->status == GPW_SAMPLE_TRUNCATED)
+		gpw_findings_add(&in->store->findings, GPW_CODE_truncated_last_row,
+				 (struct gpw_site){ .source = s->source, .line = s->line },
+				 "the last row has no end and may be cut, so it was not used");
+	return add_row(in, &in->store->devices.v[in->device], s) ? 0 : gpw_fail_memory(err);
+}
+
+int gpw_store_ingest(struct gpw_store *store, size_t log, struct gpw_names *keys,
+		     struct gpw_error *err)
+{
+	struct gpw_stored_log *stored = &store->logs.v[log];
+	struct ingest in = {
+		.store = store,
+		.log = log,
+		.keys = keys,
+		.device = NO_DEVICE,
+		.source = GPW_NO_NAME,
+		.previous_ns = -1,
+		.first_open = store->unplaced.n,
+	};
+	const struct gpw_sample *sample;
+	struct gpw_log *reader;
+	int rc = gpw_log_open(&reader, &stored->request, store->options, &stored->info, err);
+
+	while (rc == 0 && (rc = gpw_log_next(reader, &sample, err)) > 0 &&
+	       (rc = add_sample(&in, sample, err)) == 0)
+		;
+	gpw_log_close(reader);
+	gpw_buffer_free(&in.key);
+	return rc;
+}

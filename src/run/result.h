@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The judgement of one window. It borrows from the store, the snapshots and the window. */
+#ifndef GPW_RUN_RESULT_H
+#define GPW_RUN_RESULT_H
+
+#include <gpw/analysis.h>
+
+#include "audit/audit.h"
+#include "run/snapshots.h"
+#include "run/window.h"
+
+/* In the order of PowerX's output. */
+enum gpw_metric {
+	GPW_AVG_POWER_W,
+	GPW_P75_POWER_W,
+	GPW_P75_TOTAL_W,
+	GPW_P90_POWER_W,
+	GPW_P90_TOTAL_W,
+	GPW_AVG_TOTAL_W,
+	GPW_TOTAL_ENERGY_J,
+	GPW_J_PER_QUERY,
+	GPW_J_PER_INPUT_TOKEN,
+	GPW_J_PER_OUTPUT_TOKEN,
+	GPW_J_PER_TOKEN,
+	GPW_METRIC_COUNT,
+};
+
+extern const char *const gpw_metric_keys[GPW_METRIC_COUNT];
+
+struct gpw_degenerate {
+	const char *id; /* "unknown" for rows that name no GPU */
+	size_t rows;
+	const struct gpw_reading *first;
+};
+
+struct gpw_result {
+	const struct gpw_options *options;
+	const struct gpw_store *store;
+	const struct gpw_snapshots *snapshots;
+	const struct gpw_window *window;
+
+	struct gpw_gpus gpus; /* those observed; each one's owner is its struct gpw_device */
+	GPW_ARRAY(struct gpw_degenerate) degenerate; /* in the order first seen */
+	double metrics[GPW_METRIC_COUNT];	     /* read them through gpw_result_get() */
+	struct gpw_findings findings;
+	const struct gpw_error *internal_error; /* what kept the analysis from running, or NULL */
+};
+
+/* NAN if the result is invalid, or the window lacks that count. */
+double gpw_result_get(const struct gpw_result *r, enum gpw_metric metric);
+
+/* The window and as much on either side as --max-gap. */
+struct gpw_interval gpw_band_of(struct gpw_interval window, const struct gpw_options *options);
+
+/* Fills a result whose first four members are set. Free it even after a failure. */
+GPW_MUST_USE int gpw_result_judge(struct gpw_result *r, struct gpw_error *err);
+void gpw_result_free(struct gpw_result *r);
+
+/* The steps of gpw_result_judge(). They remember a lack of memory in the findings. */
+void gpw_judge_rows(struct gpw_result *r);
+void gpw_judge_no_samples(struct gpw_result *r);
+void gpw_judge_presence(struct gpw_result *r);
+void gpw_judge_coverage(struct gpw_result *r, struct gpw_gpu *gpu);
+void gpw_judge_counters(struct gpw_result *r);
+
+/* Names the --tz under which a log without a zone would cover the window; NULL if there is none. */
+const char *gpw_zone_hint(struct gpw_result *r, const struct gpw_stored_log *log);
+
+static inline const struct gpw_device *gpw_device_of(const struct gpw_gpu *gpu)
+{
+	return gpu->owner;
+}
+
+/* True if as many GPUs have samples as --expected-num-gpus says, which accounts for the others. */
+bool gpw_result_has_expected_gpus(const struct gpw_result *r);
+
+#endif

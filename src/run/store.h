@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What one pass over the logs keeps: each device's rows near the window, and a few totals. */
+#ifndef GPW_RUN_STORE_H
+#define GPW_RUN_STORE_H
+
+#include "audit/overlap.h"
+#include "energy/stream.h"
+#include "run/selection.h"
+#include "telemetry/log.h"
+
+struct gpw_device {
+	const char *host, *gpu;
+	const char *id; /* gpu, or host/gpu where there are several hosts */
+	size_t log;	/* the first that has it */
+	bool selected;
+	bool sound;	/* some whole row names it; else its id may be a glued row's debris */
+	bool secondary; /* some row of it was spoken for by another device */
+	bool has_power; /* some row of it has a reading */
+	bool is_meter;
+	bool has_fine_stamps;
+	struct gpw_reading first_row;
+	struct gpw_reading first_live, last_live; /* its readings over 0 W; t_ns is -1 if none */
+
+	struct gpw_readings rows;
+	struct gpw_series counter; /* joules, in place of watts */
+	struct gpw_stream_integral stream;
+
+	struct gpw_run_tracker runs;
+	size_t next; /* the device that came after it last time */
+};
+
+/* Rows in a row that have no time, and lie between two that have. */
+struct gpw_unplaced {
+	struct gpw_interval between;
+	struct gpw_reading first; /* its flaw is NONE where only the time was bad */
+	uint64_t count;
+};
+
+struct gpw_stored_log {
+	struct gpw_log_request request;
+	struct gpw_log_info info;
+	uint64_t timed_rows;
+	struct gpw_interval span; /* of those */
+};
+
+struct gpw_store {
+	const struct gpw_options *options;
+	struct gpw_interval keep;
+	struct gpw_selection selection;
+
+	GPW_ARRAY(struct gpw_stored_log) logs;
+	GPW_ARRAY(struct gpw_device) devices; /* in PowerX's order, once loaded */
+	GPW_ARRAY(struct gpw_unplaced) unplaced;
+	struct gpw_names sources;
+	bool several_hosts;
+
+	/* About the files, whatever the window. After an error here there is nothing to judge. */
+	struct gpw_findings findings;
+	struct gpw_pool pool;
+};
+
+/* Keeps the rows within `keep`. The store starts zeroed; free it even after a failure. */
+GPW_MUST_USE int gpw_store_load(struct gpw_store *store, const struct gpw_strings *paths,
+				struct gpw_interval keep, const struct gpw_options *options,
+				struct gpw_error *err);
+void gpw_store_free(struct gpw_store *store);
+
+/* True for a device whose rows count as those of a GPU of this run. */
+static inline bool gpw_device_counts(const struct gpw_device *d)
+{
+	return d->selected && d->sound && d->gpu[0];
+}
+
+/* The highest reading that is believed. */
+double gpw_max_power_w(const struct gpw_options *options, bool is_meter);
+
+/* Reads one log's samples into the store. For gpw_store_load(). */
+GPW_MUST_USE int gpw_store_ingest(struct gpw_store *store, size_t log, struct gpw_names *keys,
+				  struct gpw_error *err);
+
+#endif

@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "run/window.h"
+
+#include "io/path.h"
+#include "io/zone.h"
+
+const char *const gpw_work_keys[GPW_WORK_COUNT] = {
+	"completed",
+	"total_input_tokens",
+	"total_output_tokens",
+};
+
+void gpw_window_place(struct gpw_window *w, struct gpw_interval span)
+{
+	w->placed = true;
+	w->span = span;
+	w->reported_duration_s = gpw_interval_s(span);
+}
+
+void gpw_window_label(struct gpw_window *w, struct gpw_span key, const char *value)
+{
+	struct gpw_pool *pool = &w->findings.pool;
+	struct gpw_label fresh = { gpw_pool_span(pool, key), gpw_pool_copy(pool, value) };
+
+	gpw_each (label, &w->labels)
+		if (gpw_span_is(key, label->key)) {
+			*label = fresh;
+			return;
+		}
+	pool->failed |= !gpw_append(&w->labels, fresh);
+}
+
+int gpw_window_instant(struct gpw_window *w, const struct gpw_time *time,
+		       const struct gpw_options *options, int64_t *ns, struct gpw_error *err)
+{
+	struct gpw_zone *zone;
+
+	*ns = time->ns;
+	if (time->zoned)
+		return 0;
+	if (gpw_zone_open(&zone, options->tz, err) < 0)
+		return -1;
+	*ns = gpw_zone_resolve(zone, time->ns, -1);
+	if (!options->tz)
+		gpw_findings_add(
+			&w->findings, GPW_CODE_timezone_assumed,
+			(struct gpw_site){ .source = w->file },
+			"the window's times name no zone, and were read in this process's (%s)",
+			gpw_zone_name(zone));
+	gpw_zone_close(zone);
+	return 0;
+}
+
+static int parse_edge(struct gpw_window *w, const char *name, const char *text,
+		      const struct gpw_options *options, int64_t *ns, struct gpw_error *err)
+{
+	struct gpw_time_style style = { .order = (enum gpw_date_order)options->date_order };
+	struct gpw_time time;
+
+	if (!text)
+		return gpw_fail_usage(err, "the window has no %s; give both --start and --end",
+				      name);
+
+	enum gpw_time_outcome outcome = gpw_time_parse(gpw_span_of(text), &style, &time);
+
+	if (outcome == GPW_TIME_AMBIGUOUS)
+		return gpw_fail_usage(err,
+				      "day and month cannot be told apart in --%s '%s'; give "
+				      "--date-order dmy or mdy",
+				      name, text);
+	if (outcome != GPW_TIME_OK)
+		return gpw_fail_usage(err,
+				      "--%s '%s' is not a time; give seconds since 1970, or a date "
+				      "such as 2026-09-21T14:13:20Z",
+				      name, text);
+	return gpw_window_instant(w, &time, options, ns, err);
+}
+
+static int from_flags(struct gpw_window *w, const struct gpw_options *options,
+		      struct gpw_error *err)
+{
+	struct gpw_interval span;
+
+	if (parse_edge(w, "start", options->start, options, &span.start_ns, err) < 0 ||
+	    parse_edge(w, "end", options->end, options, &span.end_ns, err) < 0)
+		return -1;
+	if (span.end_ns <= span.start_ns)
+		return gpw_fail_usage(
+			err, "--end is not after --start; check their order and their zones");
+	w->source = "flags";
+	gpw_window_place(w, span);
+	return 0;
+}
+
+static int from_kind(struct gpw_window *w, const struct gpw_options *options, struct gpw_error *err)
+{
+	if (strcmp(options->window, "whole") != 0)
+		return gpw_fail_usage(err, "--window cannot be '%s'; give whole", options->window);
+	w->source = "whole";
+	w->from_telemetry = true;
+	return 0;
+}
+
+int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
+		       struct gpw_error *err)
+{
+	bool by_flags = options->start || options->end;
+
+	if (by_flags && options->window)
+		return gpw_fail_usage(
+			err, "--window and --start with --end each give a window; keep one");
+	if (!by_flags && !options->window && !options->bench_result)
+		return gpw_fail_usage(err, "no window is given; give --bench-result FILE, --start "
+					   "and --end, or --window whole for all of the log");
+	if (options->bench_result)
+		w->file = gpw_path_tidy(&w->findings.pool, options->bench_result);
+	if ((by_flags && from_flags(w, options, err) < 0) ||
+	    (options->window && from_kind(w, options, err) < 0) ||
+	    (w->file && gpw_window_from_result(w, options, err) < 0))
+		return -1;
+	gpw_each (label, &options->labels) {
+		const char *equals = strchr(*label, '=');
+
+		gpw_window_label(w, (struct gpw_span){ *label, (size_t)(equals - *label) },
+				 equals + 1);
+	}
+	return gpw_findings_failed(&w->findings) ? gpw_fail_memory(err) : 0;
+}
+
+void gpw_window_free(struct gpw_window *w)
+{
+	free(w->labels.v);
+	gpw_findings_free(&w->findings);
+	*w = (struct gpw_window){ 0 };
+}
