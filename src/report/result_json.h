@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The result as gpw-result(5) has it. */
+#ifndef GPW_REPORT_RESULT_JSON_H
+#define GPW_REPORT_RESULT_JSON_H
+
+#include "io/json.h"
+#include "run/result.h"
+
+/* Adds the indented document and a newline. */
+void gpw_put_result_json(struct gpw_buffer *out, const struct gpw_result *r);
+
+void gpw_json_put_findings(struct gpw_json_writer *w, const struct gpw_findings *findings);
+void gpw_json_put_reasons(struct gpw_json_writer *w, const char *key,
+			  const struct gpw_findings *findings);
+
+#endif

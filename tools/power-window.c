@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* power-window: bracket the window, integrate, judge; and stand in for PowerX's command. */
+#include "common/verdict.h"
+#include "io/path.h"
+#include "report/aggregate.h"
+#include "report/result_json.h"
+#include "report/result_text.h"
+
+#define WRAPPER_LOG "/workspace/gpu_metrics.csv"
+
+static struct {
+	const char *csv, *aggregate, *sidecar;
+	const char *require_power, *audit_summary, *best_effort, *fail_on;
+} flags;
+
+/* Where PowerX's wrapper looks: the first that exists, or else the first that it tried. */
+static const char *default_log(void)
+{
+	const char *named = getenv("GPU_METRICS_CSV");
+	const char *const places[] = { named && *named ? named : "gpu_metrics.csv",
+				       "gpu_metrics.csv", WRAPPER_LOG };
+
+	for (size_t i = 0; i < GPW_COUNT(places); i++)
+		if (gpw_path_kind(places[i]) == GPW_PATH_FILE)
+			return places[i];
+	return places[0];
+}
+
+static int choose_logs(struct cli *cli, struct gpw_error *err)
+{
+	const char *log = flags.csv || cli->paths.n || !flags.aggregate ? flags.csv : default_log();
+
+	if (log && !gpw_append(&cli->paths, log))
+		return gpw_fail_memory(err);
+	return cli_default_to_stdin(cli, err);
+}
+
+static bool is_input(const struct cli *cli, const char *path)
+{
+	const char *const others[] = { cli->options->bench_result, flags.aggregate };
+
+	gpw_each (log, &cli->paths)
+		if (gpw_path_is_same(path, *log))
+			return true;
+	for (size_t i = 0; i < GPW_COUNT(others); i++)
+		if (others[i] && gpw_path_is_same(path, others[i]))
+			return true;
+	return false;
+}
+
+static int check_flags(struct cli *cli, struct gpw_error *err)
+{
+	const char *bench = cli->options->bench_result;
+
+	if (flags.audit_summary && !flags.aggregate)
+		return gpw_fail_usage(err,
+				      "--audit-summary has nowhere to go; give --agg-result too");
+	if (flags.best_effort && flags.require_power)
+		return gpw_fail_usage(
+			err, "--best-effort and --require-power contradict each other; keep one");
+	if (flags.aggregate && !flags.sidecar) {
+		if (!bench)
+			return gpw_fail_usage(err,
+					      "the sidecar is named after the benchmark result; "
+					      "give --bench-result, or --validation-result");
+
+		struct gpw_span folder = gpw_path_folder(bench);
+		struct gpw_span stem = gpw_span_from(gpw_path_stem(bench), folder.n);
+
+		flags.sidecar =
+			gpw_pool_printf(&cli->options->pool, "%.*spower_validation_%.*s.json",
+					(int)folder.n, folder.p, (int)stem.n, stem.p);
+	}
+	if ((flags.sidecar && is_input(cli, flags.sidecar)) ||
+	    (cli->output && is_input(cli, cli->output)))
+		return gpw_fail_usage(err,
+				      "an output would replace an input; give it another name");
+	return cli->options->pool.failed ? gpw_fail_memory(err) : 0;
+}
+
+static bool is_best_effort(void)
+{
+	struct gpw_span required = gpw_span_of(getenv("REQUIRE_POWER"));
+
+	return flags.best_effort ||
+	       (flags.aggregate && !flags.require_power && !flags.fail_on &&
+		!gpw_span_is(required, "1") && !gpw_span_like(required, "true") &&
+		!gpw_span_like(required, "yes"));
+}
+
+static int write_result(const char *path, const struct gpw_result *r, struct gpw_error *err)
+{
+	struct gpw_buffer text = { 0 };
+
+	gpw_put_result_json(&text, r);
+	return gpw_write_file(path, &text, err);
+}
+
+static int write_sidecar(const struct gpw_result *r, struct gpw_error *err)
+{
+	return gpw_make_parents(flags.sidecar, err) < 0 ? -1 : write_result(flags.sidecar, r, err);
+}
+
+/* PowerX's one line: the figures on standard output, or the reasons on standard error. */
+static int say_headline(const struct cli *cli, const struct gpw_result *r, struct gpw_error *err)
+{
+	struct gpw_buffer line = { 0 };
+
+	gpw_page_headline(&(struct gpw_page){ &line, GPW_PLAIN }, r);
+	if (gpw_result_valid(r) && !cli->quiet) {
+		gpw_buffer_putc(&line, '\n');
+		return gpw_write_file(NULL, &line, err);
+	}
+	if (!gpw_result_valid(r))
+		cli_say(cli, "%s; see %s", gpw_buffer_text(&line), flags.sidecar);
+	gpw_buffer_free(&line);
+	return 0;
+}
+
+/* As in PowerX, a sidecar that cannot be written fails only a strict run. */
+static int deliver_as_powerx(const struct cli *cli, struct gpw_result *r, struct gpw_error *err)
+{
+	if (gpw_aggregate_patch(flags.aggregate, r, flags.audit_summary ? flags.sidecar : NULL,
+				err) < 0)
+		return -1;
+	if (write_sidecar(r, err) < 0) {
+		cli_say_error(cli, err);
+		if (flags.audit_summary &&
+		    gpw_aggregate_disown_sidecar(flags.aggregate, r, err) < 0)
+			cli_say_error(cli, err);
+		return CLI_INVALID;
+	}
+	if ((cli->output && write_result(cli->output, r, err) < 0) || say_headline(cli, r, err) < 0)
+		return -1;
+	return (int)cli_verdict(r, flags.fail_on);
+}
+
+static int deliver(const struct cli *cli, struct gpw_result *r, struct gpw_error *err)
+{
+	if (flags.aggregate)
+		return deliver_as_powerx(cli, r, err);
+	if ((flags.sidecar && write_sidecar(r, err) < 0) || write_result(cli->output, r, err) < 0)
+		return -1;
+	gpw_each (f, &r->findings.list)
+		if (f->severity != GPW_NOTE)
+			cli_say_finding(cli, f);
+	return (int)cli_verdict(r, flags.fail_on);
+}
+
+static int work(struct cli *cli, struct gpw_error *err)
+{
+	struct gpw_analysis *analysis = NULL;
+	struct gpw_error failure;
+
+	if (choose_logs(cli, err) < 0 || check_flags(cli, err) < 0)
+		return -1;
+
+	int status = cli_analyse(cli, &analysis, err);
+
+	/* An earlier patch's figures must not outlive an analysis that could not run. */
+	if (status < 0 && flags.aggregate && err->status != GPW_E_USAGE) {
+		failure = *err;
+		cli_say_error(cli, &failure);
+		gpw_analysis_close(analysis);
+		status = gpw_analysis_from_failure(&analysis, &failure, cli->options, err);
+	}
+	if (status == 0)
+		status = deliver(cli, &analysis->result, err);
+	gpw_analysis_close(analysis);
+	return status == CLI_INVALID && is_best_effort() ? CLI_OK : status;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct cli_option own[] = {
+		CLI_FAIL_ON(&flags.fail_on),
+		{ "best-effort", NULL, &flags.best_effort, "exit 0 for an invalid run too" },
+		{ "csv", "FILE", &flags.csv, "a log, as PowerX names it" },
+		{ "agg-result", "FILE", &flags.aggregate,
+		  "as PowerX: patch FILE and write a sidecar" },
+		{ "validation-result", "FILE", &flags.sidecar, "write the sidecar here" },
+		{ "require-power", NULL, &flags.require_power,
+		  "with --agg-result, exit 1 for an invalid run" },
+		{ "audit-summary", NULL, &flags.audit_summary,
+		  "put the reasons and coverage in the aggregate too" },
+		{ 0 },
+	};
+	struct cli cli = {
+		.name = "power-window",
+		.operands = "[LOG...]",
+		.purpose = "Integrate GPU power over a benchmark's window, and say whether the "
+			   "figure holds.",
+		.formats = "json",
+		.groups = CLI_ANALYSIS_GROUPS,
+		.own = own,
+		.examples =
+			"  smi-parse gpu_metrics.csv | power-window --bench-result result.json\n"
+			"  power-window gpu_metrics.csv --start 1790000010 --end "
+			"2026-09-21T14:14:30Z\n"
+			"  power-window --csv gpu_metrics.csv --bench-result result.json \\\n"
+			"      --agg-result agg_result.json --expected-num-gpus 8\n",
+		.statuses = "0 valid, 1 invalid, 2 could not run.",
+	};
+
+	return cli_run(&cli, argc, argv, work);
+}
