@@ -12,6 +12,13 @@
 #define LEAST_ROW_INTERVALS 3
 #define LEAST_ROW_NS (3 * GPW_NS_PER_S)
 
+/*
+ * What is left of that pull shrinks with a row's length, and no resampling shows it. A second fit,
+ * to rows that are joined by threes, does: it has a third of the pull.
+ */
+#define ROWS_JOINED 3
+#define PULL_PER_DIFFERENCE (ROWS_JOINED / (ROWS_JOINED - 1.0))
+
 #define ROWS_PER_BLOCK 3
 #define LEAST_BLOCKS 6
 #define MOST_BLOCKS 40
@@ -35,8 +42,12 @@ enum column {
 /* Idle, other, and each part that has a column. */
 #define MOST_SUMS (2 + MOST_PARTS)
 
+struct row {
+	double x[MOST_COLUMNS], joules;
+};
+
 struct model {
-	struct gpw_regression *regression;
+	struct gpw_regression *regression, *joined;
 	size_t parts, columns, blocks;
 	struct gpw_interval span;
 	uint32_t *column_of_part;
@@ -77,18 +88,13 @@ static size_t block_at(const struct model *m, int64_t t_ns)
 	return (size_t)((t_ns - m->span.start_ns) / block_ns);
 }
 
-static void add_row(struct model *m, const struct gpw_usage *accounts,
-		    const struct gpw_point *first, const struct gpw_point *last)
+static void extend_row(struct row *row, const struct gpw_usage *accounts, double rise_w)
 {
-	double x[MOST_COLUMNS];
-	double joules = 0;
-
-	for (size_t i = 0; i < m->columns; i++) {
-		x[i] = accounts[i].seconds;
-		joules += accounts[i].joules;
+	for (size_t i = 0; i < MOST_COLUMNS; i++) {
+		row->x[i] += accounts[i].seconds;
+		row->joules += accounts[i].joules;
 	}
-	x[RISE] = last->w - first->w;
-	gpw_regression_add(m->regression, block_at(m, first->t_ns), x, joules);
+	row->x[RISE] += rise_w;
 }
 
 static bool add_rows(struct model *m, struct gpw_timeline *t)
@@ -99,14 +105,24 @@ static bool add_rows(struct model *m, struct gpw_timeline *t)
 		.account_of_part = m->column_of_part,
 		.accounts = accounts,
 	};
+	struct row joined = { 0 };
 	bool ok = true;
 
-	while (ok && sweep.point + 1 < t->curve.n) {
-		size_t first = sweep.point;
+	for (size_t rows = 1; ok && sweep.point + 1 < t->curve.n; rows++) {
+		const struct gpw_point *first = &t->curve.v[sweep.point];
+		size_t last = row_end(&t->curve, sweep.point);
+		size_t block = block_at(m, first->t_ns);
+		struct row row = { 0 };
 
 		memset(accounts, 0, sizeof accounts);
-		ok = gpw_sweep_to(&sweep, row_end(&t->curve, first));
-		add_row(m, accounts, &t->curve.v[first], &t->curve.v[sweep.point]);
+		ok = gpw_sweep_to(&sweep, last);
+		extend_row(&row, accounts, t->curve.v[last].w - first->w);
+		extend_row(&joined, accounts, row.x[RISE]);
+		gpw_regression_add(m->regression, block, row.x, row.joules);
+		if (rows % ROWS_JOINED == 0 || last + 1 == t->curve.n) {
+			gpw_regression_add(m->joined, block, joined.x, joined.joules);
+			joined = (struct row){ 0 };
+		}
 	}
 	free(sweep.running.v);
 	return ok;
@@ -117,12 +133,12 @@ static size_t column_of_rank(const struct model *m, size_t rank)
 	return rank < m->parts ? FIRST_PART + rank : POOL;
 }
 
-static void give_if_tight(struct gpw_share *share, struct gpw_estimate e)
+static void give_if_tight(struct gpw_share *share, double joules, double half_width_j)
 {
-	if (e.value > 0 && e.high - e.value <= WIDEST_INTERVAL * e.value) {
-		share->estimated_j = e.value;
-		share->low_j = e.low;
-		share->high_j = e.high;
+	if (joules > 0 && half_width_j <= WIDEST_INTERVAL * joules) {
+		share->estimated_j = joules;
+		share->low_j = joules - half_width_j;
+		share->high_j = joules + half_width_j;
 	}
 }
 
@@ -130,7 +146,9 @@ static void give_if_tight(struct gpw_share *share, struct gpw_estimate e)
 static bool estimate(const struct model *m, struct gpw_ranking *r)
 {
 	double weights[MOST_SUMS * MOST_COLUMNS] = { 0 };
-	struct gpw_estimate estimates[MOST_SUMS];
+	double joules[MOST_SUMS];
+	double joined_j[MOST_SUMS];
+	double half_width_j[MOST_SUMS];
 	size_t idle = m->parts;
 	size_t other = idle + 1;
 
@@ -140,12 +158,18 @@ static bool estimate(const struct model *m, struct gpw_ranking *r)
 	/* The pool's watts hold for the whole of it, and not for what is left of it. */
 	for (size_t i = r->listed; r->listed <= m->parts && i < r->count; i++)
 		weights[other * m->columns + column_of_rank(m, i)] += r->parts[i].busy_s;
-	if (!gpw_regression_estimate(m->regression, weights, other + 1, estimates))
+	gpw_regression_estimate(m->regression, weights, other + 1, joules);
+	gpw_regression_estimate(m->joined, weights, other + 1, joined_j);
+	if (!gpw_regression_bound(m->regression, weights, other + 1, joules, half_width_j))
 		return false;
-	for (size_t i = 0; i < m->parts; i++)
-		give_if_tight(&r->parts[i], estimates[i]);
-	give_if_tight(&r->idle, estimates[idle]);
-	give_if_tight(&r->other, estimates[other]);
+	for (size_t i = 0; i <= other; i++) {
+		struct gpw_share *share = i == other  ? &r->other
+					  : i == idle ? &r->idle
+						      : &r->parts[i];
+		double pull_j = PULL_PER_DIFFERENCE * fabs(joules[i] - joined_j[i]);
+
+		give_if_tight(share, joules[i], half_width_j[i] + pull_j);
+	}
 	return true;
 }
 
@@ -157,9 +181,10 @@ bool gpw_estimate_shares(struct gpw_timelines *timelines, struct gpw_ranking *ra
 	if (m.blocks < LEAST_BLOCKS || !m.parts)
 		return true;
 	m.regression = gpw_regression_new(m.columns, m.blocks);
+	m.joined = gpw_regression_new(m.columns, m.blocks);
 	m.column_of_part = calloc(ranking->part_limit, sizeof *m.column_of_part);
 
-	bool ok = m.regression && m.column_of_part;
+	bool ok = m.regression && m.joined && m.column_of_part;
 
 	for (size_t i = 0; ok && i < ranking->count; i++)
 		m.column_of_part[ranking->parts[i].part] = (uint32_t)column_of_rank(&m, i);
@@ -167,6 +192,7 @@ bool gpw_estimate_shares(struct gpw_timelines *timelines, struct gpw_ranking *ra
 		ok = add_rows(&m, &timelines->v[i]);
 	ok = ok && estimate(&m, ranking);
 	gpw_regression_free(m.regression);
+	gpw_regression_free(m.joined);
 	free(m.column_of_part);
 	return ok;
 }

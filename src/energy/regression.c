@@ -150,8 +150,17 @@ static double weighted_sum(const struct gpw_regression *r, const double *weights
 	return open < OPEN_TOLERANCE * known ? sum : NAN;
 }
 
+void gpw_regression_estimate(struct gpw_regression *r, const double *weights, size_t count,
+			     double *values)
+{
+	draw_blocks(r, NULL);
+	fit(r);
+	for (size_t k = 0; k < count; k++)
+		values[k] = weighted_sum(r, weights + k * r->columns);
+}
+
 /* With few blocks a bootstrap's own percentiles are too narrow, so this widens as Student did. */
-static struct gpw_estimate bound(double value, double *resampled, size_t blocks)
+static double half_width(double value, double *resampled, size_t blocks)
 {
 	double degrees = (double)blocks - 1;
 	size_t n = 0;
@@ -160,16 +169,13 @@ static struct gpw_estimate bound(double value, double *resampled, size_t blocks)
 		if (!isnan(resampled[i]))
 			resampled[n++] = resampled[i];
 	if (n < LEAST_TELLING_RESAMPLES)
-		return (struct gpw_estimate){ NAN, NAN, NAN };
-
-	double half = gsl_cdf_tdist_Pinv(0.975, degrees) * sqrt((double)blocks / degrees) *
-		      gsl_stats_sd_with_fixed_mean(resampled, 1, n, value);
-
-	return (struct gpw_estimate){ value, value - half, value + half };
+		return NAN;
+	return gsl_cdf_tdist_Pinv(0.975, degrees) * sqrt((double)blocks / degrees) *
+	       gsl_stats_sd_with_fixed_mean(resampled, 1, n, value);
 }
 
-bool gpw_regression_estimate(struct gpw_regression *r, const double *weights, size_t count,
-			     struct gpw_estimate *out)
+bool gpw_regression_bound(struct gpw_regression *r, const double *weights, size_t count,
+			  const double *values, double *half_widths)
 {
 	double *resampled = calloc(count * RESAMPLES, sizeof *resampled);
 	gsl_rng *rng = resampled ? gsl_rng_alloc(gsl_rng_mt19937) : NULL;
@@ -185,11 +191,8 @@ bool gpw_regression_estimate(struct gpw_regression *r, const double *weights, si
 		for (size_t k = 0; k < count; k++)
 			resampled[k * RESAMPLES + i] = weighted_sum(r, weights + k * r->columns);
 	}
-	draw_blocks(r, NULL);
-	fit(r);
 	for (size_t k = 0; k < count; k++)
-		out[k] = bound(weighted_sum(r, weights + k * r->columns), resampled + k * RESAMPLES,
-			       r->blocks);
+		half_widths[k] = half_width(values[k], resampled + k * RESAMPLES, r->blocks);
 	gsl_rng_free(rng);
 	free(resampled);
 	return true;

@@ -9,10 +9,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-struct gpw_estimate {
-	double value, low, high; /* 95%; all NAN where the rows cannot tell */
-};
-
 struct gpw_regression;
 
 /* There are two blocks or more. NULL: out of memory. */
@@ -24,9 +20,13 @@ void gpw_regression_add(struct gpw_regression *r, size_t block, const double *x,
 
 /*
  * Estimates `count` weighted sums of the coefficients; `weights` has a row of one weight a column
- * for each. A sum can be known even where its terms are not. False: out of memory.
+ * for each. A sum can be known even where its terms are not; it is NAN where the rows cannot tell.
  */
-bool gpw_regression_estimate(struct gpw_regression *r, const double *weights, size_t count,
-			     struct gpw_estimate *out);
+void gpw_regression_estimate(struct gpw_regression *r, const double *weights, size_t count,
+			     double *values);
+
+/* The half-widths of those values' 95% intervals, or NAN. False: out of memory. */
+bool gpw_regression_bound(struct gpw_regression *r, const double *weights, size_t count,
+			  const double *values, double *half_widths);
 
 #endif
