@@ -16,7 +16,7 @@
 	X(trace_copies_differ, WARNING, false, \
 	  "name the file that you trust instead of the folder") \
 	X(trace_counted_once, NOTE, false, \
-	  "nothing") \
+	  "name one of the two to spare reading both") \
 	X(trace_file_skipped, NOTE, false, \
 	  "nothing, unless it was meant as a trace: then name it by itself") \
 	X(clock_unknown, NOTE, false, \

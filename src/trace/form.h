@@ -73,6 +73,11 @@ GPW_MUST_USE int gpw_trace_file_next(struct gpw_trace_file *file, struct gpw_tra
 				     struct gpw_error *err);
 void gpw_trace_file_close(struct gpw_trace_file *file);
 
+/* The refusals at the limits of gpw(7). They return -1. */
+int gpw_trace_fail_long_name(const char *source, uint64_t line, struct gpw_error *err);
+int gpw_trace_fail_many_names(const char *source, uint64_t line, struct gpw_error *err);
+int gpw_trace_fail_many_devices(const char *source, struct gpw_error *err);
+
 /* Of two forms that hold one run, the one with the lower number is read. */
 size_t gpw_trace_form_order(const struct gpw_trace_form *form);
 

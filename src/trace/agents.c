@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "trace/agents.h"
+
+#include "base/number.h"
+#include "trace/table.h"
+
+#define AGENT_PREFIX "Agent "
+#define GPU_PREFIX "GPU "
+#define JSON_TYPE_GPU 2
+
+static int64_t address(int64_t domain, int64_t location)
+{
+	if (domain < 0 || domain > UINT32_MAX || location < 0 || location > UINT16_MAX)
+		return GPW_PCI_UNKNOWN;
+	return gpw_pci_make((uint32_t)domain, (uint16_t)location);
+}
+
+static int add(struct gpw_agents *agents, struct gpw_agent agent, const char *source,
+	       struct gpw_error *err)
+{
+	if (agents->n == GPW_MAX_DEVICES)
+		return gpw_trace_fail_many_devices(source, err);
+	return gpw_append(agents, agent) ? 0 : gpw_fail_memory(err);
+}
+
+static int64_t member(const cJSON *agent, const char *path)
+{
+	int64_t value;
+
+	return gpw_json_integer(gpw_json_path(agent, path), &value) ? value : -1;
+}
+
+int gpw_agents_add_json(struct gpw_agents *agents, const cJSON *agent, const char *source,
+			struct gpw_error *err)
+{
+	struct gpw_agent gpu = {
+		.node = member(agent, "node_id"),
+		.logical_node = member(agent, "logical_node_id"),
+		.handle = member(agent, "id.handle"),
+		.pci = address(member(agent, "domain"), member(agent, "location_id")),
+	};
+
+	return member(agent, "type") == JSON_TYPE_GPU ? add(agents, gpu, source, err) : 0;
+}
+
+static struct gpw_span cell(const struct gpw_row *header, const struct gpw_row *row,
+			    const char *name)
+{
+	return gpw_row_cell(row, gpw_header_find(header, gpw_span_of(name)));
+}
+
+static int64_t number(struct gpw_span text)
+{
+	int64_t value;
+
+	return gpw_parse_int64(text, &value) ? value : -1;
+}
+
+static int add_row(struct gpw_agents *agents, const struct gpw_row *header,
+		   const struct gpw_row *row, const char *path, struct gpw_error *err)
+{
+	struct gpw_agent gpu = {
+		.node = number(cell(header, row, "Node_Id")),
+		.logical_node = number(cell(header, row, "Logical_Node_Id")),
+		.pci = address(number(cell(header, row, "Domain")),
+			       number(cell(header, row, "Location_Id"))),
+	};
+
+	if (!gpw_span_like(cell(header, row, "Agent_Type"), "GPU"))
+		return 0;
+	return add(agents, gpu, path, err);
+}
+
+/* A list that lacks its last GPUs would give the others a wrong rank. */
+static int add_rows(struct gpw_agents *agents, struct gpw_input *in, struct gpw_row *header,
+		    struct gpw_row *row, struct gpw_error *err)
+{
+	struct gpw_line line;
+	char delimiter = ',';
+	int rc;
+
+	while ((rc = gpw_input_line(in, &line, err)) > 0) {
+		if (!line.text.n)
+			continue;
+		if (!header->width) {
+			delimiter = gpw_csv_delimiter(line.text);
+			/* This split copies the cells, so they outlast the line. */
+			gpw_csv_split_slowly(header, line.text, delimiter);
+			if (gpw_row_check(header, in->name, line.number, err) < 0)
+				return -1;
+			continue;
+		}
+		if (gpw_csv_split(row, &line, delimiter, in->name, err) < 0)
+			return -1;
+		if (row->width < header->width || row->open_quote)
+			return gpw_fail(err, GPW_E_DAMAGED, in->name, line.number,
+					"the list of agents is cut short in this row; copy it "
+					"again, or remove it and give --gpu-map");
+		if (add_row(agents, header, row, in->name, err) < 0)
+			return -1;
+	}
+	return rc;
+}
+
+int gpw_agents_load(struct gpw_agents *agents, const char *path, struct gpw_error *err)
+{
+	struct gpw_row header = { 0 };
+	struct gpw_row row = { 0 };
+	struct gpw_input *in;
+
+	if (gpw_input_open(&in, path, err) < 0)
+		return -1;
+
+	int rc = add_rows(agents, in, &header, &row, err);
+
+	gpw_row_free(&header);
+	gpw_row_free(&row);
+	gpw_input_close(in);
+	return rc;
+}
+
+struct gpw_span gpw_agent_name(struct gpw_span label)
+{
+	return gpw_span_from(label,
+			     gpw_span_starts(label, AGENT_PREFIX) ? strlen(AGENT_PREFIX) : 0);
+}
+
+/* NULL too if the id is two GPUs', as in a list that merges hosts. */
+static const struct gpw_agent *with_id(const struct gpw_agents *agents, int64_t id, bool logical)
+{
+	const struct gpw_agent *found = NULL;
+
+	gpw_each (agent, agents) {
+		if (id < 0 || id != (logical ? agent->logical_node : agent->node))
+			continue;
+		if (found && found->pci != agent->pci)
+			return NULL;
+		found = agent;
+	}
+	return found;
+}
+
+const struct gpw_agent *gpw_agents_find(const struct gpw_agents *agents, struct gpw_span label,
+					bool *doubtful)
+{
+	*doubtful = false;
+	if (gpw_span_starts(label, GPU_PREFIX)) {
+		int64_t place = number(gpw_span_from(label, strlen(GPU_PREFIX)));
+
+		return place >= 0 && (uint64_t)place < agents->n ? &agents->v[place] : NULL;
+	}
+
+	struct gpw_span name = gpw_agent_name(label);
+	const struct gpw_agent *node = with_id(agents, number(name), false);
+	const struct gpw_agent *logical =
+		name.n < label.n ? with_id(agents, number(name), true) : NULL;
+
+	*doubtful = node && logical && node != logical;
+	return logical ? logical : node;
+}
+
+int64_t gpw_agents_rank(const struct gpw_agents *agents, int64_t pci)
+{
+	int64_t below = 0;
+	size_t equal = 0;
+
+	gpw_each (agent, agents) {
+		if (agent->pci == GPW_PCI_UNKNOWN)
+			return -1;
+		below += agent->pci < pci;
+		equal += agent->pci == pci;
+	}
+	return equal == 1 ? below : -1;
+}

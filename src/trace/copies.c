@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/*
+ * Which files hold the same run. Names cannot tell, since a second run may reuse them and a copy
+ * may be called anything. Times can: no two runs begin and end on the same nanosecond.
+ */
+#include <inttypes.h>
+
+#include "io/path.h"
+#include "trace/sources.h"
+
+static const char *const nouns[] = { "kernels", "ranges" };
+
+static void extend(struct gpw_extent *e, const struct gpw_trace_event *event)
+{
+	e->first_ns = e->count++ ? GPW_MIN(e->first_ns, event->start_ns) : event->start_ns;
+	e->last_ns = GPW_MAX(e->last_ns, event->end_ns);
+	e->total_ns += (uint64_t)(event->end_ns - event->start_ns);
+	e->is_unix = event->is_unix;
+}
+
+/* Reads the file's first event, or all. Instant marks are left out, since not all forms have them.
+ */
+static int measure(struct gpw_trace_source *source, bool whole, struct gpw_error *err)
+{
+	struct gpw_extent *extents = whole ? source->whole : source->first;
+	bool *known = whole ? &source->knows_whole : &source->knows_first;
+	struct gpw_findings ignored = { 0 };
+	struct gpw_trace_event event;
+	struct gpw_trace_file file;
+
+	if (*known)
+		return 0;
+	*known = true;
+
+	int rc = gpw_trace_file_open(&file, source->path, &ignored, err);
+
+	source->form = file.form;
+	while (rc >= 0 && (rc = gpw_trace_file_next(&file, &event, err)) > 0) {
+		if (gpw_trace_event_is_lost(&event) ||
+		    (event.is_range && event.start_ns == event.end_ns))
+			continue;
+		extend(&extents[event.is_range], &event);
+		if (!whole)
+			break;
+	}
+	gpw_trace_file_close(&file);
+	gpw_findings_free(&ignored);
+	return GPW_MIN(rc, 0);
+}
+
+/* Across clocks, only the length of the whole can be compared. */
+static bool is_same(const struct gpw_extent *a, const struct gpw_extent *b)
+{
+	return a->count == b->count && a->total_ns == b->total_ns &&
+	       a->last_ns - a->first_ns == b->last_ns - b->first_ns &&
+	       (a->first_ns == b->first_ns || a->is_unix != b->is_unix);
+}
+
+static bool differ(const char *a, const char *b)
+{
+	return *a && *b && strcmp(a, b) != 0;
+}
+
+static bool is_one_process(const struct gpw_trace_source *a, const struct gpw_trace_source *b)
+{
+	return gpw_span_equal(gpw_trace_prefix(a->path), gpw_trace_prefix(b->path));
+}
+
+/* 1 if it is worth reading both to their ends. A pipe can be read only once. */
+static int may_be_copies(struct gpw_trace_source *a, struct gpw_trace_source *b,
+			 struct gpw_error *err)
+{
+	if (differ(a->pid, b->pid) || differ(a->host, b->host) ||
+	    gpw_path_kind(a->path) != GPW_PATH_FILE || gpw_path_kind(b->path) != GPW_PATH_FILE)
+		return 0;
+	if ((!a->form || !b->form || a->form == b->form) &&
+	    (measure(a, false, err) < 0 || measure(b, false, err) < 0))
+		return -1;
+	if (a->form == b->form)
+		return is_same(&a->first[0], &b->first[0]) && is_same(&a->first[1], &b->first[1]);
+
+	/* The usual pair, of which one has no ranges and the other no kernels. */
+	const struct gpw_trace_form *markers = &gpw_trace_rocprofv3_markers;
+	const struct gpw_trace_form *kernels = &gpw_trace_rocprofv3_csv;
+
+	return !(a->form == markers && b->form == kernels) &&
+	       !(a->form == kernels && b->form == markers);
+}
+
+/* A form that drops events when its buffer is full has fewer. */
+static bool is_better(const struct gpw_trace_source *a, const struct gpw_trace_source *b, int kind)
+{
+	if (a->whole[kind].count != b->whole[kind].count)
+		return a->whole[kind].count > b->whole[kind].count;
+	return gpw_trace_form_order(a->form) <= gpw_trace_form_order(b->form);
+}
+
+static void keep_first(const struct gpw_trace_source *kept, struct gpw_trace_source *copy, int kind,
+		       struct gpw_findings *findings)
+{
+	struct gpw_site site = { .source = copy->path };
+
+	copy->skip[kind] = true;
+	if (kept->whole[kind].count == copy->whole[kind].count)
+		gpw_findings_add(findings, GPW_CODE_trace_counted_once, site,
+				 "its %s are those of %s, and count once", nouns[kind], kept->path);
+	else
+		gpw_findings_add(findings, GPW_CODE_trace_copies_differ, site,
+				 "this has %" PRIu64 " %s of the run that %s has %" PRIu64
+				 " of, so only that file's are read",
+				 copy->whole[kind].count, nouns[kind], kept->path,
+				 kept->whole[kind].count);
+}
+
+static int compare(struct gpw_trace_source *a, struct gpw_trace_source *b, int kind,
+		   struct gpw_findings *findings, struct gpw_error *err)
+{
+	const struct gpw_extent *x = &a->whole[kind];
+	const struct gpw_extent *y = &b->whole[kind];
+	bool overlap = x->first_ns <= y->last_ns && y->first_ns <= x->last_ns;
+	bool begin_together = x->first_ns == y->first_ns && a->form != b->form;
+
+	if (a->skip[kind] || b->skip[kind] || !x->count || !y->count)
+		return 0;
+	if (is_same(x, y) || (overlap && is_one_process(a, b)) ||
+	    (begin_together && x->count == y->count)) {
+		bool a_wins = is_better(a, b, kind);
+
+		keep_first(a_wins ? a : b, a_wins ? b : a, kind, findings);
+	} else if (begin_together) {
+		return gpw_fail(err, GPW_E_AMBIGUOUS, b->path, 0,
+				"this and %s share some %s but not all, as when processes are "
+				"merged; name the files of one form only",
+				a->path, nouns[kind]);
+	}
+	return 0;
+}
+
+/* What trace-normalize wrote into a folder may merge any of the traces there. */
+static void skip_own_output(struct gpw_trace_sources *sources, struct gpw_findings *findings)
+{
+	bool has_raw = false;
+
+	gpw_each (source, sources)
+		has_raw |= source->in_folder && source->form != &gpw_trace_kernels_csv &&
+			   source->form != &gpw_trace_rocprofv3_markers;
+	gpw_each (source, sources) {
+		if (!has_raw || !source->in_folder || source->form != &gpw_trace_kernels_csv)
+			continue;
+		source->skip[0] = source->skip[1] = true;
+		gpw_findings_add(
+			findings, GPW_CODE_trace_file_skipped,
+			(struct gpw_site){ .source = source->path },
+			"this kernels CSV is taken for a copy of the traces in its folder");
+	}
+}
+
+int gpw_trace_sources_skip_copies(struct gpw_trace_sources *sources, struct gpw_findings *findings,
+				  struct gpw_error *err)
+{
+	skip_own_output(sources, findings);
+	gpw_each (a, sources) {
+		for (struct gpw_trace_source *b = a + 1; b < sources->v + sources->n; b++) {
+			int rc = gpw_trace_source_is_copy(a) || gpw_trace_source_is_copy(b)
+					 ? 0
+					 : may_be_copies(a, b, err);
+
+			if (rc < 0)
+				return -1;
+			if (rc && (measure(a, true, err) < 0 || measure(b, true, err) < 0 ||
+				   compare(a, b, 0, findings, err) < 0 ||
+				   compare(a, b, 1, findings, err) < 0))
+				return -1;
+		}
+	}
+	return 0;
+}
+
+bool gpw_trace_source_is_copy(const struct gpw_trace_source *source)
+{
+	const bool *skip = source->skip;
+
+	return (skip[0] || skip[1]) && (skip[0] || !source->whole[0].count) &&
+	       (skip[1] || !source->whole[1].count);
+}

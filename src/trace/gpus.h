@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* From a trace's agents to amd-smi's GPUs: by --gpu-map, or by PCI address; never by an index. */
+#ifndef GPW_TRACE_GPUS_H
+#define GPW_TRACE_GPUS_H
+
+#include <gpw/kernels.h>
+
+#include "device/identity.h"
+#include "trace/sources.h"
+
+struct gpw_gpu_choice {
+	const char *agent; /* its name, or a PCI address */
+	const char *gpu;
+};
+
+struct gpw_trace_gpu {
+	const char *gpu, *agent;
+	char pci[GPW_PCI_TEXT_BYTES];
+};
+
+/* A zeroed map is ready for gpw_gpus_open(). */
+struct gpw_gpus {
+	const struct gpw_options *options;
+	struct gpw_findings *findings;
+	GPW_ARRAY(struct gpw_gpu_choice) choices;
+	struct gpw_identity identity;
+	bool has_identity;
+
+	/* What has been worked out for the present file. */
+	struct gpw_names keys;
+	GPW_ARRAY(struct gpw_trace_gpu) known;
+	struct gpw_buffer key;
+
+	struct gpw_names listed, used; /* GPUs of all files, as HOST/GPU */
+	struct gpw_names texts;
+	struct gpw_pool pool;
+};
+
+/* Reads --gpu-map and --identity. Free the map even after a failure. */
+GPW_MUST_USE int gpw_gpus_open(struct gpw_gpus *gpus, const struct gpw_options *options,
+			       struct gpw_findings *findings, struct gpw_error *err);
+
+/* Looks beside a file that has been opened for its agents and its host's identity. */
+GPW_MUST_USE int gpw_gpus_enter(struct gpw_gpus *gpus, const struct gpw_trace_source *source,
+				struct gpw_trace_file *file, struct gpw_error *err);
+
+/* Sets the gpu, agent and pci of a kernel whose host and source are set. */
+GPW_MUST_USE int gpw_gpus_place(struct gpw_gpus *gpus, const struct gpw_trace_file *file,
+				const struct gpw_trace_event *event, struct gpw_kernel *kernel,
+				struct gpw_error *err);
+
+/* Notes the GPUs that the traces list, and that ran no kernel. */
+void gpw_gpus_report_unused(struct gpw_gpus *gpus);
+void gpw_gpus_free(struct gpw_gpus *gpus);
+
+#endif

@@ -1,0 +1,314 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The public reader: one file after another, each event put on the wall clock and on its GPU. */
+#include <inttypes.h>
+
+#include "base/instant.h"
+#include "trace/gpus.h"
+
+/* What is known of the file being read. */
+struct progress {
+	const struct gpw_trace_source *source; /* NULL between files */
+	struct gpw_trace_file file;
+	struct gpw_clock found; /* beside it */
+	const struct gpw_clock *clock;
+	bool has_chosen_clock;
+	struct gpw_clock_use use;
+	uint64_t events;
+};
+
+struct gpw_kernels {
+	const struct gpw_options *options;
+	struct gpw_trace_sources sources;
+	size_t next_source;
+	struct progress now;
+	bool ended;
+
+	struct gpw_clock given; /* by an option */
+	const char *given_host; /* the first that it was used for */
+	bool used_given;
+	struct gpw_gpus gpus;
+	struct gpw_findings findings;
+
+	struct gpw_kernel kernel;
+	struct gpw_buffer name, host, queue, pid;
+	uint64_t events, dropped;
+	struct gpw_site first_dropped;
+};
+
+static int read_clock_options(struct gpw_kernels *k, struct gpw_error *err)
+{
+	const struct gpw_options *o = k->options;
+
+	if (o->clock && o->clock_offset_ns.given)
+		return gpw_fail_usage(err, "--clock and --clock-offset-ns do one job; give one");
+	if (o->clock_offset_ns.given)
+		k->given = (struct gpw_clock){ .pairs = 1, .offset_ns = o->clock_offset_ns.value };
+	if (o->clock && gpw_clock_load(&k->given, o->clock, &k->sources.pool, err) < 0)
+		return -1;
+	if (o->clock && !k->given.pairs)
+		return gpw_fail(err, GPW_E_FORMAT, o->clock, 0,
+				"this has no reading of both the wall clock and the boot clock; "
+				"give --clock a clock.json or a Perfetto file");
+	return 0;
+}
+
+static int prepare(struct gpw_kernels *k, const char *const *paths, size_t count,
+		   struct gpw_error *err)
+{
+	if (!count)
+		return gpw_fail_usage(err, "no trace is named; give a file or a folder");
+	if (read_clock_options(k, err) < 0 ||
+	    gpw_gpus_open(&k->gpus, k->options, &k->findings, err) < 0)
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		if (gpw_trace_sources_add(&k->sources, paths[i], &k->findings, err) < 0)
+			return -1;
+	gpw_trace_sources_name_hosts(&k->sources);
+	if (k->sources.pool.failed)
+		return gpw_fail_memory(err);
+	return gpw_trace_sources_skip_copies(&k->sources, &k->findings, err);
+}
+
+int gpw_kernels_open(struct gpw_kernels **out, const char *const *paths, size_t count,
+		     const struct gpw_options *options, struct gpw_error *err)
+{
+	struct gpw_kernels *k = calloc(1, sizeof *k);
+
+	*out = NULL;
+	if (!k)
+		return gpw_fail_memory(err);
+	k->options = options ? options : &gpw_default_options;
+	if (prepare(k, paths, count, err) < 0) {
+		gpw_kernels_close(k);
+		return -1;
+	}
+	*out = k;
+	return 0;
+}
+
+/* The nearer to the process, the surer that it is from the same boot. */
+static int find_clock(struct progress *now, struct gpw_pool *pool, struct gpw_error *err)
+{
+	struct gpw_trace_source in_own_folder = *now->source;
+
+	in_own_folder.root_bytes = SIZE_MAX;
+
+	const char *paths[] = {
+		gpw_trace_sibling(pool, now->source->path, "results.pftrace"),
+		gpw_trace_nearby(pool, now->source, "clock.json"),
+		gpw_trace_nearby(pool, &in_own_folder, ".pftrace"),
+	};
+
+	for (size_t i = 0; !now->found.pairs && i < GPW_COUNT(paths); i++)
+		if (paths[i] && gpw_clock_load(&now->found, paths[i], pool, err) < 0)
+			return -1;
+	return pool->failed ? gpw_fail_memory(err) : 0;
+}
+
+/* Each host has a boot clock of its own, so one offset cannot fit two. */
+static void use_given_clock(struct gpw_kernels *k)
+{
+	const struct gpw_clock_use *use = &k->now.use;
+
+	k->now.clock = &k->given;
+	k->used_given = true;
+	if (!k->given_host || !*k->given_host)
+		k->given_host = use->host;
+	if (*use->host && strcmp(k->given_host, use->host) != 0)
+		gpw_findings_add(&k->findings, GPW_CODE_clock_from_elsewhere,
+				 (struct gpw_site){ .source = use->source },
+				 "hosts %s and %s are given one clock, which can fit only one",
+				 k->given_host, use->host);
+}
+
+static int choose_clock(struct gpw_kernels *k, struct gpw_error *err)
+{
+	struct progress *now = &k->now;
+
+	now->has_chosen_clock = true;
+	now->use = (struct gpw_clock_use){
+		.source = now->source->path,
+		.host = gpw_pool_copy(&k->sources.pool, k->kernel.host),
+		.boot_ns = k->kernel.start_ns,
+	};
+	if (k->given.pairs)
+		use_given_clock(k);
+	else if (now->file.clock.pairs)
+		now->clock = &now->file.clock;
+	else if (find_clock(now, &k->sources.pool, err) < 0)
+		return -1;
+	else if (now->found.pairs)
+		now->clock = &now->found;
+	else
+		gpw_findings_add(&k->findings, GPW_CODE_clock_unknown,
+				 (struct gpw_site){ .source = now->source->path },
+				 "the times count from the host's boot, and nothing here ties them "
+				 "to the wall clock");
+	return 0;
+}
+
+static int set_times(struct gpw_kernels *k, const struct gpw_trace_event *event,
+		     struct gpw_error *err)
+{
+	struct gpw_kernel *kernel = &k->kernel;
+
+	kernel->start_ns = event->start_ns;
+	if (!event->is_unix && !k->now.has_chosen_clock && choose_clock(k, err) < 0)
+		return -1;
+
+	const struct gpw_clock *clock = event->is_unix ? NULL : k->now.clock;
+	int64_t offset_ns = clock ? clock->offset_ns : 0;
+
+	if (event->end_ns > GPW_LAST_NS - GPW_MAX(offset_ns, 0) || event->start_ns + offset_ns <= 0)
+		return gpw_fail(err, GPW_E_DAMAGED, kernel->source, event->line,
+				"with a clock offset of %" PRId64 " ns, the times %" PRId64
+				" to %" PRId64 " are not between 1970 and 2200; check the file and "
+				"the clock",
+				offset_ns, event->start_ns, event->end_ns);
+	kernel->start_ns = event->start_ns + offset_ns;
+	kernel->end_ns = event->end_ns + offset_ns;
+	kernel->is_unix = event->is_unix || clock;
+	return 0;
+}
+
+static const char *copy_or(struct gpw_buffer *copy, struct gpw_span text, const char *otherwise)
+{
+	if (!text.n)
+		return otherwise;
+	gpw_buffer_set(copy, text);
+	return gpw_buffer_text(copy);
+}
+
+static int make_kernel(struct gpw_kernels *k, const struct gpw_trace_event *event,
+		       struct gpw_error *err)
+{
+	const struct gpw_trace_source *source = k->now.source;
+
+	k->kernel = (struct gpw_kernel){
+		.name = copy_or(&k->name, event->name, ""),
+		.is_range = event->is_range,
+		.host = copy_or(&k->host, event->host, source->host),
+		.gpu = "",
+		.agent = "",
+		.pci = "",
+		.queue = copy_or(&k->queue, event->queue, ""),
+		.pid = copy_or(&k->pid, event->pid, source->pid),
+		.source = source->path,
+		.line = event->line,
+	};
+	if (k->name.failed || k->host.failed || k->queue.failed || k->pid.failed)
+		return gpw_fail_memory(err);
+	if (set_times(k, event, err) < 0)
+		return -1;
+	k->events++;
+	return event->is_range ? 0 : gpw_gpus_place(&k->gpus, &k->now.file, event, &k->kernel, err);
+}
+
+static int next_in_file(struct gpw_kernels *k, struct gpw_error *err)
+{
+	struct gpw_trace_event event;
+	int rc;
+
+	while ((rc = gpw_trace_file_next(&k->now.file, &event, err)) > 0) {
+		k->now.events++;
+		if (k->now.source->skip[event.is_range])
+			continue;
+		if (!gpw_trace_event_is_lost(&event))
+			return make_kernel(k, &event, err) < 0 ? -1 : 1;
+		if (!k->dropped++)
+			k->first_dropped = (struct gpw_site){ .source = k->now.source->path,
+							      .line = event.line };
+	}
+	return rc;
+}
+
+static int open_file(struct gpw_kernels *k, struct gpw_error *err)
+{
+	const struct gpw_trace_source *source = &k->sources.v[k->next_source++];
+
+	if (gpw_trace_source_is_copy(source))
+		return 0;
+	k->now.source = source;
+	if (gpw_trace_file_open(&k->now.file, source->path, &k->findings, err) < 0)
+		return -1;
+	return gpw_gpus_enter(&k->gpus, source, &k->now.file, err);
+}
+
+static void close_file(struct gpw_kernels *k)
+{
+	struct progress *now = &k->now;
+
+	if (now->clock)
+		gpw_clock_check(now->clock, now->use, &k->findings);
+	if (!now->events && k->sources.n > 1 && now->file.form != &gpw_trace_rocprofv3_markers)
+		gpw_findings_add(&k->findings, GPW_CODE_trace_without_kernels,
+				 (struct gpw_site){ .source = now->source->path },
+				 "this %s file has no kernels", now->file.form->name);
+	gpw_trace_file_close(&now->file);
+	*now = (struct progress){ 0 };
+}
+
+static int finish(struct gpw_kernels *k, struct gpw_error *err)
+{
+	const char *source = k->sources.n == 1 ? k->sources.v[0].path : NULL;
+
+	k->ended = true;
+	if (!k->events && k->dropped)
+		return gpw_fail(err, GPW_E_FORMAT, k->first_dropped.source, k->first_dropped.line,
+				"the trace has no kernels but %" PRIu64 " with zero or reversed "
+				"times; record it again",
+				k->dropped);
+	if (!k->events)
+		return gpw_fail(err, GPW_E_FORMAT, source, 0,
+				"the trace has no kernels; check that the program used a GPU, that "
+				"kernel tracing was on, and that the profiler ran to its end");
+	k->first_dropped.count = k->dropped;
+	if (k->dropped)
+		gpw_findings_add(&k->findings, GPW_CODE_kernels_dropped, k->first_dropped,
+				 "dropped %" PRIu64 " event%s with a zero or reversed time",
+				 k->dropped, gpw_plural(k->dropped));
+	if (k->given.pairs && !k->used_given)
+		gpw_findings_add(&k->findings, GPW_CODE_clock_option_unused,
+				 (struct gpw_site){ .source = source },
+				 "the trace is on the wall clock already, so no offset is added");
+	gpw_gpus_report_unused(&k->gpus);
+	return gpw_findings_failed(&k->findings) || k->sources.pool.failed ? gpw_fail_memory(err)
+									   : 0;
+}
+
+int gpw_kernels_next(struct gpw_kernels *kernels, const struct gpw_kernel **kernel,
+		     struct gpw_error *err)
+{
+	*kernel = &kernels->kernel;
+	while (kernels->now.source || kernels->next_source < kernels->sources.n) {
+		int rc = kernels->now.source ? next_in_file(kernels, err) : 0;
+
+		if (rc != 0)
+			return rc;
+		if (kernels->now.source)
+			close_file(kernels);
+		else if (open_file(kernels, err) < 0)
+			return -1;
+	}
+	return kernels->ended ? 0 : finish(kernels, err);
+}
+
+const struct gpw_finding *gpw_kernels_finding(const struct gpw_kernels *kernels, size_t index)
+{
+	return index < kernels->findings.list.n ? &kernels->findings.list.v[index] : NULL;
+}
+
+void gpw_kernels_close(struct gpw_kernels *kernels)
+{
+	if (!kernels)
+		return;
+	gpw_trace_file_close(&kernels->now.file);
+	gpw_trace_sources_free(&kernels->sources);
+	gpw_gpus_free(&kernels->gpus);
+	gpw_findings_free(&kernels->findings);
+	gpw_buffer_free(&kernels->name);
+	gpw_buffer_free(&kernels->host);
+	gpw_buffer_free(&kernels->queue);
+	gpw_buffer_free(&kernels->pid);
+	free(kernels);
+}

@@ -1,0 +1,278 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "trace/sources.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include "io/path.h"
+
+/* How rocprofv3 ends the stem of a file that holds events. */
+static const char *const kinds[] = { "kernel_trace", "marker_api_trace", "regions_trace",
+				     "results" };
+
+struct walk {
+	struct gpw_trace_sources *sources;
+	struct gpw_findings *findings;
+	size_t root_bytes;
+	struct gpw_strings pending; /* a stack */
+	struct gpw_error refusal;   /* of the first look-alike */
+	size_t traces;
+};
+
+struct gpw_span gpw_trace_prefix(const char *path)
+{
+	struct gpw_span stem = gpw_path_stem(path);
+
+	for (size_t i = 0; i < GPW_COUNT(kinds); i++)
+		if (gpw_span_ends(stem, kinds[i]))
+			return (struct gpw_span){ stem.p, stem.n - strlen(kinds[i]) };
+	return stem;
+}
+
+/* GPU Goblin copies trace_kernel_trace.csv to trace.csv, whose prefix lacks the underscore. */
+const char *gpw_trace_sibling(struct gpw_pool *pool, const char *path, const char *name)
+{
+	struct gpw_span prefix = gpw_trace_prefix(path);
+	bool is_whole_stem = prefix.n == gpw_path_stem(path).n;
+	const char *sibling = gpw_pool_printf(pool, "%.*s%s%s", (int)prefix.n, prefix.p,
+					      is_whole_stem ? "_" : "", name);
+
+	if (gpw_path_kind(path) != GPW_PATH_FILE || !strchr(name, '.'))
+		return NULL;
+	return gpw_path_sibling(pool, sibling, strchr(name, '.'));
+}
+
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+static int backwards(const struct dirent **a, const struct dirent **b)
+{
+	return gpw_natural_order((*b)->d_name, (*a)->d_name);
+}
+
+/* Appends the paths in a folder, last first. The folder is empty or ends in a slash. */
+static int list_folder(struct gpw_strings *paths, struct gpw_span folder, struct gpw_pool *pool,
+		       struct gpw_error *err)
+{
+	const char *name = folder.n ? gpw_pool_span(pool, folder) : ".";
+	struct dirent **entries;
+	int count = scandir(name, &entries, is_visible, backwards);
+	bool failed = false;
+
+	if (count < 0)
+		return gpw_fail_errno(err, name, "list it");
+	for (int i = 0; i < count; i++) {
+		const char *path = gpw_pool_printf(pool, "%.*s%s", (int)folder.n, folder.p,
+						   entries[i]->d_name);
+
+		failed |= !gpw_append(paths, path);
+		free(entries[i]);
+	}
+	free((void *)entries);
+	return failed || pool->failed ? gpw_fail_memory(err) : 0;
+}
+
+/* The number of files in the folder whose names end so; *found becomes one of them. */
+static size_t count_endings(struct gpw_pool *pool, struct gpw_span folder, const char *ending,
+			    const char **found)
+{
+	struct gpw_strings paths = { 0 };
+	struct gpw_pool names = { 0 };
+	struct gpw_error ignored;
+	size_t count = 0;
+
+	if (list_folder(&paths, folder, &names, &ignored) < 0)
+		paths.n = 0;
+	gpw_each (path, &paths)
+		if (gpw_span_ends(gpw_span_of(*path), ending) && !count++)
+			*found = gpw_pool_copy(pool, *path);
+	pool->failed |= names.failed;
+	gpw_pool_free(&names);
+	free((void *)paths.v);
+	return count;
+}
+
+const char *gpw_trace_nearby(struct gpw_pool *pool, const struct gpw_trace_source *source,
+			     const char *ending)
+{
+	struct gpw_span folder = gpw_path_folder(source->path);
+	const char *found = NULL;
+
+	while (gpw_path_kind(source->path) == GPW_PATH_FILE) {
+		size_t count = count_endings(pool, folder, ending, &found);
+
+		if (count || folder.n <= source->root_bytes)
+			return count == 1 ? found : NULL;
+		do
+			folder.n--;
+		while (folder.n && folder.p[folder.n - 1] != '/');
+	}
+	return NULL;
+}
+
+/* rocprofv3 names its files PID_KIND unless told otherwise. */
+static const char *pid_in_name(struct gpw_pool *pool, const char *path)
+{
+	struct gpw_span prefix = gpw_span_from(gpw_trace_prefix(path), gpw_path_folder(path).n);
+
+	if (!gpw_span_ends(prefix, "_"))
+		return "";
+	prefix.n--;
+	return gpw_span_is_digits(prefix) ? gpw_pool_span(pool, prefix) : "";
+}
+
+static int add_source(struct gpw_trace_sources *sources, struct gpw_trace_source source,
+		      struct gpw_error *err)
+{
+	struct stat st;
+
+	if (strcmp(source.path, "-") != 0 && stat(source.path, &st) == 0) {
+		uint64_t key[] = { st.st_dev, st.st_ino };
+		size_t before = sources->seen.list.n;
+		size_t number = gpw_names_add(&sources->seen,
+					      (struct gpw_span){ (const char *)key, sizeof key });
+
+		if (number == GPW_NO_NAME)
+			return gpw_fail_memory(err);
+		if (number < before)
+			return 0;
+	}
+	source.host = "";
+	source.pid = pid_in_name(&sources->pool, source.path);
+	return gpw_append(sources, source) && !sources->pool.failed ? 0 : gpw_fail_memory(err);
+}
+
+/* To pass over such a file would give a shorter trace. */
+static bool is_named_as_trace(const char *path)
+{
+	struct gpw_span name = gpw_span_of(gpw_path_name(path));
+
+	return gpw_span_holds(name, "kernel_trace.csv") || gpw_span_holds(name, "_results.db") ||
+	       gpw_span_holds(name, ".pftrace") || gpw_span_holds(name, ".pt.trace.json") ||
+	       (gpw_span_holds(name, "perfetto-trace") && gpw_span_holds(name, ".proto"));
+}
+
+/* Logs, statistics and the like are what a folder is expected to hold, and pass without a word. */
+static int pass_over(struct walk *w, const struct gpw_trace_file *file, const char *path,
+		     const struct gpw_error *err)
+{
+	struct gpw_error cause = *err;
+	bool is_unknown = !file->form && err->status != GPW_E_MEMORY && err->status != GPW_E_IO;
+
+	if (is_named_as_trace(path) || !(is_unknown || err->status == GPW_E_FORMAT))
+		return -1;
+	if (file->form && !w->refusal.status)
+		w->refusal = *err;
+	if (file->form && !file->form->refusal) {
+		/* The remedy is for one who named the file. */
+		cause.text[strcspn(cause.text, ";")] = '\0';
+		gpw_findings_add_error(w->findings, GPW_CODE_trace_file_skipped, &cause);
+	}
+	return 0;
+}
+
+static int visit_file(struct walk *w, const char *path, struct gpw_error *err)
+{
+	struct gpw_trace_source source = { path, .root_bytes = w->root_bytes, .in_folder = true };
+	struct gpw_findings ignored = { 0 };
+	struct gpw_trace_file file;
+	int rc = gpw_trace_file_open(&file, path, &ignored, err);
+
+	source.form = file.form;
+	w->traces += rc == 0;
+	rc = rc == 0 ? add_source(w->sources, source, err) : pass_over(w, &file, path, err);
+	gpw_trace_file_close(&file);
+	gpw_findings_free(&ignored);
+	return rc;
+}
+
+/* A link to a folder is not followed: it may loop, and Ray's session_latest repeats a session. */
+static int visit(struct walk *w, const char *path, struct gpw_error *err)
+{
+	struct gpw_pool *pool = &w->sources->pool;
+	struct stat st;
+
+	if (lstat(path, &st) == 0 && S_ISDIR(st.st_mode))
+		return list_folder(&w->pending, gpw_span_of(gpw_pool_printf(pool, "%s/", path)),
+				   pool, err);
+	if (gpw_path_kind(path) == GPW_PATH_FILE ||
+	    (gpw_path_kind(path) == GPW_PATH_ABSENT && is_named_as_trace(path)))
+		return visit_file(w, path, err);
+	return 0;
+}
+
+static int add_folder(struct gpw_trace_sources *sources, const char *path,
+		      struct gpw_findings *findings, struct gpw_error *err)
+{
+	const char *root = gpw_pool_printf(&sources->pool, "%s%s", path,
+					   gpw_span_ends(gpw_span_of(path), "/") ? "" : "/");
+	struct walk w = { sources, findings, .root_bytes = strlen(root) };
+	int rc = list_folder(&w.pending, gpw_span_of(root), &sources->pool, err);
+
+	while (rc == 0 && w.pending.n)
+		rc = visit(&w, w.pending.v[--w.pending.n], err);
+	free((void *)w.pending.v);
+	if (rc < 0 || w.traces)
+		return rc;
+	if (w.refusal.status)
+		return gpw_fail(err, GPW_E_FORMAT, w.refusal.source, w.refusal.line,
+				"its folder has no kernel trace, and %s", w.refusal.text);
+	return gpw_fail(err, GPW_E_FORMAT, path, 0,
+			"this folder has no kernel trace; check that the program used a GPU, and "
+			"that the profiler ran to its end");
+}
+
+int gpw_trace_sources_add(struct gpw_trace_sources *sources, const char *path,
+			  struct gpw_findings *findings, struct gpw_error *err)
+{
+	struct gpw_trace_source source = { path, .root_bytes = gpw_path_folder(path).n };
+
+	if (gpw_path_kind(path) == GPW_PATH_FOLDER)
+		return add_folder(sources, path, findings, err);
+	return add_source(sources, source, err);
+}
+
+static struct gpw_span folder_name(const char *path)
+{
+	struct gpw_span folder = gpw_path_folder(path);
+	size_t start;
+
+	while (gpw_span_ends(folder, "/"))
+		folder.n--;
+	for (start = folder.n; start && folder.p[start - 1] != '/';)
+		start--;
+	return gpw_span_from(folder, start);
+}
+
+/*
+ * rocprofv3 writes HOST/PID_KIND. One folder alone may be called anything, and pmc_N is a pass of a
+ * counter run.
+ */
+void gpw_trace_sources_name_hosts(struct gpw_trace_sources *sources)
+{
+	struct gpw_span previous = { 0 };
+	bool several = false;
+
+	gpw_each (source, sources) {
+		if (!*source->pid)
+			continue;
+		several |= previous.p && !gpw_span_equal(previous, folder_name(source->path));
+		previous = folder_name(source->path);
+	}
+	gpw_each (source, sources) {
+		struct gpw_span name = folder_name(source->path);
+
+		if (several && *source->pid && !gpw_span_starts(name, "pmc_") &&
+		    !gpw_span_starts(name, "."))
+			source->host = gpw_pool_span(&sources->pool, name);
+	}
+}
+
+void gpw_trace_sources_free(struct gpw_trace_sources *sources)
+{
+	free(sources->v);
+	gpw_names_free(&sources->seen);
+	gpw_pool_free(&sources->pool);
+}
