@@ -186,7 +186,7 @@ static int want(struct gpw_packets *packets, struct gpw_input *in, size_t count,
 {
 	int rc = gpw_input_want(in, count, err);
 
-	if (rc < 0 && in == packets->unpacked && err->status == GPW_E_DAMAGED)
+	if (rc < 0 && in != packets->file && err->status == GPW_E_DAMAGED)
 		return gpw_packets_fail(packets, err, "cannot be decompressed");
 	return rc;
 }
