@@ -83,16 +83,22 @@ int gpw_gpus_enter(struct gpw_gpus *gpus, const struct gpw_trace_source *source,
 	return agents ? gpw_agents_load(&file->agents, agents, err) : 0;
 }
 
+/* "Device 1" may be given as 1, unless the map has it in full. */
 static const char *chosen(const struct gpw_gpus *gpus, const char *agent, int64_t pci)
 {
+	const char *blank = strrchr(agent, ' ');
+	const char *by_number = NULL;
+
 	gpw_each (choice, &gpus->choices) {
 		struct gpw_span text = gpw_span_of(choice->agent);
 
 		if (gpw_span_like(text, agent) ||
 		    (pci != GPW_PCI_UNKNOWN && gpw_pci_parse(text) == pci))
 			return choice->gpu;
+		if (blank && gpw_span_is(text, blank + 1))
+			by_number = choice->gpu;
 	}
-	return NULL;
+	return by_number;
 }
 
 /* A partition that the identity does not list by itself belongs to its board's first device. */

@@ -24,8 +24,8 @@ struct gpw_kernels {
 	bool ended;
 
 	struct gpw_clock given; /* by an option */
-	const char *given_host; /* the first that it was used for */
-	bool used_given;
+	const char *given_host; /* the first that it was used for; NULL until then */
+	bool has_shared_clock;
 	struct gpw_gpus gpus;
 	struct gpw_findings findings;
 
@@ -106,19 +106,25 @@ static int find_clock(struct progress *now, struct gpw_pool *pool, struct gpw_er
 }
 
 /* Each host has a boot clock of its own, so one offset cannot fit two. */
+static void check_host(struct gpw_kernels *k, const char *first_host)
+{
+	const char *host = k->kernel.host;
+
+	if (k->has_shared_clock || !*host || !*first_host || strcmp(first_host, host) == 0)
+		return;
+	k->has_shared_clock = true;
+	gpw_findings_add(&k->findings, GPW_CODE_clock_from_elsewhere,
+			 (struct gpw_site){ .source = k->kernel.source, .line = k->kernel.line },
+			 "hosts %s and %s are given one clock, which can fit only one", first_host,
+			 host);
+}
+
 static void use_given_clock(struct gpw_kernels *k)
 {
-	const struct gpw_clock_use *use = &k->now.use;
-
 	k->now.clock = &k->given;
-	k->used_given = true;
 	if (!k->given_host || !*k->given_host)
-		k->given_host = use->host;
-	if (*use->host && strcmp(k->given_host, use->host) != 0)
-		gpw_findings_add(&k->findings, GPW_CODE_clock_from_elsewhere,
-				 (struct gpw_site){ .source = use->source },
-				 "hosts %s and %s are given one clock, which can fit only one",
-				 k->given_host, use->host);
+		k->given_host = k->now.use.host;
+	check_host(k, k->given_host);
 }
 
 static int choose_clock(struct gpw_kernels *k, struct gpw_error *err)
@@ -159,6 +165,8 @@ static int set_times(struct gpw_kernels *k, const struct gpw_trace_event *event,
 	const struct gpw_clock *clock = event->is_unix ? NULL : k->now.clock;
 	int64_t offset_ns = clock ? clock->offset_ns : 0;
 
+	if (clock)
+		check_host(k, k->now.use.host);
 	if (event->end_ns > GPW_LAST_NS - GPW_MAX(offset_ns, 0) || event->start_ns + offset_ns <= 0)
 		return gpw_fail(err, GPW_E_DAMAGED, kernel->source, event->line,
 				"with a clock offset of %" PRId64 " ns, the times %" PRId64
@@ -267,7 +275,7 @@ static int finish(struct gpw_kernels *k, struct gpw_error *err)
 		gpw_findings_add(&k->findings, GPW_CODE_kernels_dropped, k->first_dropped,
 				 "dropped %" PRIu64 " event%s with a zero or reversed time",
 				 k->dropped, gpw_plural(k->dropped));
-	if (k->given.pairs && !k->used_given)
+	if (k->given.pairs && !k->given_host)
 		gpw_findings_add(&k->findings, GPW_CODE_clock_option_unused,
 				 (struct gpw_site){ .source = source },
 				 "the trace is on the wall clock already, so no offset is added");

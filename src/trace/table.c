@@ -288,9 +288,10 @@ static int read_time(const struct gpw_trace_file *file, enum gpw_trace_column co
 static int check_last_row(const struct gpw_trace_file *file, const struct gpw_trace_event *event,
 			  struct gpw_error *err)
 {
+	const struct gpw_trace_table *t = file->state;
 	struct gpw_site site = { .source = file->in->name, .line = event->line };
 
-	if (gpw_trace_event_is_lost(event))
+	if (gpw_trace_event_is_lost(event) || !gpw_row_cell(&t->row, t->width - 1).n)
 		return fail_row(file, event->line, true, err);
 	gpw_findings_add(file->findings, GPW_CODE_trace_may_be_cut, site,
 			 "the last row has no newline, so more rows may have followed");
@@ -312,5 +313,9 @@ int gpw_trace_table_next(struct gpw_trace_file *file, struct gpw_trace_event *ev
 	event->agent = gpw_trace_table_cell(file, GPW_TRACE_AGENT);
 	event->queue = gpw_trace_table_cell(file, GPW_TRACE_QUEUE);
 	event->pid = gpw_trace_table_cell(file, GPW_TRACE_PID);
+	if (!event->name.n && !event->agent.n && !t->layout->names[GPW_TRACE_KIND])
+		return gpw_fail(err, GPW_E_DAMAGED, file->in->name, event->line,
+				"the row has neither a kernel's name nor its device; remove it if "
+				"it is a total");
 	return t->ended ? 1 : check_last_row(file, event, err);
 }

@@ -1,0 +1,151 @@
+#!/usr/bin/env bash
+# trace-normalize on JSON and SQLite, and on folders that hold several files.
+# shellcheck source=tests/cli/trace_lib.sh
+. "$(dirname "$0")/trace_lib.sh"
+
+OFFSET=--clock-offset-ns=1789995000000000000
+
+# The rows that every form of the run in testdata gives.
+expected() {
+	trace-normalize -q --ranges "$TRACES/rocprofv3" | sed 's/,unix,,/,unix,node1,/'
+}
+
+database() {
+	sqlite3 "$1" <"$TRACES/rocpd.sql"
+}
+
+test_rocprofv3_json_equals_the_csv() {
+	run 0 trace-normalize --ranges "$OFFSET" "$TRACES/results.json"
+	same "$(cat out)" "$(expected)"
+	lacks err hush
+}
+
+test_damaged_json_names_its_byte() {
+	head -c -40 "$TRACES/results.json" >cut.json
+	run 2 trace-normalize cut.json
+	has err "cut short at byte $(wc -c <cut.json)"
+	sed 's/"kernel_id": 8}/"kernel_id": 9}/' "$TRACES/results.json" >t.json
+	run 2 trace-normalize t.json
+	has err 't.json:16: .*byte [0-9]+ .*kernel_id'
+	sed 's/"gemm"/"ge"mm"/' "$TRACES/torch.json" >t.json
+	run 2 trace-normalize t.json
+	has err 't.json:7: .*byte [0-9]+'
+}
+
+test_rocpd_equals_the_csv_and_is_left_unchanged() {
+	database t.db
+	cp t.db before
+	run 0 trace-normalize --ranges "$OFFSET" t.db
+	same "$(cat out)" "$(expected)"
+	lacks err hush
+	cmp t.db before
+	gzip <t.db | trace-normalize -q --ranges "$OFFSET" | cmp - out
+}
+
+test_rocpd_columns_are_probed() {
+	sed 's/agent_abs_index/agent_absolute_index/; s/agent_log_index/other/; s/K.queue_id,//' \
+		"$TRACES/rocpd.sql" | sqlite3 t.db
+	run 0 trace-normalize t.db
+	same "$(gpus)" "2 2 2 0"
+}
+
+test_merged_rocpd_keeps_hosts_apart() {
+	database t.db
+	sqlite3 t.db "INSERT INTO rocpd_info_node VALUES ('g2', 'node2');
+		INSERT INTO rocpd_info_agent VALUES
+			('g2', '{\"type\": 2, \"node_id\": 2, \"location_id\": 256, \"domain\": 0}');
+		INSERT INTO rocpd_kernel_dispatch VALUES ('g2', 2, 1, 8, 10, 20)"
+	run 0 trace-normalize t.db
+	same "$(hosts) $(gpus)" "node1 node1 node1 node1 node2 2 2 2 0 0"
+	run 0 trace-normalize t.db "$OFFSET"
+	has err clock_from_elsewhere
+}
+
+test_damaged_rocpd_is_no_shorter_trace() {
+	database t.db
+	for bytes in 1 5000; do
+		head -c -$bytes t.db >cut.db
+		run 2 trace-normalize cut.db
+		has err cut
+	done
+	sqlite3 t.db 'DELETE FROM rocpd_info_kernel_symbol WHERE id = 8'
+	run 2 trace-normalize t.db
+	has err 'only 3 of its 4'
+}
+
+test_rpd_is_refused_by_name() {
+	sqlite3 t.rpd 'CREATE TABLE rocpd_op (start)'
+	run 2 trace-normalize t.rpd
+	has err 'rocmProfileData'
+}
+
+test_torch_adds_a_base_that_comes_last_even_from_a_pipe() {
+	gzip <"$TRACES/torch.json" >t.gz
+	run 0 trace-normalize --ranges --gpu-map 2=5 - <t.gz
+	same "$(sed 1d out)" 'ProfilerStep#1,1789967788000000500,1789967788000020500,20000,unix,,,,,,77,range
+gemm,1789967788000001001,1789967788000003405,2404,unix,,5,2,,0,,kernel'
+	has err 'dropped 1 '
+	lacks err hush
+}
+
+test_old_torch_has_epoch_microseconds() {
+	echo '{"traceEvents": [{"ph": "X", "cat": "Kernel", "name": "k", "pid": 0,
+		"ts": 1690000000000001, "dur": 7}]}' >t.json
+	run 0 trace-normalize t.json "$OFFSET"
+	same "$(starts) $(durations) $(clocks)" "1690000000000001000 7000 unix"
+	has err clock_option_unused
+}
+
+test_one_run_in_many_forms_counts_once() {
+	cp -r "$TRACES/rocprofv3" run
+	cp "$TRACES/results.json" run/other.json
+	cp run/4242_kernel_trace.csv run/trace.csv
+	database run/4242_results.db
+	echo '{"metadata": {"tokens_per_sec": 1}}' >run/torch_profile.json
+	echo '"Name","Calls","TotalDurationNs"' >run/4242_kernel_stats.csv
+	ln -s . run/latest
+	trace-normalize -q run -o run/kernels.csv
+	run 0 trace-normalize --ranges run run/trace.csv
+	same "$(cat out)" "$(expected)"
+	has err trace_counted_once
+	lacks err warning
+}
+
+test_two_runs_under_one_name_both_count() {
+	database out_results.db
+	kernel_trace "k 10 20" >out_kernel_trace.csv
+	run 0 trace-normalize .
+	same "$(durations)" "10 1000 3000 2000 2000"
+}
+
+test_of_copies_that_differ_the_fuller_is_read() {
+	database 4242_results.db
+	head -n 3 "$TRACES/rocprofv3/4242_kernel_trace.csv" >4242_kernel_trace.csv
+	run 0 trace-normalize .
+	same "$(durations)" "1000 3000 2000 2000"
+	has err trace_copies_differ
+	mv 4242_kernel_trace.csv part.csv
+	run 2 trace-normalize .
+	has err 'share some kernels'
+}
+
+test_hosts_and_processes_come_from_the_paths() {
+	mkdir -p run/node2 run/node10
+	kernel_trace "k 10 20" | tee run/node2/{7,8}_kernel_trace.csv >run/node10/7_kernel_trace.csv
+	kernel_trace >run/node10/9_kernel_trace.csv
+	run 0 trace-normalize run
+	same "$(hosts) $(pids)" "node2 node2 node10 7 8 7"
+	has err '9_kernel_trace.csv: warning: .*trace_without_kernels'
+}
+
+test_a_folder_does_not_hide_a_broken_trace() {
+	mkdir run
+	run 2 trace-normalize run
+	has err 'no kernel trace'
+	kernel_trace "k 10 20" >run/7_kernel_trace.csv
+	: >run/8_kernel_trace.csv
+	run 2 trace-normalize run
+	has err '8_kernel_trace.csv: .*empty'
+}
+
+run_tests
