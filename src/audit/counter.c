@@ -23,12 +23,13 @@ static bool is_comparable(const struct gpw_counter_pair *p)
 /* A cause predicts that some quantity is the same on all GPUs. */
 struct cause {
 	double value;  /* its median */
-	double miss_j; /* the mean error of the prediction; infinite if it does not fit */
+	double miss_j; /* the errors of the prediction, added up; infinite if it does not fit */
+	double worst;  /* the largest of them, as a share of the counter's change */
 };
 
 static struct cause fit(const struct gpw_counter_pairs *pairs, bool by_span, double *scratch)
 {
-	struct cause c = { NAN, 0 };
+	struct cause c = { .value = NAN };
 	double difference_j = 0;
 	size_t count = 0;
 
@@ -36,16 +37,19 @@ static struct cause fit(const struct gpw_counter_pairs *pairs, bool by_span, dou
 		if (is_comparable(p))
 			scratch[count++] = by_span ? idle_seconds(p) : ratio(p);
 	if (!count || isnan(scratch[0]))
-		return (struct cause){ NAN, INFINITY };
+		return (struct cause){ NAN, INFINITY, INFINITY };
 	c.value = gpw_quantile(scratch, count, 0.5);
 	gpw_each (p, pairs) {
 		if (!is_comparable(p))
 			continue;
-		c.miss_j += fabs(p->counter_j - (by_span ? p->integral_j + c.value * p->idle_w
-							 : p->integral_j * c.value));
+		double predicted_j =
+			by_span ? p->integral_j + c.value * p->idle_w : p->integral_j * c.value;
+
+		c.miss_j += fabs(p->counter_j - predicted_j);
+		c.worst = fmax(c.worst, fabs(1 - predicted_j / p->counter_j));
 		difference_j += fabs(p->counter_j - p->integral_j);
 	}
-	/* A cause fits if it explains nearly all of the difference; no span is off tenfold. */
+	/* A cause fits if it explains nearly all of the difference. */
 	if (c.miss_j > 0.15 * difference_j)
 		c.miss_j = INFINITY;
 	return c;
@@ -63,10 +67,12 @@ static void diagnose(const struct gpw_counter_pairs *pairs, struct gpw_buffer *t
 
 	struct cause scale = fit(pairs, false, scratch);
 	struct cause span = fit(pairs, true, scratch);
-	bool may_be_span =
-		isfinite(span.miss_j) && span.miss_j <= 2 * scale.miss_j + 1 && scale.value > 0.1;
+	/* Where both fit, a wrong unit must fit every GPU closely; and no span is off tenfold. */
+	bool may_be_span = isfinite(span.miss_j) && span.miss_j <= 2 * scale.miss_j + 1 &&
+			   scale.value > 0.1 && scale.value < 10;
 	bool may_be_scale =
-		isfinite(scale.miss_j) && (!may_be_span || scale.miss_j <= 2 * span.miss_j + 1);
+		isfinite(scale.miss_j) &&
+		(!may_be_span || (scale.miss_j <= 2 * span.miss_j + 1 && scale.worst < 0.02));
 
 	free(scratch);
 	if (may_be_span) {

@@ -9,6 +9,7 @@
 #define BUSY_GFX_PCT 10
 #define IDLE_MOST_W 300
 #define IDLE_SHARE_OF_BUSIEST 0.65
+#define IDLE_SHARE_OF_PEAK 0.4
 #define IDLE_MOST_RISE 1.15
 
 #define OUTLIER_LEAST_GPUS 4
@@ -24,26 +25,33 @@ static const struct gpw_reading *first_row(const struct gpw_gpu *gpu)
 }
 
 /* Utilisation decides where the log has it; else power that is low and stays at its floor. */
-static bool is_idle(const struct gpw_health *h, double top_pct, double top_w)
+static bool is_idle(const struct gpw_health *h, const struct gpw_health *top)
 {
-	if (top_pct >= BUSY_GFX_PCT && !isnan(h->mean_gfx_pct))
-		return h->mean_gfx_pct < IDLE_GFX_PCT && h->mean_w < 0.95 * top_w;
-	return h->mean_w <= IDLE_MOST_W && h->mean_w < IDLE_SHARE_OF_BUSIEST * top_w &&
-	       h->mean_w <= IDLE_MOST_RISE * h->min_w + 3;
+	if (top->mean_gfx_pct >= BUSY_GFX_PCT && !isnan(h->mean_gfx_pct))
+		return h->mean_gfx_pct < IDLE_GFX_PCT && h->mean_w < 0.95 * top->mean_w;
+
+	/* One odd reading, high or low, does not make a flat curve a busy one. */
+	bool flat = h->mean_w <= IDLE_MOST_RISE * h->min_w + 3 ||
+		    h->max_w <= IDLE_MOST_RISE * h->mean_w;
+	/* A short job hardly lifts the mean of a long window, but it shows in the peak. */
+	bool low = h->mean_w < IDLE_SHARE_OF_BUSIEST * top->mean_w ||
+		   (h->max_w < IDLE_SHARE_OF_PEAK * top->max_w && h->mean_w < 0.9 * top->mean_w);
+
+	return h->mean_w <= IDLE_MOST_W && flat && low;
 }
 
 void gpw_mark_idle(struct gpw_gpus *gpus)
 {
-	double top_pct = 0;
-	double top_w = 0;
+	struct gpw_health top = { 0 };
 
 	gpw_each (gpu, gpus)
 		if (!gpu->is_meter) {
-			top_pct = fmax(top_pct, gpu->health.mean_gfx_pct);
-			top_w = fmax(top_w, gpu->health.mean_w);
+			top.mean_gfx_pct = fmax(top.mean_gfx_pct, gpu->health.mean_gfx_pct);
+			top.mean_w = fmax(top.mean_w, gpu->health.mean_w);
+			top.max_w = fmax(top.max_w, gpu->health.max_w);
 		}
 	gpw_each (gpu, gpus)
-		gpu->idle = !gpu->is_meter && is_idle(&gpu->health, top_pct, top_w);
+		gpu->idle = !gpu->is_meter && is_idle(&gpu->health, &top);
 }
 
 size_t gpw_put_active_gpus(struct gpw_buffer *out, const struct gpw_gpus *gpus)

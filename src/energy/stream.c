@@ -9,8 +9,7 @@ double gpw_stream_energy_j(const struct gpw_stream_integral *s)
 
 void gpw_stream_add(struct gpw_stream_integral *s, struct gpw_point reading)
 {
-	if (reading.w > 0 && (s->floor_w == 0 || reading.w < s->floor_w))
-		s->floor_w = reading.w;
+
 	if (!s->count++) {
 		s->first = s->last = reading;
 		s->least_w = reading.w;

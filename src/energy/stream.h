@@ -17,7 +17,6 @@ struct gpw_stream_integral {
 	double before_w;   /* the greatest at the stamp before */
 	int64_t before_ns; /* that stamp */
 	double settled_j;  /* up to that stamp */
-	double floor_w;	   /* the least positive reading */
 };
 
 void gpw_stream_add(struct gpw_stream_integral *s, struct gpw_point reading);

@@ -186,10 +186,11 @@ static struct gpw_counter_pair pair_of(const struct gpw_snapshot_gpu *gpu)
 	};
 	const struct gpw_stream_integral *stream = gpu->device ? &gpu->device->stream : NULL;
 
-	if (stream && stream->count > 1) {
+	if (stream && stream->count > 1 && gpu->device->first_live.t_ns >= 0) {
 		pair.integral_j = gpw_stream_energy_j(stream);
 		pair.slack_j = EDGE_SLACK_S * (stream->first.w + stream->last.w);
-		pair.idle_w = stream->floor_w;
+		/* What a snapshot sees and the log does not lies next to the log's quieter end. */
+		pair.idle_w = fmin(gpu->device->first_live.w, gpu->device->last_live.w);
 	}
 	return pair;
 }

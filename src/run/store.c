@@ -152,7 +152,7 @@ static bool finish_devices(struct gpw_store *store)
 		}
 	}
 	gpw_each (d, &store->devices)
-		if (!store->several_hosts || !d->host[0])
+		if (!d->host[0] || (!store->several_hosts && (!host || strcmp(host, d->host) == 0)))
 			d->id = d->gpu;
 	gpw_sort(&store->devices, by_host_and_gpu);
 	return done;
