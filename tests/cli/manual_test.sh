@@ -1,0 +1,57 @@
+#!/bin/bash
+# The manual and the README against the tools.
+# shellcheck source=tests/cli/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+test_every_finding_code_is_explained() {
+	sed -n 's/^\tX(\([a-z_]*\),.*/\1/p' "$ROOT"/src/base/codes*.h >codes
+	[ "$(wc -l <codes)" -gt 40 ]
+	cat "$ROOT"/man/* >manual
+	while read -r code; do
+		has manual "^\.It .*\b$code\b"
+	done <codes
+}
+
+test_every_option_is_in_the_manual() {
+	local tool option
+	for tool in "$ROOT"/tools/*.c; do
+		tool=$(basename "$tool" .c)
+		run 0 "$tool" --help
+		# A page may leave the options that it shares to the page of a tool that it names.
+		cat "$ROOT/man/$tool.1" >page
+		sed -n 's/^\.Xr \([a-z-]*\) 1.*/\1/p' "$ROOT/man/$tool.1" | sort -u | while read -r other; do
+			[ ! -e "$ROOT/man/$other.1" ] || cat "$ROOT/man/$other.1"
+		done >>page
+		sed -i 's/\\-/-/g' page
+		sed -En 's/^  (-., |    )--([a-z-]+).*/\2/p' out | while read -r option; do
+			has page "^\.It .*Fl (-|Fl )$option\b"
+		done
+	done
+}
+
+test_the_readme_shows_what_the_demo_prints() {
+	run 0 "$ROOT/tools/demo.sh"
+	sed -n '/^```console$/,/^```$/{/^```/d;p}' "$ROOT/README.md" >shown
+	[ -s shown ]
+	same "$(grep -vxF -f out shown || true)" ''
+}
+
+test_the_demos_energy_is_the_trapezoid_sum() {
+	cd "$DATA/demo"
+	power-window gpu_metrics.csv --bench-result result.json >"$OLDPWD/out"
+	# The window is from 8.5 to 44.5: an edge sample weighs 1/8 outside and 7/8 inside.
+	sed 's/"[^"]*"//g' gpu_metrics.csv | awk -F, '/^1790/ { t = $1 - 1790000000
+		sum += $11 * (t == 8 || t == 45 ? 1 / 8 : t == 9 || t == 44 ? 7 / 8 : t > 9 && t < 44) }
+		END { printf "%.3f", sum }' >"$OLDPWD/want"
+	cd "$OLDPWD"
+	near .metrics.total_gpu_energy_j "$(cat want)"
+	json '.boundary_degenerate_rows | add' 8
+}
+
+test_the_librarys_example_compiles_against_the_public_headers() {
+	sed -n '/^#include <gpw/,/^\.Ed/{/^\.Ed/d;s/\\e/\\/g;p}' "$ROOT/man/libgpw.3" >example.c
+	run 0 "${CC:-cc}" -std=c11 -Wall -Werror -fsyntax-only -I"$ROOT/include" example.c
+	has example.c gpw_analysis_open
+}
+
+run_tests
