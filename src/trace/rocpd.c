@@ -33,7 +33,7 @@ static const char *const column_names[COLUMNS] = {
 	"end",
 	"guid",
 	"pid",
-	"queue_id",
+	"queue_id,tid", /* a range has no queue, and its thread stands in */
 	"agent_abs_index,agent_absolute_index",
 	"agent_log_index,agent_logical_index",
 	"extdata",
@@ -316,6 +316,7 @@ static void describe_range(struct state *s, struct gpw_trace_event *event)
 	const char *message = gpw_json_string(gpw_json_get(s->extra, "message"));
 
 	event->is_range = true;
+	event->queue = text_at(s->rows, QUEUE);
 	if (message)
 		event->name = gpw_span_of(message);
 }

@@ -130,8 +130,8 @@ enum record_field {
 	START,
 	END,
 	NAME_ID,
+	QUEUE, /* of a range, its thread */
 	AGENT,
-	QUEUE,
 };
 
 static int read_record(struct state *s, const char *const *paths, struct gpw_trace_event *event,
@@ -143,6 +143,7 @@ static int read_record(struct state *s, const char *const *paths, struct gpw_tra
 		return -1;
 	event->pid = gpw_buffer_span(&s->pid);
 	event->host = gpw_buffer_span(&s->host);
+	event->queue = gpw_field(&s->fields, QUEUE);
 	event->line = s->fields.line;
 	return 0;
 }
@@ -153,8 +154,8 @@ static int read_dispatch(struct gpw_trace_file *file, struct gpw_trace_event *ev
 	static const char *const paths[] = { "start_timestamp",
 					     "end_timestamp",
 					     "dispatch_info.kernel_id",
-					     "dispatch_info.agent_id.handle",
 					     "dispatch_info.queue_id.handle",
+					     "dispatch_info.agent_id.handle",
 					     NULL };
 	struct state *s = file->state;
 	int64_t handle;
@@ -175,7 +176,7 @@ static int read_dispatch(struct gpw_trace_file *file, struct gpw_trace_event *ev
 	gpw_put_int(&s->agent, event->device->logical_node < 0 ? event->device->node
 							       : event->device->logical_node);
 	event->agent = gpw_buffer_span(&s->agent);
-	event->queue = gpw_field(&s->fields, QUEUE);
+
 	return s->agent.failed ? gpw_fail_memory(err) : 1;
 }
 
@@ -184,7 +185,7 @@ static int read_marker(struct gpw_trace_file *file, struct gpw_trace_event *even
 		       struct gpw_error *err)
 {
 	static const char *const paths[] = { "start_timestamp", "end_timestamp",
-					     "correlation_id.internal", NULL };
+					     "correlation_id.internal", "thread_id", NULL };
 	struct state *s = file->state;
 
 	if (read_record(s, paths, event, err) < 0)

@@ -7,6 +7,7 @@ static const struct gpw_trace_layout layout = {
 		[GPW_TRACE_NAME] = "Function",
 		[GPW_TRACE_START] = "Start_Timestamp",
 		[GPW_TRACE_END] = "End_Timestamp",
+		[GPW_TRACE_QUEUE] = "Thread_Id",
 		[GPW_TRACE_PID] = "Process_Id",
 		[GPW_TRACE_KIND] = "Domain",
 	},

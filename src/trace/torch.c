@@ -17,6 +17,7 @@ enum field {
 	DEVICE,
 	STREAM,
 	PID,
+	THREAD,
 	TEXTS, /* those above are spooled as they stand */
 	CATEGORY = TEXTS,
 	PHASE,
@@ -24,8 +25,8 @@ enum field {
 	DURATION,
 };
 
-static const char *const paths[] = { "name", "args.device", "args.stream", "pid", "cat",
-				     "ph",   "ts",	    "dur",	   NULL };
+static const char *const paths[] = { "name", "args.device", "args.stream", "pid", "tid",
+				     "cat",  "ph",	    "ts",	   "dur", NULL };
 
 /* Followed in the spool by its texts. */
 struct record {
@@ -192,7 +193,7 @@ static int next_event(struct gpw_trace_file *file, struct gpw_trace_event *event
 		event->pid = texts[PID];
 	else
 		event->agent = texts[DEVICE].n ? texts[DEVICE] : texts[PID];
-	event->queue = texts[STREAM];
+	event->queue = texts[r.is_range ? THREAD : STREAM];
 	return place(file, &r, event, err);
 }
 

@@ -26,3 +26,4 @@ INSERT INTO regions VALUES
   ('g1', 'HIP_RUNTIME_API_EXT', 'hipMalloc', 4242, 5000000000600, 5000000000700, '{}'),
   ('g1', 'MARKER_CORE_RANGE_API', 'roctxThreadRangeA', 4242, 5000000000500, 5000000009500,
    '{"message": "decode"}');
+ALTER TABLE regions ADD COLUMN tid DEFAULT 4242;
