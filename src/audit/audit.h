@@ -6,6 +6,9 @@
 #include "base/findings.h"
 #include "energy/readings.h"
 
+/* No data-centre GPU idles above this. */
+#define GPW_MOST_IDLE_W 350
+
 /* Over the usable rows within the window. NAN where the log does not have it. */
 struct gpw_health {
 	size_t rows;
@@ -51,6 +54,10 @@ struct gpw_site gpw_site_of(const struct gpw_names *sources, const char *gpu,
 /* The row that stands first in the logs. Either may be NULL. */
 const struct gpw_reading *gpw_earlier_row(const struct gpw_reading *a, const struct gpw_reading *b);
 
+/* Makes *out the sum of the GPUs' curves on the window. False: out of memory. */
+bool gpw_gpus_total(const struct gpw_gpus *gpus, struct gpw_interval window,
+		    struct gpw_series *out);
+
 /* True at 98% of a known cap and above. */
 bool gpw_is_at_cap(const struct gpw_reading *row);
 
@@ -65,6 +72,8 @@ size_t gpw_put_active_gpus(struct gpw_buffer *out, const struct gpw_gpus *gpus);
 /* Checks of one GPU. */
 void gpw_check_zero_power(const struct gpw_audit *a, const struct gpw_gpu *gpu);
 void gpw_check_frozen(const struct gpw_audit *a, const struct gpw_gpu *gpu);
+void gpw_check_too_low(const struct gpw_audit *a, const struct gpw_gpu *gpu);
+void gpw_check_interleaving(const struct gpw_audit *a, const struct gpw_gpu *gpu);
 void gpw_check_cap(const struct gpw_audit *a, const struct gpw_gpu *gpu);
 void gpw_check_repeated_stamps(const struct gpw_audit *a, const struct gpw_gpu *gpu);
 

@@ -91,7 +91,7 @@ static void diagnose(const struct gpw_counter_pairs *pairs, struct gpw_buffer *t
 			"energy does not use it unless --method counter";
 }
 
-static bool disagrees(const struct gpw_counter_pair *p)
+bool gpw_counter_disagrees(const struct gpw_counter_pair *p)
 {
 	double difference_j = fabs(p->counter_j - p->integral_j);
 
@@ -123,7 +123,7 @@ void gpw_check_counters(const struct gpw_counter_pairs *pairs, struct gpw_findin
 					 "GPU %s's energy counter is stuck, while its power adds "
 					 "up to %.0f J",
 					 site.gpu, p->integral_j);
-		} else if (disagrees(p)) {
+		} else if (gpw_counter_disagrees(p)) {
 			site.hint = hint;
 			gpw_findings_add(findings, GPW_CODE_energy_counter_disagrees, site,
 					 "GPU %s's energy counter rose by %.0f J and its power "

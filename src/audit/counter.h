@@ -20,6 +20,8 @@ struct gpw_counter_pairs {
 	size_t n, cap;
 };
 
+bool gpw_counter_disagrees(const struct gpw_counter_pair *pair);
+
 /* GPU by GPU, since errors of opposite sign cancel in a sum. */
 void gpw_check_counters(const struct gpw_counter_pairs *pairs, struct gpw_findings *findings);
 

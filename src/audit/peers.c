@@ -7,7 +7,7 @@
 
 #define IDLE_GFX_PCT 2
 #define BUSY_GFX_PCT 10
-#define IDLE_MOST_W 300
+
 #define IDLE_SHARE_OF_BUSIEST 0.65
 #define IDLE_SHARE_OF_PEAK 0.4
 #define IDLE_MOST_RISE 1.15
@@ -25,8 +25,14 @@ static const struct gpw_reading *first_row(const struct gpw_gpu *gpu)
 }
 
 /* Utilisation decides where the log has it; else power that is low and stays at its floor. */
-static bool is_idle(const struct gpw_health *h, const struct gpw_health *top)
+static bool is_idle(const struct gpw_gpu *gpu, const struct gpw_health *top)
 {
+	const struct gpw_health *h = &gpu->health;
+
+	/* Where readings are lost or zero, nothing shows what the GPU did. */
+	if (gpu->is_meter || !(h->min_w > 0) || h->rows * 10 < gpu->inside.n * 9 ||
+	    h->mean_w > GPW_MOST_IDLE_W)
+		return false;
 	if (top->mean_gfx_pct >= BUSY_GFX_PCT && !isnan(h->mean_gfx_pct))
 		return h->mean_gfx_pct < IDLE_GFX_PCT && h->mean_w < 0.95 * top->mean_w;
 
@@ -37,7 +43,7 @@ static bool is_idle(const struct gpw_health *h, const struct gpw_health *top)
 	bool low = h->mean_w < IDLE_SHARE_OF_BUSIEST * top->mean_w ||
 		   (h->max_w < IDLE_SHARE_OF_PEAK * top->max_w && h->mean_w < 0.9 * top->mean_w);
 
-	return h->mean_w <= IDLE_MOST_W && flat && low;
+	return flat && low;
 }
 
 void gpw_mark_idle(struct gpw_gpus *gpus)
@@ -51,7 +57,7 @@ void gpw_mark_idle(struct gpw_gpus *gpus)
 			top.max_w = fmax(top.max_w, gpu->health.max_w);
 		}
 	gpw_each (gpu, gpus)
-		gpu->idle = !gpu->is_meter && is_idle(&gpu->health, &top);
+		gpu->idle = is_idle(gpu, &top);
 }
 
 size_t gpw_put_active_gpus(struct gpw_buffer *out, const struct gpw_gpus *gpus)

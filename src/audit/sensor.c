@@ -8,8 +8,8 @@
 #define FROZEN_LEAST_S 15
 #define FROZEN_LOAD_SWING_PCT 30
 #define FROZEN_CHANCE 1e-9
-/* No data-centre GPU idles above this. */
-#define MOST_IDLE_W 300
+#define LEAST_MEAN_W 2
+#define LEAST_SHARE_OF_PEAK 0.005
 
 #define ABOVE_CAP_SHARE 1.1
 #define ABOVE_CAP_ROWS 0.25
@@ -39,6 +39,32 @@ void gpw_check_zero_power(const struct gpw_audit *a, const struct gpw_gpu *gpu)
 			 gpu->id, count, gpw_plural(count));
 }
 
+/* Kilowatts read as watts, or 1.005 for 1,005. */
+void gpw_check_too_low(const struct gpw_audit *a, const struct gpw_gpu *gpu)
+{
+	const struct gpw_health *h = &gpu->health;
+	double least_w = h->mean_w < LEAST_MEAN_W ? INFINITY : LEAST_SHARE_OF_PEAK * h->max_w;
+	const struct gpw_reading *first = NULL;
+	size_t count = 0;
+
+	if (h->min_w >= least_w)
+		return;
+	gpw_each (r, &gpu->inside)
+		if (!r->flaw && r->w > 0 && r->w < least_w) {
+			first = gpw_earlier_row(first, r);
+			count++;
+		}
+
+	struct gpw_site site = gpw_site_of(a->sources, gpu->id, first);
+
+	site.count = count;
+	if (first)
+		gpw_findings_add(
+			a->findings, GPW_CODE_implausible_power, site,
+			"GPU %s reads as little as %g W, in %zu row%s, which no working GPU draws",
+			gpu->id, first->w, count, gpw_plural(count));
+}
+
 /* Rows in a row with one reading. */
 struct plateau {
 	const struct gpw_reading *first, *last;
@@ -60,8 +86,9 @@ static void extend(struct plateau *p, const struct gpw_reading *r)
 	p->rows++;
 }
 
-/* How often a reading near this level repeats elsewhere in the window, and how many were seen. */
-static double repeat_rate(const struct gpw_gpu *gpu, const struct plateau *p, size_t *steps)
+/* How often a reading repeats outside the plateau, above floor_w; and in how many steps. */
+static double repeat_rate(const struct gpw_gpu *gpu, const struct plateau *p, double floor_w,
+			  size_t *steps)
 {
 	size_t repeats = 0;
 
@@ -69,8 +96,8 @@ static double repeat_rate(const struct gpw_gpu *gpu, const struct plateau *p, si
 	for (size_t i = 1; i < gpu->inside.n; i++) {
 		const struct gpw_reading *r = &gpu->inside.v[i];
 
-		if (r->flaw || r[-1].flaw || (r >= p->first && r <= p->last + 1) ||
-		    fabs(r->w - p->first->w) > 0.3 * p->first->w)
+		if (r->flaw || r[-1].flaw || (p && r >= p->first && r <= p->last + 1) ||
+		    r->w < floor_w)
 			continue;
 		repeats += r->w == r[-1].w;
 		++*steps;
@@ -78,28 +105,47 @@ static double repeat_rate(const struct gpw_gpu *gpu, const struct plateau *p, si
 	return (double)(repeats + 1) / (double)(*steps + 2);
 }
 
+static bool never_rests(const struct gpw_gpu *gpu, const struct plateau *except,
+			const struct plateau *p)
+{
+	size_t steps;
+	double rate = repeat_rate(gpu, except, 0.7 * p->first->w, &steps);
+
+	return steps >= 5 && pow(rate, (double)(p->rows - 1)) < FROZEN_CHANCE;
+}
+
+/* A sensor that is frozen throughout can only be held against a neighbour's. */
+static bool peer_never_rests(const struct gpw_audit *a, const struct gpw_gpu *gpu,
+			     const struct plateau *p)
+{
+	const struct gpw_gpu *peer = gpu > a->gpus->v ? gpu - 1 : gpu + 1;
+
+	return a->gpus->n > 1 && p->rows == gpu->health.rows && fmod(p->first->w, 5) != 0 &&
+	       never_rests(peer, NULL, p);
+}
+
 /*
  * A constant reading is healthy in a GPU that idles or is pinned at its cap. So it takes more: a
- * load that kept swinging, or a level between those two, where this sensor otherwise never rests.
+ * load that kept swinging, or a level between those two, where such a sensor otherwise never rests.
  */
-static const char *frozen_evidence(const struct gpw_gpu *gpu, const struct plateau *p)
+static const char *frozen_evidence(const struct gpw_audit *a, const struct gpw_gpu *gpu,
+				   const struct plateau *p)
 {
 	const struct gpw_health *h = &gpu->health;
 	double w = p->first->w;
 	bool maybe_capped = p->first->cap_w > 0 ? gpw_is_at_cap(p->first)
 						: fmod(w, 25) == 0 && w >= 0.9 * h->max_w;
-	size_t steps;
 
 	if (w == 0 || maybe_capped)
 		return NULL;
 	if (p->load_swings >= 3 || (p->least_pct < 5 && p->most_pct > 90 && p->rows == h->rows))
 		return "while its load changed";
-	if (p->most_pct < 5 || (w <= MOST_IDLE_W && w <= 1.1 * h->min_w && !(p->least_pct > 50)))
+	if (p->most_pct < 5 ||
+	    (w <= GPW_MOST_IDLE_W && w <= 1.1 * h->min_w && !(p->least_pct > 50)))
 		return NULL;
-	if (pow(repeat_rate(gpu, p, &steps), (double)(p->rows - 1)) < FROZEN_CHANCE &&
-	    steps >= 10 && (p->first->cap_w > 0 || w < 0.97 * h->max_w))
+	if ((p->first->cap_w > 0 || w < 0.97 * h->max_w) && never_rests(gpu, p, p))
 		return "though elsewhere its readings keep moving";
-	return NULL;
+	return peer_never_rests(a, gpu, p) ? "while its neighbour's readings keep moving" : NULL;
 }
 
 static bool is_long(const struct plateau *p)
@@ -111,7 +157,7 @@ static bool is_long(const struct plateau *p)
 static void judge_plateau(const struct gpw_audit *a, const struct gpw_gpu *gpu,
 			  const struct plateau *p)
 {
-	const char *evidence = frozen_evidence(gpu, p);
+	const char *evidence = frozen_evidence(a, gpu, p);
 	double span_s = gpw_seconds(p->last->t_ns - p->first->t_ns);
 	struct gpw_site site = gpw_site_of(a->sources, gpu->id, p->first);
 
@@ -134,7 +180,7 @@ void gpw_check_frozen(const struct gpw_audit *a, const struct gpw_gpu *gpu)
 		if (r->flaw)
 			continue;
 		if (is_long(&p) && r->w != p.first->w &&
-		    (p.load_swings ||
+		    (p.load_swings || p.least_pct > 50 ||
 		     (p.first->w > 1.1 * gpu->health.min_w && !gpw_is_at_cap(p.first))) &&
 		    budget) {
 			budget--;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Rows that share a stamp: one fast sampler, or two hosts in one file? */
+/* More rows than one sampler would write: a fast one, or two hosts in one file? */
 #include <math.h>
 
 #include "audit/audit.h"
@@ -103,4 +103,39 @@ void gpw_check_repeated_stamps(const struct gpw_audit *a, const struct gpw_gpu *
 		"%zu of GPU %s's %zu stamps repeat, with readings that keep apart: two hosts may "
 		"have written to one file, and were averaged where they should add",
 		t.repeated, gpu->id, t.stamps);
+}
+
+/*
+ * With fine stamps two samplers share none, but take turns: their steps are short and long by
+ * turns, or their readings go up and down by turns, each close to the one before last.
+ */
+void gpw_check_interleaving(const struct gpw_audit *a, const struct gpw_gpu *gpu)
+{
+	struct gpw_series s = gpw_series_within(&gpu->curve, a->window);
+	size_t limps = 0;
+	size_t zigzags = 0;
+
+	if (s.n < 2 * (size_t)LEAST_STAMPS)
+		return;
+	for (const struct gpw_point *p = s.v + 3; p < s.v + s.n; p++) {
+		int64_t step_ns = p[0].t_ns - p[-1].t_ns;
+		int64_t before_ns = p[-1].t_ns - p[-2].t_ns;
+		int64_t earlier_ns = p[-2].t_ns - p[-3].t_ns;
+		double step_w = fabs(p[0].w - p[-1].w);
+		bool fine = step_ns % GPW_NS_PER_S != 0;
+
+		limps += fine && step_w > 0 &&
+			 llabs(step_ns - earlier_ns) * 4 < llabs(step_ns - before_ns) &&
+			 GPW_MAX(step_ns, before_ns) > 3 * GPW_MIN(step_ns, before_ns);
+		zigzags += fine && step_w > 0.05 * p->w && step_w > 2 * fabs(p[0].w - p[-2].w);
+	}
+
+	struct gpw_site site = gpw_site_of(a->sources, gpu->id, gpu->inside.v + 1);
+
+	site.joules = gpu->energy_j;
+	if (GPW_MAX(limps, zigzags) * 5 >= (s.n - 3) * 4)
+		gpw_findings_add(a->findings, GPW_CODE_interleaved_series, site,
+				 "GPU %s's rows take turns between two series: two hosts or GPUs "
+				 "may share this id, and were averaged where they should add",
+				 gpu->id);
 }

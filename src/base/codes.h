@@ -6,6 +6,10 @@
 #ifndef GPW_BASE_CODES_H
 #define GPW_BASE_CODES_H
 
+#include "base/codes_archive.h"
+#include "base/codes_cluster.h"
+#include "base/codes_folder.h"
+#include "base/codes_reading.h"
 #include "base/codes_trace.h"
 
 /* clang-format off */
@@ -101,6 +105,10 @@
 	  "leave them out with --gpus") \
 	X(frozen_readings, WARNING, true, \
 	  "check the sensor and its driver, and run it again") \
+	X(implausible_power, WARNING, true, \
+	  "check the column's unit, which --header can give, and the decimal mark (--decimal-mark)") \
+	X(interleaved_series, WARNING, true, \
+	  "give each host a file of its own, or a column named host; check which column is the GPU's id") \
 	X(power_above_cap, WARNING, false, \
 	  "check the power column and its unit, and that the cap was in force") \
 	X(outlier_gpu, WARNING, false, \
@@ -114,6 +122,8 @@
 	  "check that both snapshots are from this run, and that the driver was not reloaded") \
 	X(energy_counter_unusable, ERROR, false, \
 	  "record the counter too (amd-smi metric -p -E -w 1 --csv), or use --method trapezoid") \
+	X(energy_counter_in_doubt, WARNING, true, \
+	  "compare with --method trapezoid before you publish either") \
 	X(energy_counter_unchecked, NOTE, false, \
 	  "save amd-smi metric -E --csv both before and after the log") \
 	/* The aggregate */ \
@@ -123,6 +133,25 @@
 	  "check that the aggregate is one JSON object, in a folder that can be written") \
 	X(aggregation_internal_error, ERROR, false, \
 	  "run the command without --agg-result to see the error alone") \
+	/* Traces joined to power */ \
+	X(ranges_joined, NOTE, false, \
+	  "for the ranges alone, without the time between them, use power-attribute --by range") \
+	X(gpu_not_traced, WARNING, false, \
+	  "check that each process wrote a trace of its own, and the map of GPUs; or leave it out with --gpus") \
+	X(traced_without_power, WARNING, false, \
+	  "check the map of GPUs, and that each host's log is given under its name in the trace") \
+	X(kernels_on_idle_gpu, WARNING, false, \
+	  "check the map of GPUs against amd-smi list, and give --identity or --gpu-map") \
+	X(trace_shorter_than_window, WARNING, false, \
+	  "if the GPUs worked then, check the trace's clock, or use --window kernels") \
+	X(parts_not_separable, NOTE, false, \
+	  "run for longer with a mix that changes, or mark phases of several seconds and use --by range") \
+	X(samples_not_drawn, NOTE, false, \
+	  "see them with power-audit") \
+	GPW_READING_CODES(X) \
+	GPW_FOLDER_CODES(X) \
+	GPW_CLUSTER_CODES(X) \
+	GPW_ARCHIVE_CODES(X) \
 	GPW_TRACE_CODES(X)
 /* clang-format on */
 

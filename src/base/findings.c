@@ -110,6 +110,11 @@ void gpw_findings_add_error(struct gpw_findings *f, enum gpw_code code, const st
 			 (int)(remedy ? (size_t)(remedy - e->text) : strlen(e->text)), e->text);
 }
 
+void gpw_findings_copy(struct gpw_findings *into, const struct gpw_finding *finding)
+{
+	store(into, *finding);
+}
+
 void gpw_findings_merge(struct gpw_findings *into, const struct gpw_findings *from)
 {
 	into->pool.failed |= from->pool.failed;

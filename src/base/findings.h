@@ -41,6 +41,7 @@ void gpw_findings_add(struct gpw_findings *f, enum gpw_code code, struct gpw_sit
 /* Turns a failed call into a finding with its file, line, cause and remedy. */
 void gpw_findings_add_error(struct gpw_findings *f, enum gpw_code code, const struct gpw_error *e);
 
+void gpw_findings_copy(struct gpw_findings *into, const struct gpw_finding *finding);
 void gpw_findings_merge(struct gpw_findings *into, const struct gpw_findings *from);
 size_t gpw_findings_count(const struct gpw_findings *f, enum gpw_severity severity);
 

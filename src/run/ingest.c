@@ -28,6 +28,12 @@ double gpw_max_power_w(const struct gpw_options *options, bool is_meter)
 	return is_meter ? INFINITY : DEFAULT_MAX_POWER_W;
 }
 
+int gpw_fail_read_error(struct gpw_error *err, const struct gpw_sample *sample)
+{
+	return gpw_fail(err, GPW_E_DAMAGED, sample->source, sample->line,
+			"smi-parse failed here, so the samples are not complete; see its message");
+}
+
 static int add_device(struct ingest *in, const struct gpw_sample *s, struct gpw_error *err)
 {
 	struct gpw_store *store = in->store;
@@ -224,9 +230,7 @@ static bool add_row(struct ingest *in, struct gpw_device *d, const struct gpw_sa
 static int add_sample(struct ingest *in, const struct gpw_sample *s, struct gpw_error *err)
 {
 	if (s->status == GPW_SAMPLE_READ_ERROR)
-		return gpw_fail(
-			err, GPW_E_DAMAGED, s->source, s->line,
-			"smi-parse failed here, so the samples are not complete; see its message");
+		return gpw_fail_read_error(err, s);
 	if (find_source(in, s, err) < 0 || find_device(in, s, err) < 0)
 		return -1;
 	if (s->status == GPW_SAMPLE_TRUNCATED)

@@ -97,20 +97,13 @@ static bool has_samples(const struct gpw_result *r)
 
 static bool take_percentiles(struct gpw_result *r)
 {
-	const struct gpw_series **curves = calloc(r->gpus.n + 1, sizeof(void *));
 	struct gpw_series total = { 0 };
-
-	if (!curves)
-		return false;
-	for (size_t i = 0; i < r->gpus.n; i++)
-		curves[i] = &r->gpus.v[i].curve;
-
-	bool done = gpw_series_sum(curves, r->gpus.n, r->window->span, &total) &&
+	bool done = gpw_gpus_total(&r->gpus, r->window->span, &total) &&
 		    gpw_series_percentile(&total, 0.75, &r->metrics[GPW_P75_TOTAL_W]) &&
 		    gpw_series_percentile(&total, 0.9, &r->metrics[GPW_P90_TOTAL_W]);
 
 	free(total.v);
-	free(curves);
+
 	return done;
 }
 

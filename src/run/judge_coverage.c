@@ -169,6 +169,11 @@ static void use_counter(struct gpw_result *r, struct gpw_gpu *gpu,
 		 pair->counter_j * COUNTER_MOST_RATIO < gpu->energy_j)
 		fault = "is off from its power by more than a factor of two";
 	if (!fault) {
+		if (gpw_counter_disagrees(pair))
+			gpw_findings_add(&r->findings, GPW_CODE_energy_counter_in_doubt, pair->site,
+					 "GPU %s's energy is its counter's, which its power does "
+					 "not bear out",
+					 gpu->id);
 		gpu->energy_j = pair->counter_j;
 		return;
 	}

@@ -128,7 +128,7 @@ static void check_count(struct gpw_result *r)
 	gpw_buffer_free(&hint);
 }
 
-static void report_absent(struct gpw_result *r, const struct gpw_device *d)
+static void report_absent(struct gpw_result *r, const struct gpw_device *d, bool accounted)
 {
 	bool was_live = d->first_live.t_ns >= 0;
 	const struct gpw_reading *nearest = !was_live ? &d->first_row
@@ -138,10 +138,13 @@ static void report_absent(struct gpw_result *r, const struct gpw_device *d)
 	struct gpw_site site = gpw_site_of(&r->store->sources, d->id, nearest);
 	struct gpw_interval live = { d->first_live.t_ns, d->last_live.t_ns };
 
-	site.hint = gpw_zone_hint(r, &r->store->logs.v[d->log]);
+	site.as_note = accounted;
+	site.hint = accounted ? "nothing, if it took no part in the run: the others make up "
+				"--expected-num-gpus"
+			      : gpw_zone_hint(r, &r->store->logs.v[d->log]);
 	gpw_findings_add(
 		&r->findings, GPW_CODE_device_absent_from_window, site,
-		"GPU %s has no usable sample in or near the window, so the total would lack it: %s",
+		"GPU %s has no usable sample in or near the window, so the total lacks it: %s",
 		d->id,
 		was_live ? compare_spans(r, "its readings run", live) : "it has none at all");
 }
@@ -159,14 +162,19 @@ void gpw_judge_presence(struct gpw_result *r)
 						 .hint = "see the ids with smi-parse --describe" },
 					 "--gpus names GPU %s, which no log has",
 					 gpw_names_text(&selection->named, i));
-	if (gpw_result_has_expected_gpus(r))
-		return;
+	bool counted = gpw_result_has_expected_gpus(r);
+	bool accounted = counted;
+
+	/* An idle GPU may be making up the number for one that died. */
+	gpw_each (gpu, &r->gpus)
+		accounted &= !gpu->idle || gpu->left_out;
 	/* A GPU with rows in the window, all of them missing, has been reported for those. */
 	gpw_each (gpu, &r->gpus)
-		if (!gpu->curve.n && (!gpu->inside.n || r->options->max_missing_pct >= 100))
-			report_absent(r, gpw_device_of(gpu));
+		if (!gpu->curve.n && (!gpu->inside.n || r->options->max_missing_pct >= 100) &&
+		    (!counted || gpw_device_of(gpu)->has_power))
+			report_absent(r, gpw_device_of(gpu), accounted);
 	gpw_each (log, &r->store->logs)
-		if (!log->timed_rows)
+		if (!log->timed_rows && !counted)
 			gpw_findings_add(
 				&r->findings, GPW_CODE_device_absent_from_window,
 				(struct gpw_site){

@@ -109,6 +109,17 @@ static void report_powerless(struct gpw_result *r, const struct gpw_device *d, c
 			 account);
 }
 
+static const char *powerless_hint(const struct gpw_store *store)
+{
+	gpw_each (d, &store->devices)
+		if (d->has_power)
+			return "it has none in the whole log: if it is a partition or a second "
+			       "die, show that with --identity or --expected-num-gpus, or leave it "
+			       "out with --gpus";
+	return "no row of the log has one: record with amd-smi metric --power, and see what is "
+	       "read with smi-parse --describe";
+}
+
 static void judge_gpu(struct gpw_result *r, struct gpw_gpu *gpu, bool accounted)
 {
 	const struct gpw_device *d = gpw_device_of(gpu);
@@ -122,10 +133,7 @@ static void judge_gpu(struct gpw_result *r, struct gpw_gpu *gpu, bool accounted)
 	if (c.missing.count) {
 		c.missing.joules = bridged_j(gpu, r->window->span);
 		report_missing(r, gpu->id, &c.missing, gpu->inside.n,
-			       d->has_power ? NULL
-					    : "it has none in the whole log: if it is a partition "
-					      "or a second die, show that with --identity or "
-					      "--expected-num-gpus, or leave it out with --gpus");
+			       d->has_power ? NULL : powerless_hint(r->store));
 	}
 	if (c.overlapping.count) {
 		c.overlapping.joules = gpw_series_energy_j(&gpu->curve, r->window->span);

@@ -99,7 +99,7 @@ static void tidy_counter(struct gpw_series *counter)
 
 /* For a log that has the counter alone: its slope stands in for power in the checks and
  * percentiles. */
-static void derive_power(struct gpw_device *d)
+static void derive_power(struct gpw_device *d, double most_w)
 {
 	const struct gpw_series *c = &d->counter;
 
@@ -113,7 +113,9 @@ static void derive_power(struct gpw_device *d)
 		struct gpw_point after = c->v[i + (i + 1 < c->n)];
 
 		row->w = (after.w - before.w) / gpw_seconds(after.t_ns - before.t_ns);
-		row->flaw = row->w >= 0 ? GPW_FLAW_NONE : GPW_FLAW_NEGATIVE;
+		row->flaw = row->w < 0	      ? GPW_FLAW_NEGATIVE
+			    : row->w > most_w ? GPW_FLAW_TOO_HIGH
+					      : GPW_FLAW_NONE;
 		if (d->first_live.t_ns < 0)
 			d->first_live = *row;
 		d->last_live = *row;
@@ -145,7 +147,7 @@ static bool finish_devices(struct gpw_store *store)
 		gpw_readings_sort(&d->rows);
 		tidy_counter(&d->counter);
 		if (store->options->method == GPW_COUNTER && !d->has_power && d->counter.n > 1)
-			derive_power(d);
+			derive_power(d, gpw_max_power_w(store->options, d->is_meter));
 		if (d->sound) {
 			store->several_hosts |= host && strcmp(host, d->host) != 0;
 			host = d->host;

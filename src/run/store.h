@@ -71,6 +71,9 @@ static inline bool gpw_device_counts(const struct gpw_device *d)
 	return d->selected && d->sound && d->gpu[0];
 }
 
+/* For a sample whose status is read_error. Returns -1. */
+int gpw_fail_read_error(struct gpw_error *err, const struct gpw_sample *sample);
+
 /* The highest reading that is believed. */
 double gpw_max_power_w(const struct gpw_options *options, bool is_meter);
 

@@ -41,6 +41,36 @@ test_frozen_readings() {
 	expect '["frozen_readings"]' 1 't > 25 ? 515 : 500 + 3 * n'
 }
 
+test_frozen_by_its_load_or_its_neighbour() {
+	expect '["frozen_readings"]' 1 't > 20 ? 143 : 620 + n' gfx 100
+	expect '["frozen_readings"]' 2 'g ? 613 : 600 + n'
+}
+
+test_implausibly_low_power() {
+	expect '["implausible_power"]' 1 '0.6 + n / 1000'
+	expect '["implausible_power"]' 1 'n > 30 ? 1.005 : 960 + n'
+}
+
+test_two_hosts_with_fine_stamps() {
+	local watts
+	for watts in '300 + n' '600 + n * 7 % 40'; do
+		paste -d '\n' <(log 1 '600 + n') <(log 1 "$watts" | sed 's/^[0-9]\+/&.1/') >log.csv
+		judge 0
+		warnings '["interleaved_series"]'
+	done
+	paste -d '\n' <(log 1 '600 + n') <(log 1 '600 + n * 7 % 40' | sed 's/^[0-9]\+/&.5/') >log.csv
+	judge 0
+	warnings '[]'
+}
+
+test_a_gpu_that_died_is_not_taken_for_idle_or_made_up_for() {
+	log 2 '!g ? 600 + n : t < 15 ? 140 : "N/A"' >log.csv
+	judge 1 --gpus active
+	log 3 'g == 2 ? 140 : 600 + n' | awk -F, '$2 != 1 || NR < 9' >log.csv
+	judge 1 --expected-num-gpus 2
+	json .reasons '["device_absent_from_window"]'
+}
+
 test_power_above_the_cap() {
 	expect '["power_above_cap"]' 1 '900 + n' max_power 750
 	expect '[]' 1 't % 20 ? 700 + n : 1000' max_power 750

@@ -29,7 +29,7 @@ same() {
 
 # has FILE PATTERN, lacks FILE PATTERN: extended regular expressions.
 has() {
-	grep -Eq -- "$2" "$1" || fail "$1 lacks /$2/: $(head -c 1500 "$1")"
+	grep -Eq -- "$2" "$1" || fail "$1 lacks /$2/: $(head -c 400 "$1")"
 }
 
 lacks() {
