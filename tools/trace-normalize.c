@@ -5,6 +5,12 @@
 #include "base/findings.h"
 #include "common/cli.h"
 #include "report/kernels_csv.h"
+#include "report/timeline.h"
+
+enum {
+	CSV,
+	PERFETTO
+};
 
 static const char *summary_flag;
 static const char *ranges_flag;
@@ -94,6 +100,18 @@ static int write_summary(const struct cli *cli, struct gpw_kernels *kernels, str
 	return rc;
 }
 
+static int write_timeline(const struct cli *cli, struct gpw_kernels *kernels,
+			  struct gpw_output *out, struct gpw_error *err)
+{
+	struct gpw_findings findings = { 0 };
+	int rc = gpw_write_timeline(out, kernels, cli->options, &findings, err);
+
+	gpw_each (finding, &findings.list)
+		cli_say_finding(cli, finding);
+	gpw_findings_free(&findings);
+	return rc;
+}
+
 static void say_findings(const struct cli *cli, const struct gpw_kernels *kernels)
 {
 	const struct gpw_finding *finding;
@@ -109,13 +127,20 @@ static int work(struct cli *cli, struct gpw_error *err)
 
 	if (summary_flag && ranges_flag)
 		return gpw_fail_usage(err, "--summary is of kernels alone; leave out --ranges");
+	if (summary_flag && cli->format == PERFETTO)
+		return gpw_fail_usage(err, "--summary is written as CSV; leave out --format");
+	if (cli->options->power_logs.n && cli->format != PERFETTO)
+		return gpw_fail_usage(err,
+				      "--power is drawn on a timeline; give --format perfetto too");
 	if (cli_default_to_stdin(cli, err) < 0 ||
 	    gpw_kernels_open(&kernels, cli->paths.v, cli->paths.n, cli->options, err) < 0)
 		return -1;
 
 	int rc = gpw_output_open(&out, cli->output, err);
 
-	if (rc == 0)
+	if (rc == 0 && cli->format == PERFETTO)
+		rc = write_timeline(cli, kernels, &out, err);
+	else if (rc == 0)
 		rc = (summary_flag ? write_summary : write_kernels)(cli, kernels, &out, err);
 	if (rc == 0)
 		rc = gpw_output_commit(&out, err);
@@ -133,13 +158,15 @@ int main(int argc, char **argv)
 		.operands = "[FILE|DIR...]",
 		.purpose = "Turn GPU kernel traces into one CSV, on the wall clock where it can be "
 			   "had.",
-		.formats = "csv",
-		.groups = GPW_OPTIONS_TRACE,
+		.formats = "csv|perfetto",
+		.groups = GPW_OPTIONS_TRACE | GPW_OPTIONS_TIMELINE | GPW_OPTIONS_READING,
 		.own = own,
 		.examples = "  trace-normalize --summary 4242_kernel_trace.csv\n"
 			    "  trace-normalize --ranges --clock clock.json rocprof_out/ -o "
 			    "kernels.csv\n"
-			    "  trace-normalize --gpu-map 2=3 rank0.pt.trace.json.gz\n",
+			    "  trace-normalize --gpu-map 2=3 rank0.pt.trace.json.gz\n"
+			    "  trace-normalize --format perfetto --power gpu_metrics.csv "
+			    "rocprof_out/ -o timeline.json\n",
 		.statuses = "0 done; 2 could not run, or the trace has no kernels.",
 	};
 

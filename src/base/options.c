@@ -19,7 +19,7 @@ const struct gpw_options gpw_default_options = {
 const char *gpw_option_group_title(enum gpw_option_group group)
 {
 	static const char *const titles[] = { "The window", "GPUs and rules", "Reading logs",
-					      "Results", "Reading traces" };
+					      "Results",    "Reading traces", "The timeline" };
 
 	return group == GPW_OPTIONS_DEVICES ? "Devices" : titles[__builtin_ctz(group)];
 }
@@ -105,7 +105,9 @@ const struct gpw_option gpw_option_table[] = {
 	{ "end", "TIME", GPW_OPTIONS_WINDOW, text, AT(end), 0, 0,
 	  "the window's end" },
 	{ "window", "KIND", GPW_OPTIONS_WINDOW, text, AT(window), 0, 0,
-	  "whole: the span that all GPUs cover" },
+	  "whole, which all GPUs cover; or kernels or range:NAME" },
+	{ "trace", "TRACE", GPW_OPTIONS_WINDOW, list, AT(traces), 0, 0,
+	  "a kernel trace or its folder; may be repeated" },
 
 	{ "gpus", "LIST", GPW_OPTIONS_RULES, text, AT(gpus), 0, 0,
 	  "count only these GPUs: 0,1 or 0-3; or active" },
@@ -145,6 +147,9 @@ const struct gpw_option gpw_option_table[] = {
 	{ "identity", "FILE", GPW_OPTIONS_DEVICES, text, AT(identity), 0, 0,
 	  "amd-smi list or static JSON, or nvidia-smi CSV" },
 
+	{ "power", "LOG", GPW_OPTIONS_TIMELINE, list, AT(power_logs), 0, 0,
+	  "with --format perfetto, draw this log's power too" },
+
 	{ "label", "KEY=VALUE", GPW_OPTIONS_RESULTS, pairs, AT(labels), 0, 0,
 	  "add a label to the result; may be repeated" },
 	{ 0 },
@@ -165,6 +170,8 @@ void gpw_options_free(struct gpw_options *options)
 	if (!options)
 		return;
 	free(options->hosts.v);
+	free(options->traces.v);
+	free(options->power_logs.v);
 	free(options->labels.v);
 	gpw_pool_free(&options->pool);
 	free(options);

@@ -40,6 +40,7 @@ struct gpw_options {
 	const char *bench_result;
 	const char *start, *end;
 	const char *window;
+	struct gpw_strings traces;
 
 	/* rules */
 	const char *gpus;
@@ -53,6 +54,7 @@ struct gpw_options {
 	const char *clock;
 	struct gpw_count clock_offset_ns;
 	const char *gpu_map;
+	struct gpw_strings power_logs;
 
 	/* results */
 	struct gpw_strings labels;
@@ -67,6 +69,7 @@ enum gpw_option_group {
 	GPW_OPTIONS_READING = 1 << 2,
 	GPW_OPTIONS_RESULTS = 1 << 3,
 	GPW_OPTIONS_TRACE = 1 << 4,
+	GPW_OPTIONS_TIMELINE = 1 << 5,
 	/* Not for a tool to take: the options that come with either of two groups. */
 	GPW_OPTIONS_DEVICES = GPW_OPTIONS_READING | GPW_OPTIONS_TRACE,
 };

@@ -79,4 +79,11 @@ enum gpw_json_style {
 /* Writes ASCII, without a final newline. A NULL node fails the buffer. */
 void gpw_json_print(struct gpw_buffer *out, const cJSON *node, enum gpw_json_style style);
 
+/* Prints the writer's tree, and ends it. */
+void gpw_json_finish_to(struct gpw_buffer *out, struct gpw_json_writer *w,
+			enum gpw_json_style style);
+
+/* Writes one string, for a document that is too large to be a tree. */
+void gpw_json_quote(struct gpw_buffer *out, const char *text);
+
 #endif

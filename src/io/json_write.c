@@ -189,3 +189,20 @@ void gpw_json_print(struct gpw_buffer *out, const cJSON *node, enum gpw_json_sty
 		out->failed = true;
 	cJSON_free(bare);
 }
+
+void gpw_json_finish_to(struct gpw_buffer *out, struct gpw_json_writer *w,
+			enum gpw_json_style style)
+{
+	cJSON *root = gpw_json_finish(w);
+
+	gpw_json_print(out, root, style);
+	cJSON_Delete(root);
+}
+
+void gpw_json_quote(struct gpw_buffer *out, const char *text)
+{
+	struct gpw_json_writer w = { 0 };
+
+	gpw_json_put_string(&w, NULL, text);
+	gpw_json_finish_to(out, &w, GPW_JSON_ONE_LINE);
+}

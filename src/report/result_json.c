@@ -287,10 +287,7 @@ static void print(struct gpw_buffer *out, const struct gpw_result *r, enum gpw_j
 	gpw_each (gpu, &r->gpus)
 		put_health(&w, gpu);
 
-	cJSON *root = gpw_json_finish(&w);
-
-	gpw_json_print(out, root, style);
-	cJSON_Delete(root);
+	gpw_json_finish_to(out, &w, style);
 }
 
 void gpw_put_result_json(struct gpw_buffer *out, const struct gpw_result *r)

@@ -67,6 +67,7 @@ static int load(struct gpw_analysis *a, const struct gpw_strings *paths,
 {
 	if (!paths->n)
 		return gpw_fail_usage(err, "no log is given; name one");
+	a->window.log = paths->n == 1 ? paths->v[0] : NULL;
 	if (gpw_window_resolve(&a->window, options, err) < 0 ||
 	    gpw_store_load(&a->store, paths, rows_to_keep(&a->window, options), options, err) < 0)
 		return -1;

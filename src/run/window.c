@@ -94,8 +94,14 @@ static int from_flags(struct gpw_window *w, const struct gpw_options *options,
 
 static int from_kind(struct gpw_window *w, const struct gpw_options *options, struct gpw_error *err)
 {
+	if (strcmp(options->window, "kernels") == 0)
+		return gpw_window_from_trace(w, NULL, options, err);
+	if (strncmp(options->window, "range:", 6) == 0)
+		return gpw_window_from_trace(w, options->window + 6, options, err);
 	if (strcmp(options->window, "whole") != 0)
-		return gpw_fail_usage(err, "--window cannot be '%s'; give whole", options->window);
+		return gpw_fail_usage(err,
+				      "--window cannot be '%s'; give whole, kernels or range:NAME",
+				      options->window);
 	w->source = "whole";
 	w->from_telemetry = true;
 	return 0;
@@ -110,8 +116,11 @@ int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
 		return gpw_fail_usage(
 			err, "--window and --start with --end each give a window; keep one");
 	if (!by_flags && !options->window && !options->bench_result)
-		return gpw_fail_usage(err, "no window is given; give --bench-result FILE, --start "
-					   "and --end, or --window whole for all of the log");
+		return gpw_fail_usage(
+			err,
+			"no window is given; give --bench-result FILE, --start and --end, or %s",
+			options->traces.n ? "--window kernels"
+					  : "--window whole for all of the log");
 	if (options->bench_result)
 		w->file = gpw_path_tidy(&w->findings.pool, options->bench_result);
 	if ((by_flags && from_flags(w, options, err) < 0) ||

@@ -24,6 +24,7 @@ enum gpw_work {
 struct gpw_window {
 	const char *source;  /* the result's window_source */
 	const char *file;    /* the benchmark result, or NULL */
+	const char *log;     /* the run's only log, or NULL; set by the caller */
 	bool from_telemetry; /* it can be placed only once the logs are read */
 	bool placed;	     /* span holds; else the findings or the logs say why not */
 	struct gpw_interval span;
@@ -50,6 +51,10 @@ void gpw_window_label(struct gpw_window *w, struct gpw_span key, const char *val
 GPW_MUST_USE int gpw_window_instant(struct gpw_window *w, const struct gpw_time *time,
 				    const struct gpw_options *options, int64_t *ns,
 				    struct gpw_error *err);
+
+/* range is a name, or NULL for all kernels. */
+GPW_MUST_USE int gpw_window_from_trace(struct gpw_window *w, const char *range,
+				       const struct gpw_options *options, struct gpw_error *err);
 
 /* A bad result is a finding; these fail only for lack of memory, a limit or an unknown --tz. */
 GPW_MUST_USE int gpw_window_from_result(struct gpw_window *w, const struct gpw_options *options,

@@ -7,8 +7,9 @@
 #include "report/page.h"
 #include "run/analysis.h"
 
-#define CLI_ANALYSIS_GROUPS \
-	(GPW_OPTIONS_WINDOW | GPW_OPTIONS_RULES | GPW_OPTIONS_READING | GPW_OPTIONS_RESULTS)
+#define CLI_ANALYSIS_GROUPS                                                                 \
+	(GPW_OPTIONS_WINDOW | GPW_OPTIONS_RULES | GPW_OPTIONS_READING | GPW_OPTIONS_TRACE | \
+	 GPW_OPTIONS_RESULTS)
 
 #define CLI_FAIL_ON(value)                                                  \
 	{                                                                   \

@@ -1,0 +1,135 @@
+#!/bin/bash
+# Traces joined to power: windows, attribution and the timeline.
+# shellcheck source=tests/cli/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/cli/runs.sh
+. "$ROOT/tests/cli/runs.sh"
+
+# The host booted 1000 s before T0.
+CLOCK=--clock-offset-ns=$((T0 - 1000))000000000
+
+# kernels: from lines of "AGENT NAME START END", in seconds after T0.
+kernels() {
+	mkdir -p t
+	awk 'BEGIN { print "Kind,Agent_Id,Queue_Id,Kernel_Name,Start_Timestamp,End_Timestamp" }
+		{ printf "KERNEL_DISPATCH,%d,1,\"%s\",%.0f,%.0f\n", $1, $2, (1000 + $3) * 1e9, (1000 + $4) * 1e9 }' \
+		>t/7_kernel_trace.csv
+}
+
+# ranges: from lines of "THREAD NAME START END".
+ranges() {
+	awk 'BEGIN { print "Domain,Function,Process_Id,Thread_Id,Correlation_Id,Start_Timestamp,End_Timestamp" }
+		{ printf "MARKER_CORE_RANGE_API,\"%s\",7,%d,1,%.0f,%.0f\n", $2, $1, (1000 + $3) * 1e9, (1000 + $4) * 1e9 }' \
+		>t/7_marker_api_trace.csv
+}
+
+attribute() {
+	local status=$1
+	shift
+	run "$status" power-attribute log.csv --trace t "$CLOCK" --start $((T0 + 10)) --end $((T0 + 50)) \
+		--format json "$@"
+}
+
+parts() {
+	json '[.parts[] | .name, (.allocated_j * 1000 | round / 1000)]' "$1"
+}
+
+test_windows_from_kernels_and_ranges() {
+	ramps >log.csv
+	printf '%s\n' '2 late 30 50.5' '2 early 10.5 40' | kernels
+	printf '%s\n' '1 step 20 25' '1 step 35 40' '1 all 5 55' | ranges
+	run 0 power-window log.csv --trace t "$CLOCK" --window kernels
+	json '[.metrics.total_gpu_energy_j, .window_source]' "[$RAMPS_J,\"trace\"]"
+	run 0 power-window log.csv --trace t "$CLOCK" --window range:step
+	near .metrics.total_gpu_energy_j 23000
+	finding ranges_joined .count '[2]'
+	run 2 power-window log.csv --trace t "$CLOCK" --window range:setp
+	has err "'step', 'all'"
+	run 2 power-window log.csv --trace t --window kernels
+	has err '--clock'
+	run 2 power-window log.csv --window kernels
+	has err '--trace'
+}
+
+test_overlapping_kernels_share_their_time() {
+	log 1 500 >log.csv
+	printf '%s\n' '2 gemm_a 0 30' '2 flash_attn_b 20 40' '2 =c 49 60' | kernels
+	attribute 0 --gpu-map 2=0
+	json '[.parts[] | .allocated_j | round] | sort' '[500,4500,7500,7500]'
+	json '[.total_gpu_energy_j, .separable]' '[20000,false]'
+	attribute 0 --gpu-map 2=0 --format csv
+	has out "^'=c,1,1,500,,,$"
+}
+
+test_classes_and_top() {
+	log 1 500 >log.csv
+	printf '%s\n' '2 Cijk_Alik 10 30' '2 hgemm 30 35' '2 paged_attention 35 45' '2 mine 45 49' | kernels
+	attribute 0 --gpu-map 2=0 --by class
+	parts '["gemm",12500,"attention",5000,"other",2000,"(idle)",500]'
+	printf 'pattern,class\nhg*,small\n' >classes.csv
+	attribute 0 --gpu-map 2=0 --classes classes.csv --top 1
+	parts '["gemm",10000,"(other)",9500,"(idle)",500]'
+}
+
+test_ranges_nest_on_a_thread_and_share_across_threads() {
+	log 2 250 >log.csv
+	echo '2 k 10 50' | kernels
+	printf '%s\n' '1 inner 20 26' '1 outer 10 40' '2 side 36 45' | ranges
+	attribute 0 --by range
+	parts '["outer",11000,"side",3500,"inner",3000,"(idle)",2500]'
+}
+
+test_gpus_that_the_trace_misses() {
+	log 3 'g == 2 ? 100 : 500' >log.csv
+	printf '%s\n' '2 k 10 50' '3 stray 10 50' | kernels
+	attribute 0 --gpu-map 2=0,3=7
+	parts '["k",20000,"(other)",20000,"(idle)",4000]'
+	finding gpu_not_traced '.gpu, .severity' '["1","warning","2","note"]'
+	finding traced_without_power .gpu '["7"]'
+	attribute 0 --gpu-map 2=2,3=1
+	finding kernels_on_idle_gpu .gpu '["2"]'
+}
+
+test_nothing_is_guessed_or_shared_out_from_a_bad_run() {
+	log 1 500 >log.csv
+	echo '2 k 10 20' | kernels
+	attribute 2
+	has err '--gpu-map'
+	attribute 0 --gpu-map 2=0
+	finding trace_shorter_than_window .joules_at_stake '[15000]'
+	attribute 2 --gpu-map 2=0 --clock-offset-ns 5
+	has err 'no kernel lies in the window'
+	log 1 't == 30 ? "N/A" : 500' >log.csv
+	attribute 1 --gpu-map 2=0
+	json '[.total_gpu_energy_j, .parts]' '[null,[]]'
+}
+
+test_only_people_get_short_names() {
+	local name
+	name="ns::kernel<$(printf 'x%.0s' {1..90})>"
+	log 1 500 >log.csv
+	echo "2 $name 10 50" | kernels
+	attribute 0 --gpu-map 2=0
+	json '.parts[0].name' "\"$name\""
+	attribute 0 --gpu-map 2=0 --format markdown
+	has out '^\| kernel&lt;x{46}\.\.\. \|'
+}
+
+test_timeline() {
+	log 1 't == 30 ? "N/A" : 500 + t' >log.csv
+	printf '%s\n' '2 a\b 20 30' '2 c 25 35.000000001' | kernels
+	echo '1 step 20 40' | ranges
+	run 0 trace-normalize t "$CLOCK" --gpu-map 2=0 --format perfetto --power log.csv
+	has err 'log.csv:32: .*samples_not_drawn'
+	# shellcheck disable=SC2016
+	local events='(.baseTimeNanoseconds / 1e9 - 1790000000) as $base | .traceEvents | map(.ts = .ts / 1e6 + $base)?'
+	jq "del(.traceEvents[] | select(.ph == \"M\")) | $events" out >events
+	json 'map(select(.ph == "X") | [.name, .ts, .dur]) | sort' '[["a\\b",20,10000000],["c",25,10000000.001],["step",20,20000000]]' events
+	json 'map(select(.ph == "C")) | [length, .[0].ts, .[0].args.W]' '[40,10,510]' events
+	# The kernels overlap, so they have a row each, under the GPU that has the power.
+	json 'map(select(.cat != "range")) | [(map(.pid) | unique | length), (map(.tid // empty) | unique | length)]' '[1,2]' events
+	run 2 trace-normalize t --format perfetto --power log.csv
+	has err '--clock'
+}
+
+run_tests
