@@ -215,6 +215,7 @@ static bool take_half_day(struct gpw_span *s, struct civil *c)
 			return false;
 		c->hour = c->hour % 12 + (i % 2 ? 12 : 0);
 		*s = gpw_span_from(*s, strlen(halves[i]));
+		skip(s, " ");
 		break;
 	}
 	return true;

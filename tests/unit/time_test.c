@@ -41,6 +41,8 @@ static void assert_spellings_of_dates(int64_t unix_s, int64_t east_s)
 		{ "%d-%b-%y %H:%M:%S", 0 },
 		{ "%a %b %e %H:%M:%S %Y", 0 },
 		{ "%B %d, %Y %I:%M:%S %p", 0 },
+		{ "%a %b %e %I:%M:%S %p UTC %Y", 0 },
+		{ "%a %d %b %Y %I:%M:%S %p UTC", 0 },
 		{ "%m/%d/%Y %l:%M:%S %p", GPW_MONTH_FIRST },
 		{ "%d/%m/%y %H:%M:%S", GPW_DAY_FIRST },
 	};
