@@ -88,6 +88,19 @@ bool gpw_is_known_id(struct gpw_span text)
 	return text.p[0] != '[';
 }
 
+bool gpw_is_real_uuid(struct gpw_span text)
+{
+	size_t prefix = gpw_span_starts(text, "GPU-") ? 4 : gpw_span_starts(text, "0x") ? 2 : 0;
+
+	/* A short one, such as GPU-0, is a script's own name for the device. */
+	if (!gpw_is_known_id(text) || text.n < 16)
+		return gpw_is_known_id(text);
+	for (size_t i = prefix; i < text.n; i++)
+		if (text.p[i] != '0' && text.p[i] != '-' && gpw_lower(text.p[i]) != 'f')
+			return true;
+	return false;
+}
+
 static const char *known(struct gpw_identity *identity, struct gpw_span text)
 {
 	return gpw_is_known_id(text) ? gpw_pool_span(&identity->pool, text) : NULL;
@@ -117,7 +130,7 @@ static int add_device(struct gpw_identity *identity, const struct gpw_span facts
 
 	struct gpw_identity_device device = {
 		.gpu = gpw_names_text(&identity->by_gpu, number),
-		.uuid = known(identity, facts[UUID]),
+		.uuid = gpw_is_real_uuid(facts[UUID]) ? known(identity, facts[UUID]) : NULL,
 		.serial = known(identity, facts[SERIAL]),
 		.pci = gpw_pci_parse(facts[BDF]),
 		.cap_w = NAN,

@@ -41,6 +41,9 @@ const char *gpw_identity_beside(struct gpw_pool *pool, const char *log_path);
 /* False for what tools write in place of an id: nothing, N/A, [Not Supported], none. */
 bool gpw_is_known_id(struct gpw_span text);
 
+/* False also for the zeros that a virtual GPU has in place of a UUID. */
+bool gpw_is_real_uuid(struct gpw_span text);
+
 /* The 3 of "card3" or of "3.0"; any other id as it is. */
 struct gpw_span gpw_plain_gpu_id(struct gpw_span id);
 

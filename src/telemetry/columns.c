@@ -11,9 +11,9 @@
 static const struct gpw_unit units[] = {
 #define UNIT(role, name, exp10, factor) { name, GPW_ROLE_##role, exp10, factor }
 	UNIT(POWER, "w", 0, 1), UNIT(POWER, "watt", 0, 1), UNIT(POWER, "watts", 0, 1),
-	UNIT(POWER, "mw", -3, 1), UNIT(POWER, "milliwatts", -3, 1),
-	UNIT(POWER, "uw", -6, 1), UNIT(POWER, "microwatts", -6, 1),
-	UNIT(POWER, "kw", 3, 1), UNIT(POWER, "kilowatts", 3, 1),
+	UNIT(POWER, "mw", -3, 1), UNIT(POWER, "milliwatt", -3, 1), UNIT(POWER, "milliwatts", -3, 1),
+	UNIT(POWER, "uw", -6, 1), UNIT(POWER, "microwatt", -6, 1), UNIT(POWER, "microwatts", -6, 1),
+	UNIT(POWER, "kw", 3, 1), UNIT(POWER, "kilowatt", 3, 1), UNIT(POWER, "kilowatts", 3, 1),
 	UNIT(ENERGY, "j", 0, 1), UNIT(ENERGY, "joules", 0, 1), UNIT(ENERGY, "kj", 3, 1),
 	UNIT(ENERGY, "mj", -3, 1), UNIT(ENERGY, "uj", -6, 1), UNIT(ENERGY, "megajoules", 6, 1),
 	UNIT(ENERGY, "wh", 0, 3600), UNIT(ENERGY, "kwh", 3, 3600),
@@ -42,7 +42,9 @@ static const struct known {
 	ROLE(TIME, "timestamp timestampunix timestamputc unixtimestamp unixtime timeunix epoch "
 		   "epochtime datetime timeutc time ts relativetime elapsedtime elapsed t", NULL, NULL),
 	ROLE(DATE, "date", NULL, NULL),
-	ROLE(HOST, "host hostname nodename node", NULL, NULL),
+	ROLE(HOST, "host hostname hostid hostip nodename node nodeid nodeindex noderank machine "
+		   "machinename machineid server servername serverid instanceid instancename "
+		   "instance podname pod workerid worker rank", NULL, NULL),
 	ROLE(GPU, "gpu gpuindex gpuid gpuidx card cardid device deviceindex index idx "
 		  "pcibusid gpubusid bdf pcibus", NULL, NULL),
 	ROLE(UUID, "uuid gpuuuid", NULL, NULL),
@@ -92,6 +94,19 @@ const char *gpw_role_name(enum gpw_role role)
 	};
 
 	return names[role];
+}
+
+bool gpw_is_summary_label(struct gpw_span cell)
+{
+	static const char *const labels[] = {
+		"total", "totals", "all", "sum", "average", "avg",
+		"mean",	 "median", "min", "max", "count",
+	};
+
+	for (size_t i = 0; cell.n && gpw_is_letter(cell.p[0]) && i < GPW_COUNT(labels); i++)
+		if (gpw_span_like(cell, labels[i]))
+			return true;
+	return false;
 }
 
 struct key {
@@ -232,17 +247,26 @@ static bool is_word_edge(char c)
 	return !gpw_is_letter(c) && (unsigned char)c < 0x80;
 }
 
-/* The W of "rail [W]" or of "rail_w". */
-static const struct gpw_unit *last_word_as_power_unit(struct gpw_span name)
+static struct gpw_span take_last_word(struct gpw_span *name)
 {
-	while (name.n && is_word_edge(name.p[name.n - 1]))
-		name.n--;
+	while (name->n && is_word_edge(name->p[name->n - 1]))
+		name->n--;
 
-	size_t from = name.n;
+	struct gpw_span whole = *name;
 
-	while (from && !is_word_edge(name.p[from - 1]))
-		from--;
-	return gpw_unit_find(gpw_span_from(name, from), GPW_ROLE_POWER);
+	while (name->n && !is_word_edge(name->p[name->n - 1]))
+		name->n--;
+	return gpw_span_from(whole, name->n);
+}
+
+/* The kW of "rail [kW]", of "power_kw_avg" or of "kW power". */
+static const struct gpw_unit *unit_in_name(struct gpw_span name, enum gpw_role role)
+{
+	const struct gpw_unit *unit = NULL;
+
+	while (name.n && !unit)
+		unit = gpw_unit_find(take_last_word(&name), role);
+	return unit;
 }
 
 static bool holds_any(struct gpw_span key, const char *words)
@@ -266,16 +290,27 @@ static bool is_prose(struct gpw_span name)
 	return words > 6 || gpw_span_holds(name, ": ") || gpw_span_holds(name, "\":");
 }
 
+static bool is_other_than_draw(struct gpw_span name, struct gpw_span key)
+{
+	const char *limits = "limit cap max min manage default tdp budget target headroom thresh "
+			     "setpoint";
+	const char *states = "viol brake state profile mode throttl";
+	const char *other_parts = "module ubb apu cpu mem hbm dram vram psu fan";
+	const char *other_measures = "factor percent pct % dbm energy joule hour kwh";
+
+	return holds_any(key, limits) || holds_any(key, states) || holds_any(key, other_parts) ||
+	       holds_any(key, other_measures) || unit_in_name(name, GPW_ROLE_ENERGY);
+}
+
 static void guess(struct gpw_span name, struct gpw_span key, struct gpw_meaning *m)
 {
-	const struct gpw_unit *unit = last_word_as_power_unit(name);
+	const struct gpw_unit *unit = unit_in_name(name, GPW_ROLE_POWER);
 	bool bracketed = gpw_span_ends(name, ")") || gpw_span_ends(name, "]");
 
-	if (unit || (!bracketed && holds_any(key, "power pwr watt"))) {
+	if (gpw_unit_find(take_last_word(&(struct gpw_span){ name.p, name.n }), GPW_ROLE_POWER) ||
+	    ((unit || !bracketed) && holds_any(key, "power pwr watt"))) {
 		m->unit = unit;
-		/* Limits, states and the power of other things than one GPU. */
-		if (!holds_any(key, "limit cap max min manage viol module ubb apu cpu brake state "
-				    "profile mode throttl factor percent pct % memory default"))
+		if (!is_other_than_draw(name, key))
 			m->guess = GPW_ROLE_POWER;
 	} else if (holds_any(key, "time date stamp epoch")) {
 		m->guess = GPW_ROLE_TIME;
@@ -302,7 +337,7 @@ struct gpw_meaning gpw_column_meaning(struct gpw_span name, const char *power_co
 
 	struct key wanted = fold(gpw_span_of(power_column));
 	const struct gpw_unit *unit =
-		m.role == GPW_ROLE_POWER ? m.unit : last_word_as_power_unit(name);
+		m.role == GPW_ROLE_POWER ? m.unit : unit_in_name(name, GPW_ROLE_POWER);
 	bool unit_left_off = unit && key.n == wanted.n + strlen(unit->name);
 
 	if (gpw_span_starts(span_of(&key), wanted.text) && (key.n == wanted.n || unit_left_off))

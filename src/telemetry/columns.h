@@ -58,6 +58,9 @@ struct gpw_meaning gpw_column_meaning(struct gpw_span name, const char *power_co
 /* NULL unless text is a unit of that role, or for GPW_ROLE_NONE of any role. */
 const struct gpw_unit *gpw_unit_find(struct gpw_span text, enum gpw_role role);
 
+/* True for "total", "mean" and the like, which stand where a sum of other rows has its id. */
+bool gpw_is_summary_label(struct gpw_span cell);
+
 const char *gpw_role_name(enum gpw_role role);
 
 #endif

@@ -10,6 +10,8 @@
 #include "device/identity.h"
 #include "io/zone.h"
 #include "telemetry/log.h"
+#include "telemetry/roster.h"
+#include "telemetry/turns.h"
 
 enum gpw_when {
 	GPW_WHEN_ABSENT,
@@ -20,6 +22,7 @@ enum gpw_when {
 struct gpw_stamp {
 	enum gpw_when when;
 	struct gpw_time time;
+	uint64_t time_line; /* the line that held only this time; 0 for a record's own */
 };
 
 struct gpw_record {
@@ -67,7 +70,8 @@ struct gpw_log {
 	int64_t previous_ns; /* -1 before the first time */
 	int previous_digits;
 	int64_t stray_ns; /* the time just refused as a stray, or -1 */
-	uint64_t turn;	  /* rows so far, for --interleave */
+	struct gpw_turns turns;
+	struct gpw_roster roster;
 
 	struct gpw_sample sample;
 	struct gpw_buffer host, gpu, uuid, source;

@@ -121,6 +121,7 @@ static int close_container(struct gpw_log *log, struct json *j, struct gpw_error
 
 	if (!has_own_id && !is_item)
 		return 0;
+	j->keyed.is_vacant = has_own_id && !key_at(j, depth).n;
 
 	int rc = has_own_id || (power->set && power->depth >= depth)
 			 ? gpw_keyed_emit(&j->keyed, log, GPW_SAMPLE_OK, err)

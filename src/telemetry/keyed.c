@@ -92,14 +92,15 @@ static bool is_measured(const struct gpw_keyed_field *field)
 
 /*
  * Once a log has shown power, a record without it is some other command's output, unless it has a
- * time of its own: then it is a tick whose reading is missing.
+ * time of its own or nothing at all: then it is a tick whose reading is missing.
  */
 static bool holds_reading(const struct gpw_keyed *k)
 {
 	const struct gpw_keyed_field *f = k->field;
 
 	return f[GPW_ROLE_POWER].set ||
-	       (k->log_has_power && f[GPW_ROLE_TIME].set && f[GPW_ROLE_GPU].set) ||
+	       (k->log_has_power && (f[GPW_ROLE_TIME].set || k->is_vacant) &&
+		f[GPW_ROLE_GPU].set) ||
 	       (!k->log_has_power && (f[GPW_ROLE_GPU].set || f[GPW_ROLE_UUID].set) &&
 		(is_measured(&f[GPW_ROLE_ENERGY]) || is_measured(&f[GPW_ROLE_GFX]) ||
 		 is_measured(&f[GPW_ROLE_VRAM]) || is_measured(&f[GPW_ROLE_TEMP])));
@@ -114,6 +115,9 @@ int gpw_keyed_emit(struct gpw_keyed *k, struct gpw_log *log, enum gpw_sample_sta
 				.damage = damage };
 
 	if (damage == GPW_SAMPLE_OK && !holds_reading(k))
+		return 0;
+	if (k->field[GPW_ROLE_GPU].set &&
+	    gpw_is_summary_label(gpw_buffer_span(&k->field[GPW_ROLE_GPU].text)))
 		return 0;
 	k->log_has_power |= power->set;
 	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++) {

@@ -18,6 +18,7 @@ struct gpw_keyed_field {
 struct gpw_keyed {
 	struct gpw_keyed_field field[GPW_ROLE_COUNT];
 	bool log_has_power;
+	bool is_vacant; /* the record is a GPU's name with nothing under it */
 
 	/* A dump has hundreds of keys, the same in every record. */
 	struct gpw_names keys;

@@ -38,12 +38,43 @@ static void split_words(struct gpw_row *row, struct gpw_span rest)
 		gpw_row_add(row, cell);
 }
 
-int gpw_table_split(struct gpw_row *row, const struct gpw_line *line, char delimiter,
-		    const char *source, struct gpw_error *err)
+/* date -Ins puts a comma before its nine decimals and its offset. */
+static bool is_split_time(struct gpw_span before, struct gpw_span after)
 {
-	if (delimiter != GPW_BLANKS)
-		return gpw_csv_split(row, line, delimiter, source, err);
-	split_words(row, line->text);
+	return before.n > 8 && before.p[before.n - 3] == ':' && after.n > 9 &&
+	       gpw_span_is_digits((struct gpw_span){ after.p, 9 }) &&
+	       (after.p[9] == '+' || after.p[9] == '-' || after.p[9] == 'Z');
+}
+
+static void join_cells(struct gpw_row *row, size_t first)
+{
+	struct gpw_row joined = { .open_quote = row->open_quote };
+
+	for (size_t i = 0; i < row->width; i++) {
+		if (i == first) {
+			gpw_buffer_add(&joined.text, gpw_row_cell(row, i++));
+			gpw_buffer_putc(&joined.text, ',');
+		}
+		gpw_row_add(&joined, gpw_row_cell(row, i));
+	}
+	gpw_row_free(row);
+	*row = joined;
+}
+
+int gpw_table_split(struct gpw_row *row, const struct gpw_line *line,
+		    const struct gpw_layout *layout, const char *source, struct gpw_error *err)
+{
+	if (layout->delimiter == GPW_BLANKS)
+		split_words(row, line->text);
+	else if (gpw_csv_split(row, line, layout->delimiter, source, err) < 0)
+		return -1;
+	else if (layout->delimiter != ',' || row->width <= layout->named_width)
+		return 0;
+	for (size_t i = 0; layout->delimiter == ',' && i + 1 < row->width; i++)
+		if (is_split_time(gpw_row_cell(row, i), gpw_row_cell(row, i + 1))) {
+			join_cells(row, i);
+			break;
+		}
 	return gpw_row_check(row, source, line->number, err);
 }
 
@@ -119,6 +150,9 @@ static bool seems_header(const struct gpw_layout *layout)
 		return true;
 	if (layout->delimiter == GPW_BLANKS && known < layout->named_width &&
 	    (distinct < 3 || known * 4 < layout->named_width))
+		return false;
+	/* Ids alone head a list of devices, such as a profiler's agents. */
+	if (roles == (1U << GPW_ROLE_HOST | 1U << GPW_ROLE_GPU))
 		return false;
 	return distinct >= 2 && (roles & main_roles);
 }
@@ -289,6 +323,20 @@ static size_t find_spare_power(const struct gpw_layout *layout)
 	return GPW_NO_COLUMN;
 }
 
+/* Several of these can share a machine, and would each count its GPUs if each logged them all. */
+static void note_doubtful_host(const struct gpw_layout *layout, struct gpw_log *log, uint64_t line)
+{
+	struct gpw_span name =
+		gpw_row_cell(&layout->names, layout->groups.v[0].column[GPW_ROLE_HOST]);
+
+	if (gpw_span_starts(name, "pod") || gpw_span_starts(name, "worker") ||
+	    gpw_span_like(name, "rank"))
+		gpw_findings_add(&log->info->findings, GPW_CODE_host_column_guessed,
+				 (struct gpw_site){ .source = log->info->source, .line = line },
+				 "each '%.*s' was read as a host with GPUs of its own",
+				 GPW_QUOTE(name));
+}
+
 int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct gpw_row *first_row,
 		    uint64_t header_line, struct gpw_error *err)
 {
@@ -322,6 +370,8 @@ int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct
 	if (by_header)
 		number_groups(layout, log, by_name);
 	layout->spare_power = find_spare_power(layout);
+	if (first_row)
+		note_doubtful_host(layout, log, header_line);
 	if (count == 1 && power.count - power.numbered > 1)
 		gpw_findings_add(&log->info->findings, GPW_CODE_power_column_guessed,
 				 (struct gpw_site){

@@ -31,8 +31,9 @@ struct gpw_layout {
 };
 
 /* Splits by the delimiter; with GPW_BLANKS, "750 W" and "2.9/ 15.9 GB" stay one cell. */
-GPW_MUST_USE int gpw_table_split(struct gpw_row *row, const struct gpw_line *line, char delimiter,
-				 const char *source, struct gpw_error *err);
+GPW_MUST_USE int gpw_table_split(struct gpw_row *row, const struct gpw_line *line,
+				 const struct gpw_layout *layout, const char *source,
+				 struct gpw_error *err);
 
 /* The delimiter that a line seems to have. */
 char gpw_table_delimiter(struct gpw_span line);

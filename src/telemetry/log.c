@@ -10,11 +10,7 @@
 
 /* The first to claim a line reads the rest of the file. */
 static const struct gpw_form *const forms[] = {
-	&gpw_perfetto_form,
-	&gpw_mlperf_form,
-	&gpw_json_form,
-	&gpw_amd_text_form,
-	&gpw_table_form,
+	&gpw_perfetto_form, &gpw_mlperf_form, &gpw_json_form, &gpw_amd_text_form, &gpw_table_form,
 };
 
 const char *gpw_skip_name(enum gpw_skip skip)
@@ -142,6 +138,7 @@ void gpw_log_close(struct gpw_log *log)
 	gpw_input_close(log->in);
 	gpw_identity_free(&log->identity);
 	gpw_zone_close(log->zone);
+	gpw_roster_free(&log->roster);
 	gpw_buffer_free(&log->time_text);
 	gpw_buffer_free(&log->host);
 	gpw_buffer_free(&log->gpu);
@@ -177,6 +174,7 @@ int gpw_log_skip_text(struct gpw_log *log, const struct gpw_line *line, struct g
 		gpw_log_skip(log, GPW_SKIP_TIME_ONLY, line->number);
 		if (gpw_log_read_time(log, time, NULL, line->number, &log->time_line, err) < 0)
 			return -1;
+		log->time_line.time_line = line->number;
 		log->time_line.time.zoned |= gpw_span_holds(text, "_utc");
 	} else if (gpw_span_holds(text, "to stop watching output")) {
 		gpw_log_skip(log, GPW_SKIP_BANNER, line->number);

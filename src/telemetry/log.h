@@ -9,6 +9,7 @@
 #include "base/options.h"
 #include "io/input.h"
 #include "telemetry/columns.h"
+#include "telemetry/roster.h"
 
 /* Why a line is not a sample. */
 enum gpw_skip {
@@ -50,13 +51,6 @@ struct gpw_log_info {
 	struct gpw_findings findings;
 };
 
-/* The first name under which each UUID was seen, across the logs of one run. Zeroed, it is empty.
- */
-struct gpw_aliases {
-	struct gpw_names uuids;
-	GPW_ARRAY(char *) names;
-};
-
 struct gpw_log_request {
 	const char *path;
 	const char *host;	     /* for samples that name none; may be NULL */
@@ -83,7 +77,6 @@ GPW_MUST_USE int gpw_log_next(struct gpw_log *log, const struct gpw_sample **sam
 void gpw_log_close(struct gpw_log *log);
 
 void gpw_log_info_free(struct gpw_log_info *info);
-void gpw_aliases_free(struct gpw_aliases *aliases);
 
 /* Fails if a log is named twice, or --host is given neither once nor once for each. */
 GPW_MUST_USE int gpw_log_check_paths(const struct gpw_strings *paths,

@@ -2,7 +2,6 @@
 /* From the fields that a form found to a sample: its device, its numbers and its status. */
 #include <math.h>
 
-#include "base/limits.h"
 #include "base/number.h"
 #include "io/csv.h"
 #include "telemetry/quantity.h"
@@ -41,22 +40,34 @@ static struct gpw_span id_text(struct gpw_span cell)
 	return cell;
 }
 
-static void name_device(struct gpw_log *log, const struct gpw_record *r)
+static struct gpw_span uuid_text(struct gpw_span cell)
+{
+	cell = id_text(cell);
+	cell.n = gpw_is_real_uuid(cell) ? cell.n : 0;
+	return cell;
+}
+
+/* True if the device is named by its turn in --interleave. */
+static bool name_device(struct gpw_log *log, const struct gpw_record *r)
 {
 	struct gpw_sample *s = &log->sample;
 	struct gpw_span host = id_text(r->cell[GPW_ROLE_HOST]);
-	struct gpw_span id = r->cell[r->cell[GPW_ROLE_GPU].p ? GPW_ROLE_GPU : GPW_ROLE_UUID];
+	struct gpw_span uuid = uuid_text(r->cell[GPW_ROLE_UUID]);
+	struct gpw_span id = r->cell[GPW_ROLE_GPU].p ? r->cell[GPW_ROLE_GPU] : uuid;
 	const struct gpw_count *cycle = &log->options->interleave;
 
 	s->host = hold(&log->host, host.n ? host : gpw_span_of(log->request.host));
-	s->uuid = hold(&log->uuid, id_text(r->cell[GPW_ROLE_UUID]));
+	s->uuid = hold(&log->uuid, uuid);
 	s->gpu = hold(&log->gpu, gpw_plain_gpu_id(id_text(id)));
-	if (cycle->given && !log->gpu.n) {
-		gpw_put_int(&log->gpu, (int64_t)log->turn % cycle->value);
+
+	bool by_turn = cycle->given && !log->gpu.n;
+
+	if (by_turn) {
+		gpw_put_int(&log->gpu, (int64_t)log->info->rows % cycle->value);
 		s->gpu = gpw_buffer_text(&log->gpu);
 	}
-	log->turn++;
 	s->is_meter = r->is_meter || gpw_span_like(r->cell[GPW_ROLE_KIND], "meter");
+	return by_turn;
 }
 
 /* A row of the samples CSV cites the line that it was made from. */
@@ -121,46 +132,6 @@ static void read_side_readings(struct gpw_log *log, const struct gpw_record *r)
 	s->temp_c = side_reading(log, r, GPW_ROLE_TEMP);
 }
 
-void gpw_aliases_free(struct gpw_aliases *aliases)
-{
-	gpw_each (name, &aliases->names)
-		free(*name);
-	free(aliases->names.v);
-	gpw_names_free(&aliases->uuids);
-	*aliases = (struct gpw_aliases){ 0 };
-}
-
-/* 1 if the sample's UUID came first under another name, as when two exporters serve one GPU. */
-static int is_alias(struct gpw_log *log, struct gpw_error *err)
-{
-	struct gpw_aliases *aliases = log->request.aliases;
-	const struct gpw_sample *s = &log->sample;
-
-	if (!aliases || !log->uuid.n)
-		return 0;
-
-	size_t number = gpw_names_add(&aliases->uuids, gpw_buffer_span(&log->uuid));
-
-	if (number < aliases->names.n) {
-		const char *first = aliases->names.v[number];
-
-		return strncmp(first, s->host, log->host.n) != 0 || first[log->host.n] != '\n' ||
-		       strcmp(first + log->host.n + 1, s->gpu) != 0;
-	}
-	if (number == GPW_MAX_DEVICES)
-		return gpw_fail(
-			err, GPW_E_LIMIT, s->source, s->line,
-			"the log has more devices than the limit of 65,536; check its uuid column");
-
-	struct gpw_buffer name = { 0 };
-
-	gpw_buffer_printf(&name, "%s\n%s", s->host, s->gpu);
-	if (number != GPW_NO_NAME && !name.failed && gpw_append(&aliases->names, name.p))
-		return 0;
-	gpw_buffer_free(&name);
-	return gpw_fail_memory(err);
-}
-
 /* 1 if another device speaks for this one. An identity also gives the cap. */
 static int is_secondary(struct gpw_log *log, const struct gpw_record *r, struct gpw_error *err)
 {
@@ -176,7 +147,8 @@ static int is_secondary(struct gpw_log *log, const struct gpw_record *r, struct 
 	    (gpw_parse_int64(r->cell[GPW_ROLE_XCP], &xcp) && xcp > 0) ||
 	    (isnan(s->power_w) && gpw_span_holds(power, "secondary die")))
 		return 1;
-	return is_alias(log, err);
+	return log->request.aliases && log->uuid.n ? gpw_aliases_meet(log->request.aliases, s, err)
+						   : 0;
 }
 
 static enum gpw_sample_status stated_status(const struct gpw_record *r)
@@ -185,6 +157,23 @@ static enum gpw_sample_status stated_status(const struct gpw_record *r)
 		if (gpw_span_like(r->cell[GPW_ROLE_STATUS], status_names[i]))
 			return (enum gpw_sample_status)i;
 	return GPW_SAMPLE_OK;
+}
+
+/* Holds the sample against the earlier ones of its device. One under a stale time loses it. */
+static int check_device(struct gpw_log *log, const struct gpw_record *r, struct gpw_error *err)
+{
+	if (!log->gpu.n || (!log->uuid.n && !r->stamp.time_line))
+		return 0;
+
+	struct gpw_member *member = gpw_roster_find(&log->roster, &log->sample, err);
+
+	if (!member || gpw_member_check_uuid(member, &log->sample, err) < 0)
+		return -1;
+	if (r->stamp.time_line && !gpw_member_fits_tick(member, r->stamp.time_line)) {
+		log->sample.has_time = false;
+		log->sample.time_ns = 0;
+	}
+	return 0;
 }
 
 static int judge(struct gpw_log *log, const struct gpw_record *r, struct gpw_error *err)
@@ -200,7 +189,7 @@ static int judge(struct gpw_log *log, const struct gpw_record *r, struct gpw_err
 						    r->unit[GPW_ROLE_POWER], &s->power_w);
 	int secondary = is_secondary(log, r, err);
 
-	if (secondary < 0)
+	if (secondary < 0 || (!secondary && check_device(log, r, err) < 0))
 		return -1;
 	if (power == GPW_QUANTITY_AMBIGUOUS)
 		return gpw_fail(err, GPW_E_AMBIGUOUS, log->info->source, r->line,
@@ -223,12 +212,16 @@ static int judge(struct gpw_log *log, const struct gpw_record *r, struct gpw_err
 
 int gpw_log_emit(struct gpw_log *log, const struct gpw_record *record, struct gpw_error *err)
 {
-	name_device(log, record);
+	bool by_turn = name_device(log, record);
+
 	name_origin(log, record);
 	if (log->host.failed || log->gpu.failed || log->uuid.failed || log->source.failed)
 		return gpw_fail_memory(err);
 	read_side_readings(log, record);
 	if (gpw_log_place(log, record, err) < 0 || judge(log, record, err) < 0)
+		return -1;
+	if (by_turn && gpw_turns_check(&log->turns, log->info->rows, log->options->interleave.value,
+				       &log->sample, err) < 0)
 		return -1;
 	log->info->rows++;
 	return 1;

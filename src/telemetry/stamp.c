@@ -25,6 +25,7 @@ int gpw_log_read_time(struct gpw_log *log, struct gpw_span text, const struct gp
 				"dmy or --date-order mdy",
 				GPW_QUOTE(text));
 	out->when = outcome == GPW_TIME_OK ? GPW_WHEN_KNOWN : GPW_WHEN_BAD;
+	out->time_line = 0;
 	if (outcome == GPW_TIME_OK) {
 		if (!log->date_order)
 			log->date_order = out->time.order;

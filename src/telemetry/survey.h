@@ -14,4 +14,12 @@ GPW_MUST_USE int gpw_survey_width(struct gpw_log *log, const struct gpw_layout *
 GPW_MUST_USE int gpw_survey_spelling(struct gpw_log *log, const struct gpw_layout *layout,
 				     struct gpw_error *err);
 
+/* True if the id is a column such as "gpu", which may hold a model or a load, and has a rival. */
+bool gpw_id_has_rival(const struct gpw_layout *layout, const struct gpw_row *row);
+
+/* Makes a rival the id if it cycles through more GPUs in the next rows, of which row is the first.
+ */
+GPW_MUST_USE int gpw_survey_id(struct gpw_log *log, struct gpw_layout *layout,
+			       const struct gpw_row *row, struct gpw_error *err);
+
 #endif

@@ -1,48 +1,20 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /*
  * Logs with a header and a row a line: the CSV of amd-smi, nvidia-smi, rocm-smi and scripts, the
- * plain tables of amd-smi monitor and nvidia-smi dmon, and gpw's own samples.
+ * plain tables of amd-smi monitor and nvidia-smi dmon, and gpw's own samples. This file tells
+ * rows from other lines; table_row.c makes samples of them.
  */
+#include "telemetry/table.h"
 #include "base/number.h"
 #include "telemetry/quantity.h"
 #include "telemetry/survey.h"
 
-struct table {
-	struct gpw_layout layout, candidate;
-	struct gpw_buffer header; /* as written: amd-smi repeats it every tick */
-	uint64_t header_line;
-	bool bound;
-	bool in_process_table;
-	bool spelling_surveyed;
-	size_t width; /* of a sound row; 0 until the first rows have shown it */
-
-	/* The current line, which gives one sample for each group of the layout. */
-	struct gpw_line line;
-	struct gpw_row row;
-	struct gpw_record record;
-	size_t next_group, groups;
-	struct gpw_buffer date_and_time;
-};
-
 /* What became of a line; -1 is failure. */
 enum outcome {
 	SKIPPED,
-	IS_ROW
+	IS_ROW,
+	IS_LOST_GPU,
 };
-
-static struct gpw_span cell_of(const struct table *t, const struct gpw_group *group,
-			       enum gpw_role role)
-{
-	return gpw_row_cell(&t->row, group->column[role]);
-}
-
-static const struct gpw_unit *unit_of(const struct table *t, const struct gpw_group *group,
-				      enum gpw_role role)
-{
-	return group->column[role] == GPW_NO_COLUMN
-		       ? NULL
-		       : t->layout.meanings.v[group->column[role]].unit;
-}
 
 static bool starts_with_digit(struct gpw_span cell)
 {
@@ -114,43 +86,6 @@ static int take_given_header(struct gpw_log *log, struct table *t, struct gpw_er
 	return 0;
 }
 
-/* Spreadsheets count days from 1900; no log's clock stays between these for a working day. */
-static bool is_day_number(const struct gpw_stamp *stamp, struct gpw_span text)
-{
-	return stamp->when == GPW_WHEN_KNOWN && stamp->time.epoch_digits == 5 && text.n >= 10 &&
-	       stamp->time.ns >= 42005 * GPW_NS_PER_S && stamp->time.ns < 51136 * GPW_NS_PER_S;
-}
-
-static int read_stamp(struct gpw_log *log, struct table *t, const struct gpw_group *group,
-		      struct gpw_error *err)
-{
-	struct gpw_span text = cell_of(t, group, GPW_ROLE_TIME);
-	struct gpw_span date = cell_of(t, group, GPW_ROLE_DATE);
-	const struct gpw_unit *unit = unit_of(t, group, GPW_ROLE_TIME);
-	struct gpw_stamp *stamp = &t->record.stamp;
-
-	if (group->column[GPW_ROLE_TIME] == GPW_NO_COLUMN) {
-		*stamp = log->time_line;
-		return 0;
-	}
-	if (date.n && text.n > 2 && (text.p[1] == ':' || text.p[2] == ':')) {
-		gpw_buffer_set(&t->date_and_time, date);
-		gpw_buffer_putc(&t->date_and_time, ' ');
-		gpw_buffer_add(&t->date_and_time, text);
-		if (t->date_and_time.failed)
-			return gpw_fail_memory(err);
-		text = gpw_buffer_span(&t->date_and_time);
-	}
-	if (gpw_log_read_time(log, text, unit, t->line.number, stamp, err) < 0)
-		return -1;
-	if (!log->info->rows && !unit && !t->layout.is_samples && is_day_number(stamp, text))
-		return gpw_fail(err, GPW_E_AMBIGUOUS, log->info->source, t->line.number,
-				"'%.*s' may be seconds or a spreadsheet's day number; save the "
-				"column as dates with seconds, or name it time_s with --header",
-				GPW_QUOTE(text));
-	return 0;
-}
-
 /* A filter that drops later headers leaves amd-smi monitor's process rows: a name, then a pid. */
 static bool is_process_row(const struct table *t, const struct gpw_group *group)
 {
@@ -176,16 +111,24 @@ static bool holds_only_time(const struct table *t, const struct gpw_group *group
 	       (group->column[GPW_ROLE_GPU] != GPW_NO_COLUMN || t->row.width <= time + 1);
 }
 
+static struct gpw_span unbracket(struct gpw_span cell)
+{
+	if (cell.n > 2 && cell.p[0] && strchr("[(<", cell.p[0]) &&
+	    strchr("])>", cell.p[cell.n - 1]))
+		return gpw_span_trim((struct gpw_span){ cell.p + 1, cell.n - 2 });
+	return cell;
+}
+
 /* A second header line that gives the units. */
 static bool take_units(struct table *t, const struct gpw_group *group)
 {
-	if (!gpw_unit_find(cell_of(t, group, GPW_ROLE_POWER), GPW_ROLE_POWER))
+	if (!gpw_unit_find(unbracket(cell_of(t, group, GPW_ROLE_POWER)), GPW_ROLE_POWER))
 		return false;
 	for (size_t i = 0; i < t->layout.meanings.n; i++) {
 		struct gpw_meaning *m = &t->layout.meanings.v[i];
 
 		if (m->role != GPW_ROLE_TIME && !m->unit)
-			m->unit = gpw_unit_find(gpw_row_cell(&t->row, i), m->role);
+			m->unit = gpw_unit_find(unbracket(gpw_row_cell(&t->row, i)), m->role);
 	}
 	return true;
 }
@@ -195,7 +138,7 @@ static int retake_line(struct gpw_log *log, struct table *t, struct gpw_error *e
 {
 	if (gpw_input_line(log->in, &t->line, err) < 0)
 		return -1;
-	return gpw_table_split(&t->row, &t->line, t->layout.delimiter, log->info->source, err);
+	return gpw_table_split(&t->row, &t->line, &t->layout, log->info->source, err);
 }
 
 static int settle_width(struct gpw_log *log, struct table *t, struct gpw_error *err)
@@ -213,7 +156,22 @@ static int settle_width(struct gpw_log *log, struct table *t, struct gpw_error *
 			&log->info->findings, GPW_CODE_header_wider_than_rows,
 			(struct gpw_site){ .source = log->info->source, .line = t->header_line },
 			"the header has %zu names and the rows have %zu cells", named, t->width);
-	return retake_line(log, t, err);
+	if (retake_line(log, t, err) < 0)
+		return -1;
+	if (t->width > named && !gpw_row_is_empty_from(&t->row, t->layout.names.width))
+		gpw_findings_add(
+			&log->info->findings, GPW_CODE_rows_wider_than_header,
+			(struct gpw_site){ .source = log->info->source, .line = t->line.number },
+			"the header has %zu names and the rows have %zu cells", named, t->width);
+	return 0;
+}
+
+static int settle_id(struct gpw_log *log, struct table *t, struct gpw_error *err)
+{
+	if (!t->line.ended || !gpw_id_has_rival(&t->layout, &t->row))
+		return 0;
+	gpw_input_unread(log->in, &t->line);
+	return gpw_survey_id(log, &t->layout, &t->row, err) < 0 ? -1 : retake_line(log, t, err);
 }
 
 static bool is_doubtful(struct gpw_log *log, const struct table *t, const struct gpw_group *group)
@@ -282,14 +240,35 @@ static bool has_digit(struct gpw_span text)
 /* What a spreadsheet's user adds: a line of remarks above the rows, or of totals below them. */
 static bool is_annotation(const struct gpw_log *log, const struct table *t)
 {
-	static const char *const labels[] = {
-		"total", "totals", "sum", "average", "avg", "mean", "min", "max", "count",
-	};
+	return !t->layout.is_samples && (gpw_is_summary_label(gpw_row_cell(&t->row, 0)) ||
+					 (!log->info->rows && !has_digit(t->line.text)));
+}
 
-	for (size_t i = 0; i < GPW_COUNT(labels); i++)
-		if (gpw_span_like(gpw_row_cell(&t->row, 0), labels[i]))
-			return true;
-	return !log->info->rows && !has_digit(t->line.text);
+/* A script's sum over the GPUs of one tick, which would count them twice. */
+static bool is_summary(const struct table *t, const struct gpw_group *group)
+{
+	return !t->layout.is_samples && (gpw_is_summary_label(cell_of(t, group, GPW_ROLE_GPU)) ||
+					 gpw_is_summary_label(cell_of(t, group, GPW_ROLE_HOST)));
+}
+
+/* For a line without a time in its time column, or in a table that has none. */
+static bool is_text(const struct gpw_log *log, const struct table *t, bool plainly_row)
+{
+	bool has_time_column = t->layout.groups.v->column[GPW_ROLE_TIME] != GPW_NO_COLUMN;
+	size_t width = t->width ? t->width : t->layout.named_width;
+
+	if (has_time_column && is_annotation(log, t))
+		return true;
+	if (t->row.width == width)
+		return false;
+	if (!has_time_column && gpw_time_in_line(t->line.text).n)
+		return true;
+	/* The start of a row that the file ends in. */
+	if (!t->line.ended && starts_with_digit(gpw_span_trim(t->line.text)))
+		return false;
+	/* An id or a reading in its place marks a damaged row, unless a short line lacks its time
+	 * too. */
+	return !plainly_row || (has_time_column && t->row.width < width);
 }
 
 /* For a line that is neither blank nor a header, under a layout that is bound. */
@@ -297,27 +276,20 @@ static int classify_row(struct gpw_log *log, struct table *t, bool plainly_row,
 			struct gpw_error *err)
 {
 	const struct gpw_group *group = t->layout.groups.v;
-	bool has_time_column = group->column[GPW_ROLE_TIME] != GPW_NO_COLUMN;
 
-	if (settle_spelling(log, t, err) < 0 || read_stamp(log, t, group, err) < 0)
+	if (settle_spelling(log, t, err) < 0 || gpw_table_read_stamp(log, t, group, err) < 0)
 		return -1;
 
-	bool timed = has_time_column && t->record.stamp.when == GPW_WHEN_KNOWN;
-	size_t width = t->width ? t->width : t->layout.named_width;
-	bool maybe_cut = !t->line.ended && starts_with_digit(gpw_span_trim(t->line.text));
+	bool timed = group->column[GPW_ROLE_TIME] != GPW_NO_COLUMN &&
+		     t->record.stamp.when == GPW_WHEN_KNOWN;
 
 	if (!plainly_row && timed && t->line.ended && holds_only_time(t, group))
 		return skip_as(log, t, GPW_SKIP_TIME_ONLY);
 	if (!plainly_row && !timed && take_units(t, group))
 		return skip_as(log, t, GPW_SKIP_HEADER);
-	if (!has_time_column && t->row.width != width && gpw_time_in_line(t->line.text).n)
+	if (is_comment(t) || is_summary(t, group) || (!timed && is_text(log, t, plainly_row)))
 		return gpw_log_skip_text(log, &t->line, err);
-	if (is_comment(t) ||
-	    (has_time_column && !timed && !t->layout.is_samples && is_annotation(log, t)) ||
-	    (!timed && !maybe_cut && t->row.width != width && (has_time_column || !plainly_row) &&
-	     !(plainly_row && t->row.width > width)))
-		return gpw_log_skip_text(log, &t->line, err);
-	if (!t->width && settle_width(log, t, err) < 0)
+	if (!t->width && (settle_id(log, t, err) < 0 || settle_width(log, t, err) < 0))
 		return -1;
 	return is_process_row(t, group) ? skip_as(log, t, GPW_SKIP_PROCESS) : IS_ROW;
 }
@@ -330,9 +302,11 @@ static int classify(struct gpw_log *log, struct table *t, struct gpw_error *err)
 		t->in_process_table = false;
 		return skip_as(log, t, GPW_SKIP_HEADER);
 	}
+	if (log->info->rows && gpw_table_tells_of_lost_gpu(t))
+		return IS_LOST_GPU;
 	if (!t->layout.delimiter || (log->options->header && !log->info->rows))
 		use_delimiter(log, t, gpw_table_delimiter(t->line.text));
-	if (gpw_table_split(&t->row, &t->line, t->layout.delimiter, log->info->source, err) < 0)
+	if (gpw_table_split(&t->row, &t->line, &t->layout, log->info->source, err) < 0)
 		return -1;
 
 	bool plainly_row = is_plainly_row(t);
@@ -359,65 +333,6 @@ static int classify(struct gpw_log *log, struct table *t, struct gpw_error *err)
 		plainly_row = is_plainly_row(t);
 	}
 	return classify_row(log, t, plainly_row, err);
-}
-
-/*
- * A sampler killed in mid-write can leave 75 where it meant 750. So the last cell of a line without
- * an end counts only if it is a reading that ends in its unit.
- */
-static size_t whole_cells(const struct table *t, const struct gpw_group *group)
-{
-	size_t last = t->row.width - 1;
-
-	if (t->line.ended || (last == group->column[GPW_ROLE_POWER] && !t->row.open_quote &&
-			      gpw_reading_is_whole(gpw_row_cell(&t->row, last))))
-		return t->row.width;
-	return last;
-}
-
-static enum gpw_sample_status damage_of(const struct table *t, const struct gpw_group *group,
-					size_t whole)
-{
-	static const enum gpw_role in_use[] = {
-		GPW_ROLE_TIME, GPW_ROLE_DATE, GPW_ROLE_HOST,  GPW_ROLE_GPU,
-		GPW_ROLE_UUID, GPW_ROLE_XCP,  GPW_ROLE_POWER, GPW_ROLE_STATUS,
-	};
-	bool surplus = !gpw_row_is_empty_from(&t->row, t->layout.names.width);
-
-	if (t->line.ended)
-		return surplus || t->row.width != t->width || t->row.open_quote
-			       ? GPW_SAMPLE_MALFORMED
-			       : GPW_SAMPLE_OK;
-	for (size_t i = 0; i < GPW_COUNT(in_use); i++)
-		if (group->column[in_use[i]] != GPW_NO_COLUMN && group->column[in_use[i]] >= whole)
-			return GPW_SAMPLE_TRUNCATED;
-	return surplus || t->row.width > t->width ? GPW_SAMPLE_TRUNCATED : GPW_SAMPLE_OK;
-}
-
-static int emit_group(struct gpw_log *log, struct table *t, struct gpw_error *err)
-{
-	const struct gpw_group *group = &t->layout.groups.v[t->next_group];
-	struct gpw_record *r = &t->record;
-	size_t whole = whole_cells(t, group);
-
-	if (t->next_group++ && read_stamp(log, t, group, err) < 0)
-		return -1;
-	if (group->column[GPW_ROLE_TIME] != GPW_NO_COLUMN && group->column[GPW_ROLE_TIME] >= whole)
-		r->stamp.when = GPW_WHEN_BAD;
-	for (enum gpw_role role = GPW_ROLE_HOST; role < GPW_ROLE_COUNT; role++) {
-		size_t column = group->column[role];
-
-		r->cell[role] =
-			column < whole ? gpw_row_cell(&t->row, column) : (struct gpw_span){ 0 };
-		r->unit[role] = unit_of(t, group, role);
-	}
-	if (t->layout.spare_power < whole && !gpw_is_known_id(r->cell[GPW_ROLE_POWER]))
-		r->cell[GPW_ROLE_POWER] = gpw_row_cell(&t->row, t->layout.spare_power);
-	if (group->id[0])
-		r->cell[GPW_ROLE_GPU] = gpw_span_of(group->id);
-	r->line = t->line.number;
-	r->damage = damage_of(t, group, whole);
-	return gpw_log_emit(log, r, err);
 }
 
 /* A header may name more GPUs than the rows hold. */
@@ -447,10 +362,12 @@ static int table_next(struct gpw_log *log, struct gpw_error *err)
 		rc = classify(log, t, err);
 		if (rc < 0)
 			return -1;
+		if (rc == IS_LOST_GPU)
+			return gpw_table_emit_lost_gpu(log, t, err);
 		t->next_group = 0;
 		t->groups = rc == IS_ROW ? groups_in_rows(t) : 0;
 	}
-	return emit_group(log, t, err);
+	return gpw_table_emit_group(log, t, err);
 }
 
 static bool table_probe(const struct gpw_log *log, struct gpw_span line)

@@ -514,4 +514,106 @@ test_unusable_identity() {
 	refused 'list.json:1: a device has no index' --identity list.json
 }
 
+test_id_is_the_column_that_cycles() {
+	table timestamp,index,gpu,power '179000000%d,%d,NVIDIA H100,%d'
+	reads "$CLEAN"
+	lines timestamp,index,gpu,power 1790000000,0,97,500 1790000000,1,97,1250 \
+		1790000001,0,99,510 1790000001,1,100,1260
+	reads "$CLEAN"
+	table timestamp,gpu,uuid,power '179000000%d,H100,GPU-a%d,%d'
+	gives gpu 'GPU-a0 GPU-a1 GPU-a0 GPU-a1'
+	{ echo index,timestamp,gpu,power && each '179000000%d,%d,%d\n' | nl -v0 -w1 -s,; } >log
+	reads "$CLEAN"
+}
+
+test_uuids_that_contradict_the_ids() {
+	table timestamp,gpu,uuid,power '179000000%d,0,GPU-a%d,%d'
+	refused 'log:3: .*two UUIDs.*--header'
+	table timestamp,gpu,uuid,power '179000000%d,%d,GPU-00000000-0000-0000-0000-000000000000,%d'
+	reads "$CLEAN"
+	lines timestamp,gpu,uuid,power 179000000{0..9},{0,1},GPU-a,500
+	run 0 smi-parse log
+	has out secondary
+	sed -i '/,1,/s/500$/600/' log
+	refused 'share a UUID'
+}
+
+test_other_names_for_the_host() {
+	local name
+	for name in machine server instance node_id pod worker rank; do
+		table "timestamp,$name,gpu,power" '179000000%d,n%d,0,%d'
+		gives host 'n0 n1 n0 n1'
+	done
+	has err host_column_guessed
+}
+
+test_unit_anywhere_in_a_name_or_in_brackets_below_it() {
+	local name
+	for name in power_kw_avg 'Power (kW) avg' 'kW power' 'Power kW (avg)' $'power\n[s],[-],[kW]'; do
+		table "timestamp,gpu,$name" '179000000%d,%d,%de-3'
+		reads "$CLEAN"
+	done
+}
+
+test_names_that_are_not_the_draw() {
+	local name
+	for name in power_{tdp,budget,target,headroom,joules,wh,consumption_kWh} {mem,hbm}_power; do
+		table "timestamp,gpu,$name" '179000000%d,%d,%d'
+		gives status 'missing missing missing missing'
+	done
+}
+
+test_a_total_of_each_tick_is_no_gpu() {
+	plain
+	sed -i '3a 1790000000,Total,1750' log
+	reads "$CLEAN"
+	lines '{"timestamp": 1790000000, "gpu": '{0,'"all"'}', "power": 5}'
+	reads 0,0,5,ok
+}
+
+test_a_gpu_that_does_not_answer_is_missing() {
+	local lost='Unable to determine the device handle for GPU'
+	lines 1790000000 '{"card0": {"Average Graphics Package Power (W)": "5"}, "card1": {}}'
+	reads '0,0,5,ok 0,1,,missing'
+	lines timestamp,index,power.draw 1790000000,0,5 "${lost}1: 0000:3B:00.0: Unknown Error" \
+		1790000001,0,5 "${lost}0000:3B:00.0: Unknown Error"
+	reads '0,0,5,ok 0,1,,missing 1,0,5,ok 1,,,missing'
+}
+
+test_interleave_is_held_against_the_times() {
+	lines timestamp,power 179000000{0..9},{500,100}
+	run 0 smi-parse --interleave 2 log
+	sed -i 4d log
+	refused 'log:7: .*a row is lost' --interleave 2
+	lines timestamp,power 17900000{10..29}.0{1..4},500
+	run 0 smi-parse --interleave 4 log
+	refused 'more rows in a tick' --interleave 2
+	refused 'span two ticks' --interleave 8
+	# Two ticks a second, under whole-second stamps.
+	lines timestamp,power 17900000{10..29},{500,100,500,100}
+	run 0 smi-parse --interleave 2 log
+}
+
+test_comma_in_an_unquoted_time() {
+	table timestamp,gpu,power '2026-09-21T14:13:2%d,000000000+00:00,%d,%d'
+	reads "$CLEAN"
+}
+
+test_first_rows_that_all_fail_are_explained() {
+	table timestamp,gpu,power '14:13:2%d,%d,%d'
+	run 0 smi-parse log
+	has err "'14:13:21'"
+	has err times_unreadable
+	table timestamp,gpu,power '179000000%d,%d,%d,7'
+	run 0 smi-parse log
+	has err '3 names and the rows have 4 cells'
+	has err rows_wider_than_header
+}
+
+test_a_lost_time_line_is_not_inherited() {
+	lines 1790000000 gpu,power 0,5 1790000001 gpu,power 0,6 'date: write error' gpu,power 0,7 \
+		1790000003 gpu,power 0,8
+	reads '0,0,5,ok 1,0,6,ok ,0,,bad_time 3,0,8,ok'
+}
+
 run_tests

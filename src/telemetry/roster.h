@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What is remembered of each device, to tell when one name is two GPUs, or two names are one. */
+#ifndef GPW_TELEMETRY_ROSTER_H
+#define GPW_TELEMETRY_ROSTER_H
+
+#include <gpw/samples.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/names.h"
+
+struct gpw_member {
+	char *uuid; /* the first that it had; or NULL */
+	uint64_t time_line;
+	uint64_t samples; /* under that line */
+	uint64_t usual;	  /* the fewest under any earlier one; 0 if there was none */
+};
+
+/* The devices of one log. Zeroed, it is empty. */
+struct gpw_roster {
+	struct gpw_names names;
+	GPW_ARRAY(struct gpw_member) members;
+	struct gpw_buffer name;
+};
+
+/* The sample's device, which is added if it is new. NULL: see err. */
+struct gpw_member *gpw_roster_find(struct gpw_roster *roster, const struct gpw_sample *s,
+				   struct gpw_error *err);
+void gpw_roster_free(struct gpw_roster *roster);
+
+/* Fails if the device had another UUID before. */
+GPW_MUST_USE int gpw_member_check_uuid(struct gpw_member *member, const struct gpw_sample *s,
+				       struct gpw_error *err);
+
+/* Counts a sample. False if it is one too many for its time line, so that its own was lost. */
+bool gpw_member_fits_tick(struct gpw_member *member, uint64_t time_line);
+
+/* The first name under which a UUID was seen, and the last reading under that name. */
+struct gpw_owner {
+	char *host, *gpu;
+	int64_t time_ns;
+	double power_w;
+	uint64_t compared, differed; /* readings of that instant under other names */
+};
+
+/* The UUIDs of all the logs of one run. Zeroed, it is empty. */
+struct gpw_aliases {
+	struct gpw_names uuids;
+	GPW_ARRAY(struct gpw_owner) owners;
+};
+
+/*
+ * 1 if the sample's UUID came first under another name, as when two exporters serve one GPU. Fails
+ * if the readings show that they are two GPUs after all.
+ */
+GPW_MUST_USE int gpw_aliases_meet(struct gpw_aliases *aliases, const struct gpw_sample *s,
+				  struct gpw_error *err);
+void gpw_aliases_free(struct gpw_aliases *aliases);
+
+#endif

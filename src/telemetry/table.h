@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What table.c, which finds the rows, shares with table_row.c, which makes samples of them. */
+#ifndef GPW_TELEMETRY_TABLE_H
+#define GPW_TELEMETRY_TABLE_H
+
+#include "telemetry/layout.h"
+
+struct table {
+	struct gpw_layout layout, candidate;
+	struct gpw_buffer header; /* as written: amd-smi repeats it every tick */
+	uint64_t header_line;
+	bool bound;
+	bool in_process_table;
+	bool spelling_surveyed;
+	size_t width; /* of a sound row; 0 until the first rows have shown it */
+
+	/* The current line, which gives one sample for each group of the layout. */
+	struct gpw_line line;
+	struct gpw_row row;
+	struct gpw_record record;
+	size_t next_group, groups;
+	struct gpw_buffer date_and_time;
+
+	struct gpw_stamp last_stamp; /* of the last row */
+	uint64_t bad_times;
+};
+
+static inline struct gpw_span cell_of(const struct table *t, const struct gpw_group *group,
+				      enum gpw_role role)
+{
+	return gpw_row_cell(&t->row, group->column[role]);
+}
+
+static inline const struct gpw_unit *unit_of(const struct table *t, const struct gpw_group *group,
+					     enum gpw_role role)
+{
+	return group->column[role] == GPW_NO_COLUMN
+		       ? NULL
+		       : t->layout.meanings.v[group->column[role]].unit;
+}
+
+/* Sets t->record.stamp. */
+GPW_MUST_USE int gpw_table_read_stamp(struct gpw_log *log, struct table *t,
+				      const struct gpw_group *group, struct gpw_error *err);
+
+/* Makes the sample of the row's next group. Returns 1 or -1. */
+GPW_MUST_USE int gpw_table_emit_group(struct gpw_log *log, struct table *t, struct gpw_error *err);
+
+/* True for the message that nvidia-smi writes in place of a GPU's row, and which is a missing
+ * sample. */
+bool gpw_table_tells_of_lost_gpu(const struct table *t);
+GPW_MUST_USE int gpw_table_emit_lost_gpu(struct gpw_log *log, struct table *t,
+					 struct gpw_error *err);
+
+#endif

@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* From a table's row to samples: its time, its cells, and whether they are whole. */
+#include "telemetry/table.h"
+
+#define FIRST_ROWS 3
+#define LOST_GPU "Unable to determine the device handle for GPU"
+
+/* Spreadsheets count days from 1900; no log's clock stays between these for a working day. */
+static bool is_day_number(const struct gpw_stamp *stamp, struct gpw_span text)
+{
+	return stamp->when == GPW_WHEN_KNOWN && stamp->time.epoch_digits == 5 && text.n >= 10 &&
+	       stamp->time.ns >= 42005 * GPW_NS_PER_S && stamp->time.ns < 51136 * GPW_NS_PER_S;
+}
+
+int gpw_table_read_stamp(struct gpw_log *log, struct table *t, const struct gpw_group *group,
+			 struct gpw_error *err)
+{
+	struct gpw_span text = cell_of(t, group, GPW_ROLE_TIME);
+	struct gpw_span date = cell_of(t, group, GPW_ROLE_DATE);
+	const struct gpw_unit *unit = unit_of(t, group, GPW_ROLE_TIME);
+	struct gpw_stamp *stamp = &t->record.stamp;
+
+	if (group->column[GPW_ROLE_TIME] == GPW_NO_COLUMN) {
+		*stamp = log->time_line;
+		return 0;
+	}
+	if (date.n && text.n > 2 && (text.p[1] == ':' || text.p[2] == ':')) {
+		gpw_buffer_set(&t->date_and_time, date);
+		gpw_buffer_putc(&t->date_and_time, ' ');
+		gpw_buffer_add(&t->date_and_time, text);
+		if (t->date_and_time.failed)
+			return gpw_fail_memory(err);
+		text = gpw_buffer_span(&t->date_and_time);
+	}
+	if (gpw_log_read_time(log, text, unit, t->line.number, stamp, err) < 0)
+		return -1;
+	if (!log->info->rows && !unit && !t->layout.is_samples && is_day_number(stamp, text))
+		return gpw_fail(err, GPW_E_AMBIGUOUS, log->info->source, t->line.number,
+				"'%.*s' may be seconds or a spreadsheet's day number; save the "
+				"column as dates with seconds, or name it time_s with --header",
+				GPW_QUOTE(text));
+	return 0;
+}
+
+/*
+ * A sampler killed in mid-write can leave 75 where it meant 750. So the last cell of a line without
+ * an end counts only if it is a reading that ends in its unit.
+ */
+static size_t whole_cells(const struct table *t, const struct gpw_group *group)
+{
+	size_t last = t->row.width - 1;
+
+	if (t->line.ended || (last == group->column[GPW_ROLE_POWER] && !t->row.open_quote &&
+			      gpw_reading_is_whole(gpw_row_cell(&t->row, last))))
+		return t->row.width;
+	return last;
+}
+
+static enum gpw_sample_status damage_of(const struct table *t, const struct gpw_group *group,
+					size_t whole)
+{
+	static const enum gpw_role in_use[] = {
+		GPW_ROLE_TIME, GPW_ROLE_DATE, GPW_ROLE_HOST,  GPW_ROLE_GPU,
+		GPW_ROLE_UUID, GPW_ROLE_XCP,  GPW_ROLE_POWER, GPW_ROLE_STATUS,
+	};
+	bool surplus = !gpw_row_is_empty_from(&t->row, t->layout.names.width);
+
+	if (t->line.ended)
+		return surplus || t->row.width != t->width || t->row.open_quote
+			       ? GPW_SAMPLE_MALFORMED
+			       : GPW_SAMPLE_OK;
+	for (size_t i = 0; i < GPW_COUNT(in_use); i++)
+		if (group->column[in_use[i]] != GPW_NO_COLUMN && group->column[in_use[i]] >= whole)
+			return GPW_SAMPLE_TRUNCATED;
+	return surplus || t->row.width > t->width ? GPW_SAMPLE_TRUNCATED : GPW_SAMPLE_OK;
+}
+
+/* One bad time is damage; when the first rows all have one, the spelling is at fault. */
+static void note_bad_times(struct gpw_log *log, struct table *t, const struct gpw_group *group)
+{
+	if (t->record.stamp.when != GPW_WHEN_BAD || t->layout.is_samples ||
+	    t->bad_times != log->info->rows || ++t->bad_times != FIRST_ROWS)
+		return;
+	gpw_findings_add(
+		&log->info->findings, GPW_CODE_times_unreadable,
+		(struct gpw_site){ .source = log->info->source, .line = t->line.number },
+		"the first rows have no date and time that can be read, but text such as '%.*s'",
+		GPW_QUOTE(cell_of(t, group, GPW_ROLE_TIME)));
+}
+
+int gpw_table_emit_group(struct gpw_log *log, struct table *t, struct gpw_error *err)
+{
+	const struct gpw_group *group = &t->layout.groups.v[t->next_group];
+	struct gpw_record *r = &t->record;
+	size_t whole = whole_cells(t, group);
+
+	if (t->next_group++ && gpw_table_read_stamp(log, t, group, err) < 0)
+		return -1;
+	if (group->column[GPW_ROLE_TIME] != GPW_NO_COLUMN && group->column[GPW_ROLE_TIME] >= whole)
+		r->stamp.when = GPW_WHEN_BAD;
+	for (enum gpw_role role = GPW_ROLE_HOST; role < GPW_ROLE_COUNT; role++) {
+		size_t column = group->column[role];
+
+		r->cell[role] =
+			column < whole ? gpw_row_cell(&t->row, column) : (struct gpw_span){ 0 };
+		r->unit[role] = unit_of(t, group, role);
+	}
+	if (t->layout.spare_power < whole && !gpw_is_known_id(r->cell[GPW_ROLE_POWER]))
+		r->cell[GPW_ROLE_POWER] = gpw_row_cell(&t->row, t->layout.spare_power);
+	if (group->id[0])
+		r->cell[GPW_ROLE_GPU] = gpw_span_of(group->id);
+	r->line = t->line.number;
+	r->damage = damage_of(t, group, whole);
+	t->last_stamp = r->stamp;
+	note_bad_times(log, t, group);
+	return gpw_log_emit(log, r, err);
+}
+
+bool gpw_table_tells_of_lost_gpu(const struct table *t)
+{
+	return t->line.text.p[0] == 'U' && t->layout.groups.n == 1 &&
+	       gpw_span_starts(t->line.text, LOST_GPU);
+}
+
+/* The 1 of "GPU1: 0000:3B:00.0: Unknown Error". Older drivers give only the address. */
+static struct gpw_span lost_index(struct gpw_span line)
+{
+	struct gpw_span rest = gpw_span_from(line, strlen(LOST_GPU));
+	struct gpw_span word = { 0 };
+
+	if (!gpw_span_next_word(&rest, &word))
+		return word;
+	word.n -= gpw_span_ends(word, ":");
+	word.n = gpw_span_is_digits(word) ? word.n : 0;
+	return word;
+}
+
+int gpw_table_emit_lost_gpu(struct gpw_log *log, struct table *t, struct gpw_error *err)
+{
+	bool has_time_column = t->layout.groups.v->column[GPW_ROLE_TIME] != GPW_NO_COLUMN;
+	struct gpw_record r = { .stamp = has_time_column ? t->last_stamp : log->time_line,
+				.line = t->line.number };
+
+	r.cell[GPW_ROLE_HOST] = gpw_buffer_span(&log->host);
+	r.cell[GPW_ROLE_GPU] = lost_index(t->line.text);
+	return gpw_log_emit(log, &r, err);
+}
