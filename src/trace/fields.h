@@ -5,7 +5,7 @@
 
 #include "io/json_scan.h"
 
-#define GPW_MOST_FIELDS 8
+#define GPW_MOST_FIELDS 9
 
 /* A zeroed set is ready for use, and may be used again. */
 struct gpw_fields {

@@ -27,6 +27,7 @@ enum field {
 
 static const char *const paths[] = { "name", "args.device", "args.stream", "pid", "tid",
 				     "cat",  "ph",	    "ts",	   "dur", NULL };
+_Static_assert(GPW_COUNT(paths) <= GPW_MOST_FIELDS + 1, "each path needs a value");
 
 /* Followed in the spool by its texts. */
 struct record {

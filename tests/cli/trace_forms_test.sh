@@ -148,4 +148,11 @@ test_a_folder_does_not_hide_a_broken_trace() {
 	has err '8_kernel_trace.csv: .*empty'
 }
 
+test_torch_keys_may_come_in_any_order() {
+	echo '{"traceEvents": [{"dur": 2.5, "ts": 1790000000000000, "ph": "X", "cat": "kernel", "name": "k",
+		"args": {"device": 2, "stream": 7}}]}' >t.json
+	run 0 trace-normalize t.json
+	same "$(starts) $(durations)" "1790000000000000000 2500"
+}
+
 run_tests
