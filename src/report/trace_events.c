@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "io/json.h"
+#include "trace/form.h"
 
 #define DAY_NS (GPW_S_PER_DAY * GPW_NS_PER_S)
 #define MOST_LANES 64
@@ -22,7 +23,7 @@ struct gpw_event_lane {
 /* Readers take times as doubles, in which microseconds since 1970 would lose their fraction. */
 static void start_event(struct gpw_trace_events *t, char phase, size_t process)
 {
-	gpw_buffer_puts(t->out, t->count++ ? ",\n{\"ph\":\"" : "{\"traceEvents\":[\n{\"ph\":\"");
+	gpw_buffer_puts(t->out, t->count++ ? ",\n{\"ph\":\"" : GPW_TIMELINE_OPENING);
 	gpw_buffer_putc(t->out, phase);
 	gpw_buffer_puts(t->out, "\",\"pid\":");
 	gpw_put_int(t->out, (int64_t)process + 1);

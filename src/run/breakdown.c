@@ -39,7 +39,7 @@ static bool by_range(const struct walk *w)
 	return w->b->by == GPW_BY_RANGE;
 }
 
-/* With one host in the logs, the trace's name for it does not matter. */
+/* With one host in the logs, the trace need not name it. */
 static struct gpw_span lane_key(struct walk *w, const char *host, const char *gpu)
 {
 	gpw_buffer_set(&w->key, gpw_span_of(w->r->store->several_hosts ? host : ""));
@@ -246,6 +246,18 @@ static void judge_lanes(struct walk *w)
 		}
 }
 
+/* A container has a name of its own, so this alone is no reason to refuse. */
+static void judge_host(struct walk *w, struct gpw_site site)
+{
+	const char *logged = gpw_device_of(w->r->gpus.v)->host;
+	const char *traced = w->hosts.list.n ? gpw_names_text(&w->hosts, 0) : "";
+
+	if (!w->r->store->several_hosts && gpw_hosts_differ(logged, traced))
+		gpw_findings_add(&w->r->findings, GPW_CODE_traced_without_power, site,
+				 "the trace is of host %s, and is given the power of host %s",
+				 traced, logged);
+}
+
 static void judge_breakdown(struct walk *w)
 {
 	struct gpw_result *r = w->r;
@@ -256,6 +268,7 @@ static void judge_breakdown(struct walk *w)
 	struct gpw_site site = { .source = r->options->traces.v[0] };
 
 	judge_lanes(w);
+	judge_host(w, site);
 	if (!w->b->parts.separable)
 		gpw_findings_add(
 			&r->findings, GPW_CODE_parts_not_separable, site,

@@ -18,7 +18,8 @@ static int widen(void *context, const struct gpw_kernel *k, struct gpw_error *er
 {
 	struct hull *h = context;
 
-	if (k->is_range != (h->range != NULL))
+	/* A mark is no range, and not all forms keep it. */
+	if (k->is_range != (h->range != NULL) || (k->is_range && k->start_ns == k->end_ns))
 		return 0;
 	if (h->range && strcmp(k->name, h->range) != 0) {
 		if (h->other_ranges.list.n < MOST_NAMES_SHOWN &&

@@ -159,6 +159,14 @@ const struct gpw_agent *gpw_agents_find(const struct gpw_agents *agents, struct 
 	return logical ? logical : node;
 }
 
+bool gpw_agents_are_partial(const struct gpw_agents *agents)
+{
+	gpw_each (agent, agents)
+		if (agent->logical_node >= 0 && agent->node > agent->logical_node)
+			return true;
+	return false;
+}
+
 int64_t gpw_agents_rank(const struct gpw_agents *agents, int64_t pci)
 {
 	int64_t below = 0;

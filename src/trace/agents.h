@@ -38,6 +38,9 @@ const struct gpw_agent *gpw_agents_find(const struct gpw_agents *agents, struct 
 /* The label without a leading "Agent ". */
 struct gpw_span gpw_agent_name(struct gpw_span label);
 
+/* True if the numbering of nodes has gaps, as in a container that is given only some GPUs. */
+bool gpw_agents_are_partial(const struct gpw_agents *agents);
+
 /* The place of an address among those of the list; -1 unless each GPU has one of its own. */
 int64_t gpw_agents_rank(const struct gpw_agents *agents, int64_t pci);
 

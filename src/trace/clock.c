@@ -94,12 +94,11 @@ int gpw_clock_load(struct gpw_clock *clock, const char *path, struct gpw_pool *p
 	return pool->failed ? gpw_fail_memory(err) : rc;
 }
 
-/* One tool writes a host's full name, another its first label. */
-static bool is_same_host(const char *a, const char *b)
+bool gpw_hosts_differ(const char *a, const char *b)
 {
-	size_t n = strcspn(a, ".");
+	size_t n = GPW_MIN(strlen(a), strlen(b));
 
-	return n == strcspn(b, ".") && memcmp(a, b, n) == 0;
+	return n && (memcmp(a, b, n) != 0 || (a[n] && a[n] != '.') || (b[n] && b[n] != '.'));
 }
 
 void gpw_clock_check(const struct gpw_clock *clock, struct gpw_clock_use use,
@@ -107,15 +106,15 @@ void gpw_clock_check(const struct gpw_clock *clock, struct gpw_clock_use use,
 {
 	struct gpw_site site = { .source = clock->source ? clock->source : use.source };
 	int64_t spread_ns = clock->most_offset_ns - clock->least_offset_ns;
-	int64_t away_ns =
-		GPW_MAX(clock->first_boot_ns - use.boot_ns, use.boot_ns - clock->last_boot_ns);
+	int64_t away_ns = GPW_MAX(clock->first_boot_ns - use.last_boot_ns,
+				  use.first_boot_ns - clock->last_boot_ns);
 
 	if (spread_ns > JITTER_NS)
 		gpw_findings_add(findings, GPW_CODE_clock_pairs_disagree, site,
 				 "the wall clock stepped or drifted by %.6f s between its pairs, "
 				 "and the first pair's offset is used",
 				 gpw_seconds(spread_ns));
-	if (clock->host && *clock->host && *use.host && !is_same_host(clock->host, use.host))
+	if (clock->host && gpw_hosts_differ(clock->host, use.host))
 		gpw_findings_add(findings, GPW_CODE_clock_from_elsewhere, site,
 				 "this clock is host %s's, and %s is from host %s", clock->host,
 				 use.source, use.host);

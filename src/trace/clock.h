@@ -22,11 +22,14 @@ bool gpw_clock_add(struct gpw_clock *clock, int64_t realtime_ns, int64_t boottim
 GPW_MUST_USE int gpw_clock_load(struct gpw_clock *clock, const char *path, struct gpw_pool *pool,
 				struct gpw_error *err);
 
+/* One tool writes a host's full name, another its first label. False if either is "". */
+bool gpw_hosts_differ(const char *a, const char *b);
+
 /* What a clock was used for. */
 struct gpw_clock_use {
 	const char *source;
-	const char *host; /* "" when unknown */
-	int64_t boot_ns;  /* of one event */
+	const char *host;		     /* "" when unknown */
+	int64_t first_boot_ns, last_boot_ns; /* of the events */
 };
 
 /* Reports a step or drift between the pairs, and signs that they are from another host or boot. */

@@ -18,9 +18,15 @@ static void extend(struct gpw_extent *e, const struct gpw_trace_event *event)
 	e->is_unix = event->is_unix;
 }
 
-/* Reads the file's first event, or all. Instant marks are left out, since not all forms have them.
- */
-static int measure(struct gpw_trace_source *source, bool whole, struct gpw_error *err)
+static const char *place_of(struct gpw_pool *pool, const struct gpw_trace_event *e)
+{
+	return gpw_pool_printf(pool, "%.*s/%.*s/%.*s/%.*s", GPW_QUOTE(e->host), GPW_QUOTE(e->pid),
+			       GPW_QUOTE(e->agent), GPW_QUOTE(e->gpu));
+}
+
+/* Reads the file's first event, or all. Not all forms have instant marks, so none counts. */
+static int measure(struct gpw_trace_source *source, bool whole, struct gpw_pool *pool,
+		   struct gpw_error *err)
 {
 	struct gpw_extent *extents = whole ? source->whole : source->first;
 	bool *known = whole ? &source->knows_whole : &source->knows_first;
@@ -40,8 +46,10 @@ static int measure(struct gpw_trace_source *source, bool whole, struct gpw_error
 		    (event.is_range && event.start_ns == event.end_ns))
 			continue;
 		extend(&extents[event.is_range], &event);
-		if (!whole)
+		if (!whole) {
+			source->first_place = place_of(pool, &event);
 			break;
+		}
 	}
 	gpw_trace_file_close(&file);
 	gpw_findings_free(&ignored);
@@ -61,23 +69,35 @@ static bool differ(const char *a, const char *b)
 	return *a && *b && strcmp(a, b) != 0;
 }
 
-static bool is_one_process(const struct gpw_trace_source *a, const struct gpw_trace_source *b)
+/* GPU Goblin's trace.csv is of the process of trace_kernel_trace.csv. */
+static struct gpw_span process_of(const struct gpw_trace_source *source)
 {
-	return gpw_span_equal(gpw_trace_prefix(a->path), gpw_trace_prefix(b->path));
+	struct gpw_span prefix = gpw_trace_prefix(source->path);
+
+	prefix.n -= gpw_span_ends(prefix, "_");
+	return prefix;
+}
+
+/* Files of one form that hold one run start with the same event. */
+static bool start_alike(const struct gpw_trace_source *a, const struct gpw_trace_source *b)
+{
+	return a->first_place && b->first_place && strcmp(a->first_place, b->first_place) == 0 &&
+	       is_same(&a->first[0], &b->first[0]) && is_same(&a->first[1], &b->first[1]);
 }
 
 /* 1 if it is worth reading both to their ends. A pipe can be read only once. */
 static int may_be_copies(struct gpw_trace_source *a, struct gpw_trace_source *b,
-			 struct gpw_error *err)
+			 struct gpw_pool *pool, struct gpw_error *err)
 {
-	if (differ(a->pid, b->pid) || differ(a->host, b->host) ||
-	    gpw_path_kind(a->path) != GPW_PATH_FILE || gpw_path_kind(b->path) != GPW_PATH_FILE)
+	if (differ(a->pid, b->pid) || gpw_path_kind(a->path) != GPW_PATH_FILE ||
+	    gpw_path_kind(b->path) != GPW_PATH_FILE)
 		return 0;
 	if ((!a->form || !b->form || a->form == b->form) &&
-	    (measure(a, false, err) < 0 || measure(b, false, err) < 0))
+	    (measure(a, false, pool, err) < 0 || measure(b, false, pool, err) < 0))
 		return -1;
+	/* Folders that hold two forms may be named for the forms, and so tell of no hosts. */
 	if (a->form == b->form)
-		return is_same(&a->first[0], &b->first[0]) && is_same(&a->first[1], &b->first[1]);
+		return !differ(a->host, b->host) && start_alike(a, b);
 
 	/* The usual pair, of which one has no ranges and the other no kernels. */
 	const struct gpw_trace_form *markers = &gpw_trace_rocprofv3_markers;
@@ -118,11 +138,11 @@ static int compare(struct gpw_trace_source *a, struct gpw_trace_source *b, int k
 	const struct gpw_extent *x = &a->whole[kind];
 	const struct gpw_extent *y = &b->whole[kind];
 	bool overlap = x->first_ns <= y->last_ns && y->first_ns <= x->last_ns;
-	bool begin_together = x->first_ns == y->first_ns && a->form != b->form;
+	bool begin_together = x->first_ns == y->first_ns || a->form == b->form;
 
 	if (a->skip[kind] || b->skip[kind] || !x->count || !y->count)
 		return 0;
-	if (is_same(x, y) || (overlap && is_one_process(a, b)) ||
+	if (is_same(x, y) || (overlap && gpw_span_equal(process_of(a), process_of(b))) ||
 	    (begin_together && x->count == y->count)) {
 		bool a_wins = is_better(a, b, kind);
 
@@ -130,7 +150,7 @@ static int compare(struct gpw_trace_source *a, struct gpw_trace_source *b, int k
 	} else if (begin_together) {
 		return gpw_fail(err, GPW_E_AMBIGUOUS, b->path, 0,
 				"this and %s share some %s but not all, as when processes are "
-				"merged; name the files of one form only",
+				"merged or a copy is cut; name only the files to read",
 				a->path, nouns[kind]);
 	}
 	return 0;
@@ -158,22 +178,26 @@ static void skip_own_output(struct gpw_trace_sources *sources, struct gpw_findin
 int gpw_trace_sources_skip_copies(struct gpw_trace_sources *sources, struct gpw_findings *findings,
 				  struct gpw_error *err)
 {
+	struct gpw_pool *pool = &sources->pool;
+
 	skip_own_output(sources, findings);
 	gpw_each (a, sources) {
 		for (struct gpw_trace_source *b = a + 1; b < sources->v + sources->n; b++) {
 			int rc = gpw_trace_source_is_copy(a) || gpw_trace_source_is_copy(b)
 					 ? 0
-					 : may_be_copies(a, b, err);
+					 : may_be_copies(a, b, pool, err);
 
 			if (rc < 0)
 				return -1;
-			if (rc && (measure(a, true, err) < 0 || measure(b, true, err) < 0 ||
-				   compare(a, b, 0, findings, err) < 0 ||
-				   compare(a, b, 1, findings, err) < 0))
+			if (rc &&
+			    (measure(a, true, pool, err) < 0 || measure(b, true, pool, err) < 0 ||
+			     compare(a, b, 0, findings, err) < 0 ||
+			     compare(a, b, 1, findings, err) < 0))
 				return -1;
 		}
 	}
-	return 0;
+	gpw_trace_sources_name_hosts(sources);
+	return pool->failed ? gpw_fail_memory(err) : 0;
 }
 
 bool gpw_trace_source_is_copy(const struct gpw_trace_source *source)

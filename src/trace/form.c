@@ -43,6 +43,17 @@ static const struct gpw_trace_form token_summary = {
 		   "give the trace.csv beside it",
 };
 
+/* It has the shape of a torch trace, and would repeat the traces that it lies among. */
+static bool is_timeline(struct gpw_span head)
+{
+	return gpw_span_starts(head, GPW_TIMELINE_OPENING "M\",\"pid\":1,\"tid\":0,");
+}
+
+static const struct gpw_trace_form timeline = {
+	.claims = is_timeline,
+	.refusal = "this is a timeline that trace-normalize drew; give the trace that it came from",
+};
+
 /* The first that fits is taken. Forms that tell more about a kernel come first. */
 static const struct gpw_trace_form *const forms[] = {
 	&statistics,
@@ -50,6 +61,7 @@ static const struct gpw_trace_form *const forms[] = {
 	&agent_list,
 	&counters,
 	&token_summary,
+	&timeline,
 	&gpw_trace_rocpd,
 	&gpw_trace_rocprofv3_json,
 	&gpw_trace_rocprofv3_csv,
@@ -114,10 +126,23 @@ static int find_header(struct gpw_trace_file *file, struct gpw_error *err)
 	return GPW_MIN(rc, 0);
 }
 
+/* A folder may pass over a cut archive only if what is left of it is no trace. */
+static void name_remains(struct gpw_trace_file *file)
+{
+	struct gpw_error ignored;
+
+	file->form = form_of_bytes(gpw_input_held(file->in));
+	if (!file->form && find_header(file, &ignored) < 0)
+		file->form = NULL;
+}
+
 static int find_form(struct gpw_trace_file *file, struct gpw_error *err)
 {
-	if (gpw_input_want(file->in, HEAD_BYTES, err) < 0)
+	if (gpw_input_want(file->in, HEAD_BYTES, err) < 0) {
+		if (err->status == GPW_E_DAMAGED && gpw_input_held(file->in).n)
+			name_remains(file);
 		return -1;
+	}
 
 	struct gpw_span head = gpw_input_held(file->in);
 

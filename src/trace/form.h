@@ -12,6 +12,9 @@
 #include "trace/agents.h"
 #include "trace/clock.h"
 
+/* How trace-normalize starts a timeline, up to the phase of its first event. */
+#define GPW_TIMELINE_OPENING "{\"traceEvents\":[\n{\"ph\":\""
+
 /* Zeroed before each call of next(). The spans need last only until the call after. */
 struct gpw_trace_event {
 	struct gpw_span name;

@@ -27,6 +27,10 @@ static int add_choice(struct gpw_gpus *gpus, struct gpw_span item, struct gpw_er
 				      "index, such as 2=3,3=0",
 				      GPW_QUOTE(item));
 
+	/* The logs spell an index without leading zeros. */
+	while (gpu.n > 1 && gpu.p[0] == '0')
+		gpu = gpw_span_from(gpu, 1);
+
 	struct gpw_gpu_choice choice = { keep(gpus, gpw_agent_name(agent)), keep(gpus, gpu) };
 
 	gpw_each (earlier, &gpus->choices)
@@ -174,6 +178,30 @@ static void explain(struct gpw_gpus *gpus, const struct gpw_trace_gpu *found, st
 				 found->agent, *found->agent ? "'" : "");
 }
 
+static bool is_chosen_gpu(const struct gpw_gpus *gpus, const char *gpu)
+{
+	gpw_each (choice, &gpus->choices)
+		if (strcmp(choice->gpu, gpu) == 0)
+			return true;
+	return false;
+}
+
+/* A rank holds only if amd-smi saw the same GPUs, and there can be signs that it did not. */
+static void check_rank(struct gpw_gpus *gpus, const struct gpw_agents *agents,
+		       struct gpw_trace_gpu *found, struct gpw_site site)
+{
+	site.hint = "give --identity the output of amd-smi list --json from where the power was "
+		    "logged, or give --gpu-map AGENT=GPU";
+	if (is_chosen_gpu(gpus, found->gpu))
+		found->gpu = NULL;
+	else if (gpw_agents_are_partial(agents))
+		gpw_findings_add(
+			gpus->findings, GPW_CODE_agent_index_assumed, site,
+			"the profiler saw only some of the host's GPUs, so agent %s is GPU "
+			"%s only if amd-smi saw the same few",
+			found->agent, found->gpu);
+}
+
 static void work_out(struct gpw_gpus *gpus, const struct gpw_trace_file *file,
 		     const struct gpw_trace_event *event, const struct gpw_kernel *kernel,
 		     struct gpw_trace_gpu *out)
@@ -192,12 +220,14 @@ static void work_out(struct gpw_gpus *gpus, const struct gpw_trace_file *file,
 		out->gpu = keep(gpus, event->gpu);
 	if (!out->gpu) {
 		out->gpu = at_address(gpus, &file->agents, pci);
-		explain(gpus, out, site);
 		if (doubtful)
 			gpw_findings_add(gpus->findings, GPW_CODE_agent_index_assumed, site,
 					 "Agent %s is one GPU by rocprofv3's default numbering, "
 					 "which is assumed, and another as a KFD node",
 					 out->agent);
+		if (out->gpu && !gpus->has_identity)
+			check_rank(gpus, &file->agents, out, site);
+		explain(gpus, out, site);
 	}
 	out->gpu = keep(gpus, gpw_span_of(out->gpu ? out->gpu : ""));
 	enlist(gpus, &gpus->used, kernel->host, out->gpu);

@@ -16,6 +16,11 @@ struct progress {
 	uint64_t events;
 };
 
+/* A file that gave the clock, and the first host that it was used for. */
+struct loan {
+	const char *source, *host;
+};
+
 struct gpw_kernels {
 	const struct gpw_options *options;
 	struct gpw_trace_sources sources;
@@ -25,6 +30,7 @@ struct gpw_kernels {
 
 	struct gpw_clock given; /* by an option */
 	const char *given_host; /* the first that it was used for; NULL until then */
+	GPW_ARRAY(struct loan) loans;
 	bool has_shared_clock;
 	struct gpw_gpus gpus;
 	struct gpw_findings findings;
@@ -110,7 +116,7 @@ static void check_host(struct gpw_kernels *k, const char *first_host)
 {
 	const char *host = k->kernel.host;
 
-	if (k->has_shared_clock || !*host || !*first_host || strcmp(first_host, host) == 0)
+	if (k->has_shared_clock || !gpw_hosts_differ(first_host, host))
 		return;
 	k->has_shared_clock = true;
 	gpw_findings_add(&k->findings, GPW_CODE_clock_from_elsewhere,
@@ -127,6 +133,24 @@ static void use_given_clock(struct gpw_kernels *k)
 	check_host(k, k->given_host);
 }
 
+/* A clock that names its host is checked against that name instead. */
+static int use_found_clock(struct gpw_kernels *k, struct gpw_error *err)
+{
+	const struct gpw_clock *found = &k->now.found;
+	struct loan loan = { found->source, k->now.use.host };
+
+	k->now.clock = found;
+	if (!*loan.host || (found->host && *found->host))
+		return 0;
+	gpw_each (earlier, &k->loans) {
+		if (strcmp(earlier->source, loan.source) == 0) {
+			check_host(k, earlier->host);
+			return 0;
+		}
+	}
+	return gpw_append(&k->loans, loan) ? 0 : gpw_fail_memory(err);
+}
+
 static int choose_clock(struct gpw_kernels *k, struct gpw_error *err)
 {
 	struct progress *now = &k->now;
@@ -135,7 +159,7 @@ static int choose_clock(struct gpw_kernels *k, struct gpw_error *err)
 	now->use = (struct gpw_clock_use){
 		.source = now->source->path,
 		.host = gpw_pool_copy(&k->sources.pool, k->kernel.host),
-		.boot_ns = k->kernel.start_ns,
+		.first_boot_ns = INT64_MAX,
 	};
 	if (k->given.pairs)
 		use_given_clock(k);
@@ -144,7 +168,7 @@ static int choose_clock(struct gpw_kernels *k, struct gpw_error *err)
 	else if (find_clock(now, &k->sources.pool, err) < 0)
 		return -1;
 	else if (now->found.pairs)
-		now->clock = &now->found;
+		return use_found_clock(k, err);
 	else
 		gpw_findings_add(&k->findings, GPW_CODE_clock_unknown,
 				 (struct gpw_site){ .source = now->source->path },
@@ -157,16 +181,19 @@ static int set_times(struct gpw_kernels *k, const struct gpw_trace_event *event,
 		     struct gpw_error *err)
 {
 	struct gpw_kernel *kernel = &k->kernel;
+	struct gpw_clock_use *use = &k->now.use;
 
-	kernel->start_ns = event->start_ns;
 	if (!event->is_unix && !k->now.has_chosen_clock && choose_clock(k, err) < 0)
 		return -1;
 
 	const struct gpw_clock *clock = event->is_unix ? NULL : k->now.clock;
 	int64_t offset_ns = clock ? clock->offset_ns : 0;
 
-	if (clock)
-		check_host(k, k->now.use.host);
+	if (clock) {
+		check_host(k, use->host);
+		use->first_boot_ns = GPW_MIN(use->first_boot_ns, event->start_ns);
+		use->last_boot_ns = GPW_MAX(use->last_boot_ns, event->end_ns);
+	}
 	if (event->end_ns > GPW_LAST_NS - GPW_MAX(offset_ns, 0) || event->start_ns + offset_ns <= 0)
 		return gpw_fail(err, GPW_E_DAMAGED, kernel->source, event->line,
 				"with a clock offset of %" PRId64 " ns, the times %" PRId64
@@ -318,5 +345,6 @@ void gpw_kernels_close(struct gpw_kernels *kernels)
 	gpw_buffer_free(&kernels->host);
 	gpw_buffer_free(&kernels->queue);
 	gpw_buffer_free(&kernels->pid);
+	free(kernels->loans.v);
 	free(kernels);
 }

@@ -144,14 +144,22 @@ static int add_source(struct gpw_trace_sources *sources, struct gpw_trace_source
 	return gpw_append(sources, source) && !sources->pool.failed ? 0 : gpw_fail_memory(err);
 }
 
-/* To pass over such a file would give a shorter trace. */
-static bool is_named_as_trace(const char *path)
+/* To pass over such a file would give a shorter trace. Its checksum or journal is not one. */
+static bool is_named_as_trace(struct gpw_pool *pool, const char *path)
 {
+	static const char *const endings[] = { "kernel_trace.csv",  "marker_api_trace.csv",
+					       "regions_trace.csv", "_results.db",
+					       ".pftrace",	    ".pt.trace.json" };
 	struct gpw_span name = gpw_span_of(gpw_path_name(path));
 
-	return gpw_span_holds(name, "kernel_trace.csv") || gpw_span_holds(name, "_results.db") ||
-	       gpw_span_holds(name, ".pftrace") || gpw_span_holds(name, ".pt.trace.json") ||
-	       (gpw_span_holds(name, "perfetto-trace") && gpw_span_holds(name, ".proto"));
+	if (gpw_span_ends(name, ".gz") || gpw_span_ends(name, ".zst"))
+		name.n = (size_t)(strrchr(name.p, '.') - name.p);
+	for (size_t i = 0; i < GPW_COUNT(endings); i++)
+		if (gpw_span_ends(name, endings[i]))
+			return true;
+	/* Benchmarks call their files results.json too, but not after a process. */
+	return (gpw_span_ends(name, "_results.json") && *pid_in_name(pool, path)) ||
+	       (gpw_span_holds(name, "perfetto-trace") && gpw_span_ends(name, ".proto"));
 }
 
 /* Logs, statistics and the like are what a folder is expected to hold, and pass without a word. */
@@ -160,12 +168,14 @@ static int pass_over(struct walk *w, const struct gpw_trace_file *file, const ch
 {
 	struct gpw_error cause = *err;
 	bool is_unknown = !file->form && err->status != GPW_E_MEMORY && err->status != GPW_E_IO;
+	bool is_look_alike = file->form && file->form->refusal;
 
-	if (is_named_as_trace(path) || !(is_unknown || err->status == GPW_E_FORMAT))
+	if (is_named_as_trace(&w->sources->pool, path) ||
+	    !(is_unknown || is_look_alike || err->status == GPW_E_FORMAT))
 		return -1;
-	if (file->form && !w->refusal.status)
+	if (file->form && err->status == GPW_E_FORMAT && !w->refusal.status)
 		w->refusal = *err;
-	if (file->form && !file->form->refusal) {
+	if (file->form ? !is_look_alike : err->status == GPW_E_DAMAGED) {
 		/* The remedy is for one who named the file. */
 		cause.text[strcspn(cause.text, ";")] = '\0';
 		gpw_findings_add_error(w->findings, GPW_CODE_trace_file_skipped, &cause);
@@ -198,7 +208,7 @@ static int visit(struct walk *w, const char *path, struct gpw_error *err)
 		return list_folder(&w->pending, gpw_span_of(gpw_pool_printf(pool, "%s/", path)),
 				   pool, err);
 	if (gpw_path_kind(path) == GPW_PATH_FILE ||
-	    (gpw_path_kind(path) == GPW_PATH_ABSENT && is_named_as_trace(path)))
+	    (gpw_path_kind(path) == GPW_PATH_ABSENT && is_named_as_trace(pool, path)))
 		return visit_file(w, path, err);
 	return 0;
 }
@@ -246,17 +256,27 @@ static struct gpw_span folder_name(const char *path)
 	return gpw_span_from(folder, start);
 }
 
-/*
- * rocprofv3 writes HOST/PID_KIND. One folder alone may be called anything, and pmc_N is a pass of a
- * counter run.
- */
+/* pmc_N is a pass of a counter run, and launchers give each process a folder. */
+static bool may_be_host(struct gpw_span folder)
+{
+	static const char *const numbered[] = { "pmc_", "rank", "rank_", "rank-",
+						"worker_process_" };
+
+	for (size_t i = 0; i < GPW_COUNT(numbered); i++)
+		if (gpw_span_starts(folder, numbered[i]) &&
+		    gpw_span_is_digits(gpw_span_from(folder, strlen(numbered[i]))))
+			return false;
+	return !gpw_span_starts(folder, ".");
+}
+
+/* rocprofv3 writes HOST/PID_KIND. One folder alone may be called anything. */
 void gpw_trace_sources_name_hosts(struct gpw_trace_sources *sources)
 {
 	struct gpw_span previous = { 0 };
 	bool several = false;
 
 	gpw_each (source, sources) {
-		if (!*source->pid)
+		if (!*source->pid || gpw_trace_source_is_copy(source))
 			continue;
 		several |= previous.p && !gpw_span_equal(previous, folder_name(source->path));
 		previous = folder_name(source->path);
@@ -264,9 +284,9 @@ void gpw_trace_sources_name_hosts(struct gpw_trace_sources *sources)
 	gpw_each (source, sources) {
 		struct gpw_span name = folder_name(source->path);
 
-		if (several && *source->pid && !gpw_span_starts(name, "pmc_") &&
-		    !gpw_span_starts(name, "."))
-			source->host = gpw_pool_span(&sources->pool, name);
+		source->host = several && *source->pid && may_be_host(name)
+				       ? gpw_pool_span(&sources->pool, name)
+				       : "";
 	}
 }
 

@@ -24,6 +24,7 @@ struct gpw_trace_source {
 	/* These are indexed by is_range. */
 	bool skip[2]; /* another file holds the same */
 	struct gpw_extent first[2], whole[2];
+	const char *first_place; /* the host, process and device of the first event */
 	bool knows_first, knows_whole;
 };
 
@@ -39,7 +40,7 @@ struct gpw_trace_sources {
 GPW_MUST_USE int gpw_trace_sources_add(struct gpw_trace_sources *sources, const char *path,
 				       struct gpw_findings *findings, struct gpw_error *err);
 
-/* Names the hosts, once all paths are added. */
+/* Names the hosts, once all paths are added. Files known to be copies tell of no host. */
 void gpw_trace_sources_name_hosts(struct gpw_trace_sources *sources);
 
 /* Marks what an earlier or better file holds too, so that one run in two forms counts once. */

@@ -49,6 +49,10 @@ int gpw_trace_table_open(struct gpw_trace_file *file, const struct gpw_trace_lay
 
 	if (gpw_input_line(file->in, &line, err) < 0)
 		return -1;
+	if (!line.ended)
+		return gpw_fail(err, GPW_E_DAMAGED, file->in->name, line.number,
+				"the file is cut short in its header, and has no kernels; copy it "
+				"again, or record again if the profiler died");
 	t->layout = layout;
 	t->delimiter = gpw_csv_delimiter(line.text);
 	gpw_buffer_set(&t->header, line.text);

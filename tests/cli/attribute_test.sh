@@ -37,7 +37,7 @@ parts() {
 test_windows_from_kernels_and_ranges() {
 	ramps >log.csv
 	printf '%s\n' '2 late 30 50.5' '2 early 10.5 40' | kernels
-	printf '%s\n' '1 step 20 25' '1 step 35 40' '1 all 5 55' | ranges
+	printf '%s\n' '1 step 20 25' '1 step 35 40' '1 all 5 55' '1 step 52 52' | ranges
 	run 0 power-window log.csv --trace t "$CLOCK" --window kernels
 	json '[.metrics.total_gpu_energy_j, .window_source]' "[$RAMPS_J,\"trace\"]"
 	run 0 power-window log.csv --trace t "$CLOCK" --window range:step
@@ -104,6 +104,16 @@ test_nothing_is_guessed_or_shared_out_from_a_bad_run() {
 	json '[.total_gpu_energy_j, .parts]' '[null,[]]'
 }
 
+test_the_power_of_another_host_is_doubted() {
+	log 1 500 >log.csv
+	printf '%s\n' kernel_name,start_ns,end_ns,clock,host,gpu \
+		"k,$((T0 + 10))000000000,$((T0 + 50))000000000,unix,a.example,0" >t
+	attribute 0 --host a
+	finding traced_without_power .severity '[]'
+	attribute 0 --host ab
+	finding traced_without_power .severity '["warning"]'
+}
+
 test_only_people_get_short_names() {
 	local name
 	name="ns::kernel<$(printf 'x%.0s' {1..90})>"
@@ -122,8 +132,8 @@ test_timeline() {
 	run 0 trace-normalize t "$CLOCK" --gpu-map 2=0 --format perfetto --power log.csv
 	has err 'log.csv:32: .*samples_not_drawn'
 	# shellcheck disable=SC2016
-	local events='(.baseTimeNanoseconds / 1e9 - 1790000000) as $base | .traceEvents | map(.ts = .ts / 1e6 + $base)?'
-	jq "del(.traceEvents[] | select(.ph == \"M\")) | $events" out >events
+	local timed='(.baseTimeNanoseconds / 1e9 - 1790000000) as $base | .traceEvents | map(.ts = .ts / 1e6 + $base)?'
+	jq "del(.traceEvents[] | select(.ph == \"M\")) | $timed" out >events
 	json 'map(select(.ph == "X") | [.name, .ts, .dur]) | sort' '[["a\\b",20,10000000],["c",25,10000000.001],["step",20,20000000]]' events
 	json 'map(select(.ph == "C")) | [length, .[0].ts, .[0].args.W]' '[40,10,510]' events
 	# The kernels overlap, so they have a row each, under the GPU that has the power.

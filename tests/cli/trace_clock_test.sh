@@ -100,14 +100,41 @@ test_each_spelling_of_an_agent_has_its_own_meaning() {
 	kernel_trace "k 10 20 2" "k 10 20 Agent 1" "k 10 20 Agent 5" "k 10 20 GPU 1" >trace.csv
 	run 0 trace-normalize trace.csv
 	same "$(gpus)" "1 1 0 0"
-	lacks err warning
+	has err 'only some of the host.s GPUs.*agent_index_assumed'
+	lacks err 'KFD node'
 	kernel_trace "k 10 20 Agent 2" >trace.csv
 	run 0 trace-normalize trace.csv
 	same "$(gpus)" 0
-	has err agent_index_assumed
+	has err 'KFD node.*agent_index_assumed'
 	echo 6,3,GP >>trace_agent_info.csv
 	run 2 trace-normalize trace.csv
 	has err 'agent_info.csv:5: .*cut'
+}
+
+test_a_clock_without_a_name_cannot_serve_two_hosts() {
+	mkdir a b
+	kernel_trace "k 10 20" >a/7_kernel_trace.csv
+	kernel_trace "k 30 40" >b/8_kernel_trace.csv
+	clock_json "" "1790000000000000000 0" >clock.json
+	run 0 trace-normalize .
+	has err 'hosts a and b .*clock_from_elsewhere'
+	cp clock.json b
+	run 0 trace-normalize .
+	lacks err warning
+}
+
+test_a_clock_read_at_the_end_of_a_long_run_is_its_own() {
+	kernel_trace "k 10 20" "k 7200000000000 7200000000010" >t.csv
+	clock_json n "1790000000000000000 7201000000000" >clock.json
+	run 0 trace-normalize t.csv
+	lacks err warning
+}
+
+# By rank, agent 3 would be GPU 0.
+test_a_rank_does_not_share_a_gpu_with_the_map() {
+	run 0 trace-normalize "$TRACES/rocprofv3" --gpu-map 2=00
+	same "$(gpus)" "0 0 0 "
+	has err gpu_unknown
 }
 
 run_tests

@@ -82,7 +82,7 @@ test_rpd_is_refused_by_name() {
 test_torch_adds_a_base_that_comes_last_even_from_a_pipe() {
 	gzip <"$TRACES/torch.json" >t.gz
 	run 0 trace-normalize --ranges --gpu-map 2=5 - <t.gz
-	same "$(sed 1d out)" 'ProfilerStep#1,1789967788000000500,1789967788000020500,20000,unix,,,,,,77,range
+	same "$(sed 1d out)" 'ProfilerStep#1,1789967788000000500,1789967788000020500,20000,unix,,,,,77,77,range
 gemm,1789967788000001001,1789967788000003405,2404,unix,,5,2,,0,,kernel'
 	has err 'dropped 1 '
 	lacks err hush
@@ -153,6 +153,69 @@ test_torch_keys_may_come_in_any_order() {
 		"args": {"device": 2, "stream": 7}}]}' >t.json
 	run 0 trace-normalize t.json
 	same "$(starts) $(durations)" "1790000000000000000 2500"
+}
+
+test_a_folder_does_not_hide_a_cut_or_empty_trace() {
+	local name
+	mkdir run
+	kernel_trace "k 10 20" >run/7_kernel_trace.csv
+	for name in 8_results.json 7_marker_api_trace.csv; do
+		: >run/$name
+		run 2 trace-normalize run
+		has err "$name: .*empty"
+		rm run/$name
+	done
+	kernel_trace | head -c -3 >run/rank1.csv
+	run 2 trace-normalize run
+	has err 'rank1.csv:1: .*cut'
+	rm run/rank1.csv
+	kernel_trace "k 30 40" | gzip | head -c -4 >run/rank1.csv.gz
+	run 2 trace-normalize run
+	has err rank1.csv.gz
+	echo "{\"traceEvents\": [$(seq -s, 9000)]}" | gzip | head -c 900 >run/rank1.csv.gz
+	run 2 trace-normalize run
+	seq 9000 | gzip | head -c 900 >run/rank1.csv.gz
+	run 0 trace-normalize run
+	has err 'rank1.csv.gz.*trace_file_skipped'
+}
+
+test_what_lies_beside_a_trace_does_no_harm() {
+	mkdir run
+	kernel_trace "k 10 20" >run/7_kernel_trace.csv
+	kernel_trace "k 15 35" >run/8_kernel_trace.csv
+	echo 0 | tee run/7_kernel_trace.csv.sha256 run/7_results.db-shm >run/bench_results.json
+	run 0 trace-normalize run "$OFFSET" --format perfetto -o run/timeline.json
+	run 0 trace-normalize run
+	same "$(durations)" "10 20"
+	run 2 trace-normalize run/timeline.json
+	has err 'is a timeline'
+}
+
+test_forms_in_folders_of_their_own_count_once() {
+	mkdir csv json
+	cp "$TRACES/rocprofv3/4242_kernel_trace.csv" csv
+	database json/4242_results.db
+	run 0 trace-normalize .
+	same "$(durations)" "1000 3000 2000 2000"
+	kernel_trace "k 10 20" | tee csv/4242_kernel_trace.csv >json/4242_kernel_trace.csv
+	rm json/4242_results.db
+	mv csv rank0
+	mv json rank1
+	run 0 trace-normalize .
+	same "$(hosts)$(durations)" 10
+}
+
+test_a_cut_copy_in_the_same_form_is_not_added() {
+	kernel_trace "k 30 40" "k 10 30" >trace_kernel_trace.csv
+	kernel_trace "k 30 40" >trace.csv
+	run 0 trace-normalize .
+	same "$(durations)" "10 20"
+	has err trace_copies_differ
+	mv trace.csv part.csv
+	run 2 trace-normalize .
+	kernel_trace "k 30 40 Agent 3" "k 10 30 Agent 3" >part.csv
+	run 0 trace-normalize .
+	same "$(durations)" "10 20 10 20"
 }
 
 run_tests
