@@ -19,10 +19,14 @@ static struct {
 	const char *by, *top, *classes, *fail_on;
 } flags;
 
-static int check_trace(const struct gpw_options *options, struct gpw_error *err)
+static int check_trace(const struct gpw_plan *plan, struct gpw_error *err)
 {
-	bool read_twice = options->window && strcmp(options->window, "whole") != 0;
+	const struct gpw_options *options = &plan->options;
+	bool read_twice = strcmp(plan->windows.v[0].source, "trace") == 0;
 
+	if (gpw_plan_window_count(plan) > 1)
+		return gpw_fail_usage(err, "one window is shared out at a time; choose it with "
+					   "--bench-result, or --start and --end");
 	if (!options->traces.n)
 		return gpw_fail_usage(err, "there is no trace to attribute to; give --trace");
 	if (options->method != GPW_TRAPEZOID)
@@ -80,8 +84,8 @@ static int work(struct cli *cli, struct gpw_error *err)
 	struct gpw_breakdown breakdown = { 0 };
 	int status = -1;
 
-	if (check_trace(cli->options, err) == 0 && take_flags(cli, &breakdown, err) == 0 &&
-	    cli_default_to_stdin(cli, err) == 0 && cli_analyse(cli, &analysis, err) == 0 &&
+	if (take_flags(cli, &breakdown, err) == 0 && cli_default_logs(cli, err) == 0 &&
+	    cli_analyse(cli, &analysis, err) == 0 && check_trace(&analysis->plan, err) == 0 &&
 	    gpw_breakdown_make(&breakdown, &analysis->result, err) == 0)
 		status = report(cli, &breakdown, &analysis->result, err);
 	gpw_breakdown_free(&breakdown);

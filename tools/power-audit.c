@@ -12,16 +12,16 @@ enum {
 
 static const char *fail_on;
 
-static int report(const struct cli *cli, const struct gpw_result *r, struct gpw_error *err)
+static void put(const struct cli *cli, struct gpw_buffer *out, const struct gpw_analysis *a)
 {
-	struct gpw_buffer text = { 0 };
-	struct gpw_page page = { &text, cli_markup(cli, cli->format == MARKDOWN) };
-
-	if (cli->format == JSON)
-		gpw_put_result_json(&text, r);
-	else
-		gpw_page_result(&page, r);
-	return gpw_write_file(cli->output, &text, err) < 0 ? -1 : (int)cli_verdict(r, fail_on);
+	if (cli->format == JSON) {
+		gpw_put_result_json(out, &a->result, cli_json_style(a));
+		return;
+	}
+	if (a->judged > 1)
+		gpw_buffer_putc(out, '\n');
+	gpw_page_result(&(struct gpw_page){ out, cli_markup(cli, cli->format == MARKDOWN) },
+			&a->result);
 }
 
 static int work(struct cli *cli, struct gpw_error *err)
@@ -29,8 +29,8 @@ static int work(struct cli *cli, struct gpw_error *err)
 	struct gpw_analysis *analysis = NULL;
 	int status = -1;
 
-	if (cli_default_to_stdin(cli, err) == 0 && cli_analyse(cli, &analysis, err) == 0)
-		status = report(cli, &analysis->result, err);
+	if (cli_default_logs(cli, err) == 0 && cli_analyse(cli, &analysis, err) == 0)
+		status = cli_write_results(cli, analysis, fail_on, put, err);
 	gpw_analysis_close(analysis);
 	return status;
 }
@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 	static const struct cli_option own[] = { CLI_FAIL_ON(&fail_on), { 0 } };
 	struct cli cli = {
 		.name = "power-audit",
-		.operands = "[LOG...]",
+		.operands = "[LOG|DIR...]",
 		.purpose = "Judge a run's power log, and trace every doubt to its line.",
 		.formats = "text|json|markdown",
 		.groups = CLI_ANALYSIS_GROUPS,

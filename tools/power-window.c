@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* power-window: bracket the window, integrate, judge; and stand in for PowerX's command. */
 #include "common/verdict.h"
-#include "io/path.h"
+#include "io/tree.h"
 #include "report/aggregate.h"
+#include "report/profile_window.h"
 #include "report/result_json.h"
 #include "report/result_text.h"
 
@@ -28,11 +29,13 @@ static const char *default_log(void)
 
 static int choose_logs(struct cli *cli, struct gpw_error *err)
 {
-	const char *log = flags.csv || cli->paths.n || !flags.aggregate ? flags.csv : default_log();
+	bool named =
+		flags.csv || cli->paths.n || cli->options->result_dir || cli->options->power_dir;
+	const char *log = named || !flags.aggregate ? flags.csv : default_log();
 
 	if (log && !gpw_append(&cli->paths, log))
 		return gpw_fail_memory(err);
-	return cli_default_to_stdin(cli, err);
+	return cli_default_logs(cli, err);
 }
 
 static bool is_input(const struct cli *cli, const char *path)
@@ -58,6 +61,9 @@ static int check_flags(struct cli *cli, struct gpw_error *err)
 	if (flags.best_effort && flags.require_power)
 		return gpw_fail_usage(
 			err, "--best-effort and --require-power contradict each other; keep one");
+	if (flags.aggregate && !flags.sidecar && cli->options->result_dir)
+		flags.sidecar = gpw_path_join(&cli->options->pool, cli->options->result_dir,
+					      "power_validation.json");
 	if (flags.aggregate && !flags.sidecar) {
 		if (!bench)
 			return gpw_fail_usage(err,
@@ -92,7 +98,7 @@ static int write_result(const char *path, const struct gpw_result *r, struct gpw
 {
 	struct gpw_buffer text = { 0 };
 
-	gpw_put_result_json(&text, r);
+	gpw_put_result_json(&text, r, GPW_JSON_INDENTED);
 	return gpw_write_file(path, &text, err);
 }
 
@@ -120,7 +126,8 @@ static int say_headline(const struct cli *cli, const struct gpw_result *r, struc
 /* As in PowerX, a sidecar that cannot be written fails only a strict run. */
 static int deliver_as_powerx(const struct cli *cli, struct gpw_result *r, struct gpw_error *err)
 {
-	if (gpw_aggregate_patch(flags.aggregate, r, flags.audit_summary ? flags.sidecar : NULL,
+	if ((cli->options->result_dir && gpw_save_profile_window(r, err) < 0) ||
+	    gpw_aggregate_patch(flags.aggregate, r, flags.audit_summary ? flags.sidecar : NULL,
 				err) < 0)
 		return -1;
 	if (write_sidecar(r, err) < 0) {
@@ -135,16 +142,25 @@ static int deliver_as_powerx(const struct cli *cli, struct gpw_result *r, struct
 	return (int)cli_verdict(r, flags.fail_on);
 }
 
-static int deliver(const struct cli *cli, struct gpw_result *r, struct gpw_error *err)
+static void put(const struct cli *cli, struct gpw_buffer *out, const struct gpw_analysis *a)
 {
+	gpw_put_result_json(out, &a->result, cli_json_style(a));
+	if (cli_json_style(a) == GPW_JSON_INDENTED)
+		gpw_each (f, &a->result.findings.list)
+			if (f->severity != GPW_NOTE)
+				cli_say_finding(cli, f);
+}
+
+static int deliver(const struct cli *cli, struct gpw_analysis *a, struct gpw_error *err)
+{
+	if (flags.sidecar && gpw_plan_window_count(&a->plan) > 1)
+		return gpw_fail_usage(err, "a sidecar is of one window, and there are several; "
+					   "choose one with --bench-result");
 	if (flags.aggregate)
-		return deliver_as_powerx(cli, r, err);
-	if ((flags.sidecar && write_sidecar(r, err) < 0) || write_result(cli->output, r, err) < 0)
+		return deliver_as_powerx(cli, &a->result, err);
+	if (flags.sidecar && write_sidecar(&a->result, err) < 0)
 		return -1;
-	gpw_each (f, &r->findings.list)
-		if (f->severity != GPW_NOTE)
-			cli_say_finding(cli, f);
-	return (int)cli_verdict(r, flags.fail_on);
+	return cli_write_results(cli, a, flags.fail_on, put, err);
 }
 
 static int work(struct cli *cli, struct gpw_error *err)
@@ -165,7 +181,7 @@ static int work(struct cli *cli, struct gpw_error *err)
 		status = gpw_analysis_from_failure(&analysis, &failure, cli->options, err);
 	}
 	if (status == 0)
-		status = deliver(cli, &analysis->result, err);
+		status = deliver(cli, analysis, err);
 	gpw_analysis_close(analysis);
 	return status == CLI_INVALID && is_best_effort() ? CLI_OK : status;
 }
@@ -187,7 +203,7 @@ int main(int argc, char **argv)
 	};
 	struct cli cli = {
 		.name = "power-window",
-		.operands = "[LOG...]",
+		.operands = "[LOG|DIR...]",
 		.purpose = "Integrate GPU power over a benchmark's window, and say whether the "
 			   "figure holds.",
 		.formats = "json",

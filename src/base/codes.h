@@ -18,7 +18,7 @@
 	X(invalid_benchmark_result, ERROR, false, \
 	  "give --bench-result the JSON that the benchmark client saved") \
 	X(invalid_benchmark_window, ERROR, false, \
-	  "use a client that records its start and end, or give --start and --end") \
+	  "use a client that records its start and end; or give --start and --end, or --window active") \
 	X(benchmark_duration_mismatch, ERROR, false, \
 	  "check that the host's clock did not step during the run, and run it again") \
 	X(invalid_successful_query_count, ERROR, false, \

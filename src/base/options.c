@@ -19,7 +19,8 @@ const struct gpw_options gpw_default_options = {
 const char *gpw_option_group_title(enum gpw_option_group group)
 {
 	static const char *const titles[] = { "The window", "GPUs and rules", "Reading logs",
-					      "Results",    "Reading traces", "The timeline" };
+					      "Results",    "Reading traces", "The timeline",
+					      "Clusters",   "PowerX's inputs" };
 
 	return group == GPW_OPTIONS_DEVICES ? "Devices" : titles[__builtin_ctz(group)];
 }
@@ -40,6 +41,15 @@ static int text(const struct gpw_option *o, const char *value, void *member, str
 	if (!*value)
 		return gpw_fail_usage(err, "--%s is empty; give it %s", o->name, o->argument);
 	*(const char **)member = value;
+	return 0;
+}
+
+static int flag(const struct gpw_option *o, const char *value, void *member, struct gpw_error *err)
+{
+	(void)o;
+	(void)value;
+	(void)err;
+	*(bool *)member = true;
 	return 0;
 }
 
@@ -105,7 +115,9 @@ const struct gpw_option gpw_option_table[] = {
 	{ "end", "TIME", GPW_OPTIONS_WINDOW, text, AT(end), 0, 0,
 	  "the window's end" },
 	{ "window", "KIND", GPW_OPTIONS_WINDOW, text, AT(window), 0, 0,
-	  "whole, which all GPUs cover; or kernels or range:NAME" },
+	  "whole, active, kernels or range:NAME" },
+	{ "windows", "FILE", GPW_OPTIONS_WINDOW, text, AT(windows), 0, 0,
+	  "CSV of name,start,end: many windows in one pass" },
 	{ "trace", "TRACE", GPW_OPTIONS_WINDOW, list, AT(traces), 0, 0,
 	  "a kernel trace or its folder; may be repeated" },
 
@@ -147,11 +159,33 @@ const struct gpw_option gpw_option_table[] = {
 	{ "identity", "FILE", GPW_OPTIONS_DEVICES, text, AT(identity), 0, 0,
 	  "amd-smi list or static JSON, or nvidia-smi CSV" },
 
+	{ "roles", "FILE", GPW_OPTIONS_CLUSTER, text, AT(roles), 0, 0,
+	  "CSV of host,gpus,role: prefill and decode apart" },
+	{ "host-offset", "HOST=SECONDS", GPW_OPTIONS_CLUSTER, pairs, AT(host_offsets), 0, 0,
+	  "add this to that host's times; may be repeated" },
+
+	{ "result-dir", "DIR", GPW_OPTIONS_POWERX, text, AT(result_dir), 0, 0,
+	  "an AgentX run: its log and AIPerf's artifacts" },
+	{ "power-dir", "DIR", GPW_OPTIONS_POWERX, text, AT(power_dir), 0, 0,
+	  "a native or DCGM package, in place of logs" },
+	{ "logs-root", "DIR", GPW_OPTIONS_POWERX, text, AT(logs_root), 0, 0,
+	  "what a DCGM package's result paths start from" },
+	{ "prefill-gpus", "N", GPW_OPTIONS_POWERX, count, AT(prefill_gpus), -1e9, 1e9,
+	  "the package's expected GPUs in that role" },
+	{ "decode-gpus", "N", GPW_OPTIONS_POWERX, count, AT(decode_gpus), -1e9, 1e9,
+	  "the same for decode" },
+	{ "aggregate-gpus", "N", GPW_OPTIONS_POWERX, count, AT(aggregate_gpus), -1e9, 1e9,
+	  "the same for GPUs that do both" },
+	{ "expected-producer-sha", "SHA", GPW_OPTIONS_POWERX, text, AT(expected_producer_sha), 0, 0,
+	  "the commit that must have made a DCGM package" },
+
 	{ "power", "LOG", GPW_OPTIONS_TIMELINE, list, AT(power_logs), 0, 0,
 	  "with --format perfetto, draw this log's power too" },
 
 	{ "label", "KEY=VALUE", GPW_OPTIONS_RESULTS, pairs, AT(labels), 0, 0,
 	  "add a label to the result; may be repeated" },
+	{ "sha256", NULL, GPW_OPTIONS_RESULTS, flag, AT(sha256), 0, 0,
+	  "record each input's digest in the result" },
 	{ 0 },
 };
 /* clang-format on */
@@ -171,6 +205,7 @@ void gpw_options_free(struct gpw_options *options)
 		return;
 	free(options->hosts.v);
 	free(options->traces.v);
+	free(options->host_offsets.v);
 	free(options->power_logs.v);
 	free(options->labels.v);
 	gpw_pool_free(&options->pool);

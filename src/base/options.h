@@ -40,6 +40,7 @@ struct gpw_options {
 	const char *bench_result;
 	const char *start, *end;
 	const char *window;
+	const char *windows;
 	struct gpw_strings traces;
 
 	/* rules */
@@ -56,7 +57,18 @@ struct gpw_options {
 	const char *gpu_map;
 	struct gpw_strings power_logs;
 
+	/* clusters, and PowerX's packages */
+	const char *roles;
+	struct gpw_strings host_offsets;
+	const char *result_dir, *power_dir, *logs_root, *expected_producer_sha;
+	struct gpw_count prefill_gpus, decode_gpus, aggregate_gpus;
+
+	/* many runs */
+	bool recursive;
+	const struct gpw_tree *tree; /* where logs and results are; no option sets it */
+
 	/* results */
+	bool sha256;
 	struct gpw_strings labels;
 
 	struct gpw_pool pool;
@@ -70,6 +82,8 @@ enum gpw_option_group {
 	GPW_OPTIONS_RESULTS = 1 << 3,
 	GPW_OPTIONS_TRACE = 1 << 4,
 	GPW_OPTIONS_TIMELINE = 1 << 5,
+	GPW_OPTIONS_CLUSTER = 1 << 6,
+	GPW_OPTIONS_POWERX = 1 << 7,
 	/* Not for a tool to take: the options that come with either of two groups. */
 	GPW_OPTIONS_DEVICES = GPW_OPTIONS_READING | GPW_OPTIONS_TRACE,
 };

@@ -5,8 +5,6 @@
 
 #include "base/number.h"
 #include "io/csv.h"
-#include "io/json.h"
-#include "io/path.h"
 
 #define MOST_NOTICE_LINES 32
 #define MOST_NOTICE_BYTES 4096
@@ -342,11 +340,12 @@ static int mark_secondaries(struct gpw_identity *identity, struct gpw_error *err
 	return failed ? gpw_fail_memory(err) : 0;
 }
 
-int gpw_identity_load(struct gpw_identity *identity, const char *path, struct gpw_error *err)
+int gpw_identity_load(struct gpw_identity *identity, const struct gpw_tree *tree, const char *path,
+		      struct gpw_error *err)
 {
 	struct gpw_input *in;
 
-	if (gpw_input_open(&in, path, err) < 0)
+	if (gpw_tree_open(&in, tree, path, err) < 0)
 		return -1;
 
 	int rc = read_either(identity, in, err);
@@ -377,13 +376,14 @@ const struct gpw_identity_device *gpw_identity_find(const struct gpw_identity *i
 	return number == GPW_NO_NAME ? NULL : &identity->devices.v[number];
 }
 
-const char *gpw_identity_beside(struct gpw_pool *pool, const char *log_path)
+const char *gpw_identity_beside(struct gpw_pool *pool, const struct gpw_tree *tree,
+				const char *log_path)
 {
 	static const char *const suffixes[] = { "_identity.json", "_devices.json",
 						"_identity.csv" };
 	const char *found = NULL;
 
 	for (size_t i = 0; !found && i < GPW_COUNT(suffixes); i++)
-		found = gpw_path_sibling(pool, log_path, suffixes[i]);
+		found = gpw_tree_sibling(pool, tree, log_path, suffixes[i]);
 	return found;
 }

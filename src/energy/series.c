@@ -1,6 +1,35 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "energy/series.h"
 
+static int by_start(const void *a, const void *b)
+{
+	return GPW_COMPARE(((const struct gpw_interval *)a)->start_ns,
+			   ((const struct gpw_interval *)b)->start_ns);
+}
+
+void gpw_intervals_merge(struct gpw_intervals *list)
+{
+	size_t kept = 0;
+
+	gpw_sort(list, by_start);
+	gpw_each (next, list) {
+		if (kept && next->start_ns <= list->v[kept - 1].end_ns)
+			list->v[kept - 1].end_ns = GPW_MAX(list->v[kept - 1].end_ns, next->end_ns);
+		else
+			list->v[kept++] = *next;
+	}
+	list->n = kept;
+}
+
+bool gpw_intervals_hold(const struct gpw_intervals *list, int64_t t_ns)
+{
+	size_t at = 0;
+
+	for (size_t n = list->n; n > 1; n -= n / 2)
+		at += list->v[at + n / 2].start_ns <= t_ns ? n / 2 : 0;
+	return list->n && gpw_interval_holds(list->v[at], t_ns);
+}
+
 static int by_time_and_value(const void *left, const void *right)
 {
 	const struct gpw_point *a = left;

@@ -32,6 +32,17 @@ static inline double gpw_interval_s(struct gpw_interval in)
 	return gpw_seconds(in.end_ns - in.start_ns);
 }
 
+struct gpw_intervals {
+	struct gpw_interval *v;
+	size_t n, cap;
+};
+
+/* Sorts them, and joins those that overlap. */
+void gpw_intervals_merge(struct gpw_intervals *list);
+
+/* For a merged list. */
+bool gpw_intervals_hold(const struct gpw_intervals *list, int64_t t_ns);
+
 /* Puts loose points in order of time, then of value. */
 void gpw_series_sort(struct gpw_series *s);
 

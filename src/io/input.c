@@ -138,7 +138,7 @@ int gpw_input_open_stream(struct gpw_input **out, struct gpw_stream *stream, con
 	return -1;
 }
 
-int gpw_input_open(struct gpw_input **out, const char *path, struct gpw_error *err)
+int gpw_stream_open(struct gpw_stream **out, const char *path, struct gpw_error *err)
 {
 	int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
 					: open(path, O_RDONLY | O_CLOEXEC);
@@ -154,11 +154,11 @@ int gpw_input_open(struct gpw_input **out, const char *path, struct gpw_error *e
 		return gpw_fail_memory(err);
 	}
 	*file = (struct file_stream){ { file_read, file_close }, fd };
-	return gpw_input_open_stream(out, &file->stream, path, err);
+	*out = &file->stream;
+	return 0;
 }
 
-int gpw_input_open_memory(struct gpw_input **out, struct gpw_span bytes, const char *name,
-			  struct gpw_error *err)
+int gpw_stream_open_memory(struct gpw_stream **out, struct gpw_span bytes, struct gpw_error *err)
 {
 	struct memory_stream *memory = malloc(sizeof *memory);
 
@@ -166,7 +166,29 @@ int gpw_input_open_memory(struct gpw_input **out, struct gpw_span bytes, const c
 	if (!memory)
 		return gpw_fail_memory(err);
 	*memory = (struct memory_stream){ { memory_read, memory_close }, bytes };
-	return gpw_input_open_stream(out, &memory->stream, name, err);
+	*out = &memory->stream;
+	return 0;
+}
+
+int gpw_input_open(struct gpw_input **out, const char *path, struct gpw_error *err)
+{
+	struct gpw_stream *stream;
+
+	*out = NULL;
+	return gpw_stream_open(&stream, path, err) < 0
+		       ? -1
+		       : gpw_input_open_stream(out, stream, path, err);
+}
+
+int gpw_input_open_memory(struct gpw_input **out, struct gpw_span bytes, const char *name,
+			  struct gpw_error *err)
+{
+	struct gpw_stream *stream;
+
+	*out = NULL;
+	return gpw_stream_open_memory(&stream, bytes, err) < 0
+		       ? -1
+		       : gpw_input_open_stream(out, stream, name, err);
 }
 
 static bool make_room(struct gpw_input *in)

@@ -45,6 +45,11 @@ struct gpw_line {
 /* "-" is standard input. */
 GPW_MUST_USE int gpw_input_open(struct gpw_input **out, const char *path, struct gpw_error *err);
 
+/* A file's bytes as they are, and bytes that outlive the stream. */
+GPW_MUST_USE int gpw_stream_open(struct gpw_stream **out, const char *path, struct gpw_error *err);
+GPW_MUST_USE int gpw_stream_open_memory(struct gpw_stream **out, struct gpw_span bytes,
+					struct gpw_error *err);
+
 /* Takes over the stream, even on failure. */
 GPW_MUST_USE int gpw_input_open_stream(struct gpw_input **out, struct gpw_stream *stream,
 				       const char *name, struct gpw_error *err);

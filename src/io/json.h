@@ -26,8 +26,6 @@ GPW_MUST_USE int gpw_json_read(cJSON **out, struct gpw_json_scanner *s, size_t m
 /* Reads an input that holds one document and nothing else. */
 GPW_MUST_USE int gpw_json_read_all(cJSON **out, struct gpw_input *in, size_t max_items,
 				   struct gpw_error *err);
-GPW_MUST_USE int gpw_json_load(cJSON **out, const char *path, size_t max_items,
-			       struct gpw_error *err);
 
 /* The getters take NULL, and a node of another type, for an absent value. */
 const cJSON *gpw_json_get(const cJSON *object, const char *key);

@@ -137,20 +137,6 @@ int gpw_json_read_all(cJSON **out, struct gpw_input *in, size_t max_items, struc
 	return rc;
 }
 
-int gpw_json_load(cJSON **out, const char *path, size_t max_items, struct gpw_error *err)
-{
-	struct gpw_input *in;
-
-	*out = NULL;
-	if (gpw_input_open(&in, path, err) < 0)
-		return -1;
-
-	int rc = gpw_json_read_all(out, in, max_items, err);
-
-	gpw_input_close(in);
-	return rc;
-}
-
 static const cJSON *member(const cJSON *object, struct gpw_span key)
 {
 	const cJSON *found = NULL;

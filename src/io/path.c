@@ -50,21 +50,6 @@ struct gpw_span gpw_path_stem(const char *path)
 				  (size_t)((dot && dot > name ? dot : name + rest.n) - path) };
 }
 
-const char *gpw_path_sibling(struct gpw_pool *pool, const char *path, const char *suffix)
-{
-	static const char *const endings[] = { "", ".gz", ".zst" };
-	struct gpw_span stem = gpw_path_stem(path);
-
-	for (size_t i = 0; strcmp(path, "-") != 0 && i < GPW_COUNT(endings); i++) {
-		const char *sibling =
-			gpw_pool_printf(pool, "%.*s%s%s", (int)stem.n, stem.p, suffix, endings[i]);
-
-		if (gpw_path_kind(sibling) == GPW_PATH_FILE)
-			return sibling;
-	}
-	return NULL;
-}
-
 const char *gpw_path_tidy(struct gpw_pool *pool, const char *path)
 {
 	struct gpw_buffer tidy = { 0 };

@@ -27,9 +27,6 @@ struct gpw_span gpw_path_folder(const char *path);
 /* The path without its extension, nor a .gz or .zst after that. */
 struct gpw_span gpw_path_stem(const char *path);
 
-/* The file whose name is path's stem and then `suffix`, or NULL if there is none. */
-const char *gpw_path_sibling(struct gpw_pool *pool, const char *path, const char *suffix);
-
 /* The path without "./" and doubled slashes, as Python's pathlib prints it. */
 const char *gpw_path_tidy(struct gpw_pool *pool, const char *path);
 

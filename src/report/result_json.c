@@ -213,32 +213,6 @@ static void put_rules(struct gpw_json_writer *w, const struct gpw_result *r)
 	gpw_json_close(w);
 }
 
-static void put_inputs(struct gpw_json_writer *w, const struct gpw_store *store)
-{
-	gpw_json_open_array(w, "inputs");
-	gpw_each (log, &store->logs) {
-		const struct gpw_log_info *info = &log->info;
-
-		gpw_json_open_object(w, NULL);
-		gpw_json_put_string(w, "source", info->source);
-		gpw_json_put_string(w, "role", "telemetry");
-		gpw_json_put_string(w, "host", log->request.host);
-		gpw_json_put_string(w, "format", info->format);
-		gpw_json_put_string(w, "producer", info->producer);
-		gpw_json_put_string(w, "power_column", info->columns[GPW_ROLE_POWER]);
-		gpw_json_put_string(w, "timezone", info->zone);
-		gpw_json_put_string(w, "identity", info->identity);
-		gpw_json_put_count(w, "rows", info->rows);
-		gpw_json_open_object(w, "lines_skipped");
-		for (enum gpw_skip why = 0; why < GPW_SKIP_COUNT; why++)
-			if (info->skipped[why].count)
-				gpw_json_put_count(w, gpw_skip_name(why), info->skipped[why].count);
-		gpw_json_close(w);
-		gpw_json_close(w);
-	}
-	gpw_json_close(w);
-}
-
 static void put_health(struct gpw_json_writer *w, const struct gpw_gpu *gpu)
 {
 	const struct gpw_health *h = &gpu->health;
@@ -274,11 +248,13 @@ static void print(struct gpw_buffer *out, const struct gpw_result *r, enum gpw_j
 	gpw_json_put_findings(&w, &r->findings);
 	gpw_json_put_string(&w, "window_source", r->window->source);
 	put_rules(&w, r);
-	put_inputs(&w, r->store);
+	gpw_json_put_inputs(&w, r);
 	gpw_json_open_object(&w, "tool");
 	gpw_json_put_string(&w, "name", "gpw");
 	gpw_json_put_string(&w, "version", gpw_version());
 	gpw_json_close(&w);
+	gpw_json_put_string(&w, "run", r->window->run);
+	gpw_json_put_string(&w, "window_name", r->window->name);
 	gpw_json_open_object(&w, "labels");
 	gpw_each (label, &r->window->labels)
 		gpw_json_put_string(&w, label->key, label->value);
@@ -290,9 +266,10 @@ static void print(struct gpw_buffer *out, const struct gpw_result *r, enum gpw_j
 	gpw_json_finish_to(out, &w, style);
 }
 
-void gpw_put_result_json(struct gpw_buffer *out, const struct gpw_result *r)
+void gpw_put_result_json(struct gpw_buffer *out, const struct gpw_result *r,
+			 enum gpw_json_style style)
 {
-	print(out, r, GPW_JSON_INDENTED);
+	print(out, r, style);
 	gpw_buffer_putc(out, '\n');
 }
 

@@ -6,8 +6,12 @@
 #include "io/json.h"
 #include "run/result.h"
 
-/* Adds the indented document and a newline. */
-void gpw_put_result_json(struct gpw_buffer *out, const struct gpw_result *r);
+/* Adds the document and a newline. */
+void gpw_put_result_json(struct gpw_buffer *out, const struct gpw_result *r,
+			 enum gpw_json_style style);
+
+/* The result's "inputs": every file that went into it. */
+void gpw_json_put_inputs(struct gpw_json_writer *w, const struct gpw_result *r);
 
 void gpw_json_put_findings(struct gpw_json_writer *w, const struct gpw_findings *findings);
 void gpw_json_put_reasons(struct gpw_json_writer *w, const char *key,

@@ -116,11 +116,19 @@ static void put_gpus(const struct gpw_page *page, const struct gpw_result *r)
 
 void gpw_page_result(const struct gpw_page *page, const struct gpw_result *r)
 {
+	if (r->window->name)
+		gpw_page_printf(page, "%s: ", r->window->name);
 	gpw_page_headline(page, r);
 	if (page->markup == GPW_MARKDOWN && r->window->placed)
 		gpw_buffer_putc(page->out, '\n');
 	if (r->window->placed)
 		put_window(page, r->window);
+	if (r->window->run && r->window->placed && r->store->logs.n) {
+		start_fact(page, "Log");
+		gpw_page_text(page, r->store->logs.v[0].info.source);
+		if (r->store->logs.n > 1)
+			gpw_page_printf(page, " and %zu more", r->store->logs.n - 1);
+	}
 	if (gpw_result_valid(r))
 		put_figures(page, r);
 	put_counter(page, r->snapshots);

@@ -1,121 +1,133 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "run/analysis.h"
 
-#include <math.h>
+#include "io/tree.h"
+#include "run/window_telemetry.h"
 
-#include "io/path.h"
-
-static struct gpw_interval rows_to_keep(const struct gpw_window *w,
-					const struct gpw_options *options)
+static bool find_bands(const struct gpw_plan *plan, struct gpw_intervals *bands)
 {
-	if (w->from_telemetry)
-		return (struct gpw_interval){ 0, GPW_LAST_NS };
-	return w->placed ? gpw_band_of(w->span, options) : (struct gpw_interval){ 0, -1 };
+	for (size_t i = 0; i < gpw_plan_window_count(plan); i++) {
+		struct gpw_window w = gpw_plan_window(plan, i);
+		struct gpw_interval band = w.from_telemetry
+						   ? (struct gpw_interval){ 0, GPW_LAST_NS }
+						   : gpw_band_of(w.span, &plan->options);
+
+		if ((w.placed || w.from_telemetry) && !gpw_append(bands, band))
+			return false;
+	}
+	gpw_intervals_merge(bands);
+	return true;
 }
 
-static void report_narrowing(struct gpw_analysis *a, const struct gpw_device *d,
-			     const struct gpw_reading *row, int64_t lost_ns, const char *edge)
+/* The logs come first, in their order. */
+static void list_inputs(const struct gpw_analysis *a, struct gpw_window *w)
 {
-	/* GPUs are read one after another, so a tick's difference is usual. */
-	if (gpw_seconds(lost_ns) > a->store.options->max_gap_s)
-		gpw_findings_add(
-			&a->window.findings, GPW_CODE_window_narrowed,
-			gpw_site_of(&a->store.sources, d->id, row),
-			"the window leaves out the log's %s %g s, in which GPU %s has no reading",
-			edge, gpw_seconds(lost_ns), d->id);
+	struct gpw_window own = *w;
+
+	memset(&w->used, 0, sizeof w->used);
+	gpw_each (log, &a->store.logs)
+		gpw_window_use(w, log->info.source, "telemetry");
+	gpw_each (log, &a->store.logs) {
+		if (log->info.identity)
+			gpw_window_use(w, log->info.identity, "identity");
+		if (log->info.context)
+			gpw_window_use(w, log->info.context, "timezone");
+	}
+	gpw_each (file, &a->snapshots.files)
+		gpw_window_use(w, *file, "counter");
+	gpw_each (file, &own.used)
+		gpw_window_use(w, file->source, file->role);
+	if (a->plan.options.roles)
+		gpw_window_use(w, a->plan.options.roles, "roles");
+	if (strcmp(w->source, "trace") == 0)
+		gpw_each (trace, &a->plan.options.traces)
+			gpw_window_use(w, *trace, "trace");
+	free(own.used.v);
 }
 
-/* The span that all GPUs cover. */
-static void place_whole(struct gpw_analysis *a)
+/* A file that the command line names is never in an archive. A sweep's windows share the logs'
+ * digests. */
+static int digest_inputs(const struct gpw_analysis *a, struct gpw_window *w, struct gpw_error *err)
 {
-	struct gpw_window *w = &a->window;
-	const struct gpw_device *late = NULL;
-	const struct gpw_device *early = NULL;
-	struct gpw_interval any = { INT64_MAX, 0 };
-	double reported_s = w->reported_duration_s;
+	const struct gpw_window *first = a->plan.windows.v;
 
-	gpw_each (d, &a->store.devices) {
-		if (!d->selected || d->first_live.t_ns < 0)
+	for (size_t i = 0; i < w->used.n; i++) {
+		struct gpw_used_file *file = &w->used.v[i];
+		const struct gpw_tree *tree = a->plan.options.tree;
+		char hex[65];
+
+		if (w != first && i < first->used.n &&
+		    strcmp(first->used.v[i].source, file->source) == 0) {
+			file->sha256 = first->used.v[i].sha256;
 			continue;
-		late = !late || d->first_live.t_ns > late->first_live.t_ns ? d : late;
-		early = !early || d->last_live.t_ns < early->last_live.t_ns ? d : early;
-		any.start_ns = GPW_MIN(any.start_ns, d->first_live.t_ns);
-		any.end_ns = GPW_MAX(any.end_ns, d->last_live.t_ns);
+		}
+		if (gpw_tree_kind(tree, file->source) != GPW_PATH_FILE)
+			tree = NULL;
+		if (gpw_tree_kind(tree, file->source) != GPW_PATH_FILE)
+			continue;
+		if (gpw_tree_sha256(hex, tree, file->source, err) < 0)
+			return -1;
+		file->sha256 = gpw_pool_copy(&w->findings.pool, hex);
 	}
-	if (!late || !early)
-		return;
-
-	struct gpw_interval all = { late->first_live.t_ns, early->last_live.t_ns };
-
-	if (all.end_ns <= all.start_ns) {
-		gpw_findings_add(&w->findings, GPW_CODE_insufficient_power_samples,
-				 gpw_site_of(&a->store.sources, early->id, &early->last_live),
-				 "no span is covered by all GPUs: GPU %s's readings end here, no "
-				 "later than GPU %s's begin",
-				 early->id, late->id);
-		return;
-	}
-	gpw_window_place(w, all);
-	if (w->has_counts && isfinite(reported_s))
-		w->reported_duration_s = reported_s;
-	report_narrowing(a, late, &late->first_live, all.start_ns - any.start_ns, "first");
-	report_narrowing(a, early, &early->last_live, any.end_ns - all.end_ns, "last");
+	return 0;
 }
 
-static int load(struct gpw_analysis *a, const struct gpw_strings *paths,
-		const struct gpw_options *options, struct gpw_error *err)
+static int load(struct gpw_analysis *a, struct gpw_error *err)
 {
-	if (!paths->n)
-		return gpw_fail_usage(err, "no log is given; name one");
-	a->window.log = paths->n == 1 ? paths->v[0] : NULL;
-	if (gpw_window_resolve(&a->window, options, err) < 0 ||
-	    gpw_store_load(&a->store, paths, rows_to_keep(&a->window, options), options, err) < 0)
+	if (!find_bands(&a->plan, &a->store.keep))
+		return gpw_fail_memory(err);
+	if (gpw_store_load(&a->store, &a->plan.logs, &a->plan.options, err) < 0)
 		return -1;
-	if (a->window.from_telemetry)
-		place_whole(a);
-	return gpw_snapshots_check(&a->snapshots, &a->store, err);
+	if (gpw_snapshots_check(&a->snapshots, &a->store, err) < 0)
+		return -1;
+	gpw_each (window, &a->plan.windows) {
+		if (window->from_telemetry)
+			gpw_window_place_by_logs(window, &a->store);
+		list_inputs(a, window);
+		if (a->plan.options.sha256 && digest_inputs(a, window, err) < 0)
+			return -1;
+	}
+	return 0;
 }
 
-static struct gpw_analysis *analysis_new(const struct gpw_options *options)
+static void start_result(struct gpw_analysis *a)
 {
-	struct gpw_analysis *a = calloc(1, sizeof *a);
-
-	if (a)
-		a->result = (struct gpw_result){
-			.options = options ? options : &gpw_default_options,
-			.store = &a->store,
-			.snapshots = &a->snapshots,
-			.window = &a->window,
-		};
-	return a;
+	gpw_result_free(&a->result);
+	a->result = (struct gpw_result){
+		.options = &a->plan.options,
+		.store = &a->store,
+		.snapshots = &a->snapshots,
+		.window = &a->window,
+	};
 }
 
 int gpw_analysis_open(struct gpw_analysis **out, const char *const *paths, size_t count,
 		      const struct gpw_options *options, struct gpw_error *err)
 {
-	struct gpw_analysis *a = analysis_new(options);
-	struct gpw_strings list = { 0 };
-	int rc = a && gpw_reserve(&list, count) ? 0 : gpw_fail_memory(err);
+	struct gpw_analysis *a = calloc(1, sizeof *a);
 
-	for (; rc == 0 && list.n < count; list.n++)
-		list.v[list.n] = paths[list.n];
-	if (rc == 0)
-		rc = load(a, &list, a->result.options, err);
-	free(list.v);
-	if (rc < 0)
+	*out = NULL;
+	if (!a)
+		return gpw_fail_memory(err);
+	if (gpw_plan_make(&a->plan, paths, count, options ? options : &gpw_default_options, err) <
+		    0 ||
+	    load(a, err) < 0) {
 		gpw_analysis_close(a);
-	*out = rc < 0 ? NULL : a;
-	return rc;
+		return -1;
+	}
+	*out = a;
+	return 0;
 }
 
 int gpw_analysis_from_failure(struct gpw_analysis **out, const struct gpw_error *failure,
 			      const struct gpw_options *options, struct gpw_error *err)
 {
-	struct gpw_analysis *a = *out = analysis_new(options);
+	struct gpw_analysis *a = *out = calloc(1, sizeof *a);
 
 	if (!a)
 		return gpw_fail_memory(err);
-	a->judged = true;
+	a->plan.options = *options;
+	start_result(a);
 	a->result.internal_error = failure;
 	if (options->bench_result)
 		a->window.file = gpw_path_tidy(&a->result.findings.pool, options->bench_result);
@@ -126,9 +138,10 @@ int gpw_analysis_from_failure(struct gpw_analysis **out, const struct gpw_error 
 int gpw_analysis_next(struct gpw_analysis *analysis, const struct gpw_result **result,
 		      struct gpw_error *err)
 {
-	if (analysis->judged)
+	if (analysis->judged == gpw_plan_window_count(&analysis->plan))
 		return 0;
-	analysis->judged = true;
+	analysis->window = gpw_plan_window(&analysis->plan, analysis->judged++);
+	start_result(analysis);
 	*result = &analysis->result;
 	return gpw_result_judge(&analysis->result, err) < 0 ? -1 : 1;
 }
@@ -140,6 +153,6 @@ void gpw_analysis_close(struct gpw_analysis *analysis)
 	gpw_result_free(&analysis->result);
 	gpw_snapshots_free(&analysis->snapshots);
 	gpw_store_free(&analysis->store);
-	gpw_window_free(&analysis->window);
+	gpw_plan_free(&analysis->plan);
 	free(analysis);
 }

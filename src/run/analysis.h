@@ -1,19 +1,24 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The analysis as the tools see it. */
+/* The analysis of one run, as the tools see it. */
 #ifndef GPW_RUN_ANALYSIS_H
 #define GPW_RUN_ANALYSIS_H
 
+#include "run/plan.h"
 #include "run/result.h"
 
 struct gpw_analysis {
-	struct gpw_window window;
+	struct gpw_plan plan;
 	struct gpw_store store;
 	struct gpw_snapshots snapshots;
+
+	/* Of the last gpw_analysis_next(). */
+	size_t judged;
+	struct gpw_window window;
 	struct gpw_result result;
-	bool judged;
 };
 
-/* Makes a->result, in a zeroed analysis, the invalid result that stands for a failure. */
+/* An analysis whose `result`, with no further call, is the invalid one that stands for a failure.
+ */
 GPW_MUST_USE int gpw_analysis_from_failure(struct gpw_analysis **out,
 					   const struct gpw_error *failure,
 					   const struct gpw_options *options,

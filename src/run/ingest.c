@@ -220,7 +220,7 @@ static bool add_row(struct ingest *in, struct gpw_device *d, const struct gpw_sa
 		return true;
 	if (!gpw_run_tracker_step(&d->runs, &d->rows, row.t_ns))
 		return false;
-	if (!gpw_interval_holds(in->store->keep, row.t_ns))
+	if (!gpw_intervals_hold(&in->store->keep, row.t_ns))
 		return true;
 	return gpw_append(&d->rows, row) &&
 	       (isnan(s->energy_j) ||

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "audit/counter.h"
-#include "io/path.h"
+#include "io/tree.h"
 
 /* A script takes its snapshots a moment before the first sample and after the last. */
 #define EDGE_SLACK_S 1.0
@@ -51,12 +51,13 @@ static int take_counter(struct pairing *p, const struct gpw_sample *sample, cons
 /* A snapshot is one-shot telemetry, and is read as such. 1: it had a usable row. */
 static int read_snapshot(struct pairing *p, const char *path, bool is_end, struct gpw_error *err)
 {
+	/* The options that describe the log's columns do not describe this file's. */
+	struct gpw_options plain = { .tree = p->store->options->tree };
 	struct gpw_log_info info = { 0 };
 	const struct gpw_sample *sample;
 	struct gpw_log *log;
 	bool usable = false;
-	int rc = gpw_log_open(&log, &(struct gpw_log_request){ .path = path }, &gpw_default_options,
-			      &info, err);
+	int rc = gpw_log_open(&log, &(struct gpw_log_request){ .path = path }, &plain, &info, err);
 
 	while (rc >= 0 && (rc = gpw_log_next(log, &sample, err)) > 0)
 		if (sample->gpu[0] && !isnan(sample->energy_j)) {
@@ -151,12 +152,16 @@ static int join_devices(struct pairing *p, struct gpw_error *err)
 static int pair_log(struct pairing *p, struct gpw_error *err)
 {
 	const char *path = p->store->logs.v[p->log].info.source;
-	const char *start = gpw_path_sibling(&p->s->findings.pool, path, "_energy_start.csv");
-	const char *end = gpw_path_sibling(&p->s->findings.pool, path, "_energy_end.csv");
+	const char *start = gpw_tree_sibling(&p->s->findings.pool, p->store->options->tree, path,
+					     "_energy_start.csv");
+	const char *end = gpw_tree_sibling(&p->s->findings.pool, p->store->options->tree, path,
+					   "_energy_end.csv");
 
 	if (!start && !end)
 		return 0;
 	p->s->present = true;
+	if ((start && !gpw_append(&p->s->files, start)) || (end && !gpw_append(&p->s->files, end)))
+		return gpw_fail_memory(err);
 	if (!start)
 		return give_up(p, "missing_start_snapshot", end,
 			       "this snapshot has none from the start");
@@ -249,6 +254,7 @@ int gpw_snapshots_check(struct gpw_snapshots *s, struct gpw_store *store, struct
 void gpw_snapshots_free(struct gpw_snapshots *s)
 {
 	free(s->gpus.v);
+	free(s->files.v);
 	gpw_findings_free(&s->findings);
 	*s = (struct gpw_snapshots){ 0 };
 }

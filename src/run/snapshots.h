@@ -16,6 +16,7 @@ struct gpw_snapshot_gpu {
 /* Zeroed, it says that no log has snapshots. */
 struct gpw_snapshots {
 	bool present;
+	struct gpw_strings files;
 	const char *trouble; /* PowerX's reason why the check is not available, or NULL */
 	GPW_ARRAY(struct gpw_snapshot_gpu) gpus;
 	double delta_j, stream_j, span_s;

@@ -161,15 +161,10 @@ static bool finish_devices(struct gpw_store *store)
 }
 
 int gpw_store_load(struct gpw_store *store, const struct gpw_strings *paths,
-		   struct gpw_interval keep, const struct gpw_options *options,
-		   struct gpw_error *err)
+		   const struct gpw_options *options, struct gpw_error *err)
 {
 	store->options = options;
-	store->keep = keep;
-	gpw_each (path, paths)
-		if (gpw_path_kind(*path) == GPW_PATH_FOLDER)
-			return gpw_fail(err, GPW_E_USAGE, *path, 0,
-					"this is a folder; name the log in it");
+
 	if (gpw_selection_parse(&store->selection, options->gpus, err) < 0 ||
 	    gpw_log_check_paths(paths, options, err) < 0 || read_logs(store, paths, err) < 0)
 		return -1;
@@ -189,6 +184,7 @@ void gpw_store_free(struct gpw_store *store)
 		gpw_log_info_free(&log->info);
 	free(store->devices.v);
 	free(store->logs.v);
+	free(store->keep.v);
 	free(store->unplaced.v);
 	gpw_selection_free(&store->selection);
 	gpw_names_free(&store->sources);

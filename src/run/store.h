@@ -45,7 +45,7 @@ struct gpw_stored_log {
 
 struct gpw_store {
 	const struct gpw_options *options;
-	struct gpw_interval keep;
+	struct gpw_intervals keep; /* merged; set by the caller, and freed with the store */
 	struct gpw_selection selection;
 
 	GPW_ARRAY(struct gpw_stored_log) logs;
@@ -61,8 +61,7 @@ struct gpw_store {
 
 /* Keeps the rows within `keep`. The store starts zeroed; free it even after a failure. */
 GPW_MUST_USE int gpw_store_load(struct gpw_store *store, const struct gpw_strings *paths,
-				struct gpw_interval keep, const struct gpw_options *options,
-				struct gpw_error *err);
+				const struct gpw_options *options, struct gpw_error *err);
 void gpw_store_free(struct gpw_store *store);
 
 /* True for a device whose rows count as those of a GPU of this run. */

@@ -33,10 +33,10 @@ int gpw_trace_walk(const struct gpw_trace_walk *walk, struct gpw_error *err)
 	struct gpw_identity identity = { 0 };
 	struct gpw_pool pool = { 0 };
 	const char *beside =
-		walk->log && !options.identity ? gpw_identity_beside(&pool, walk->log) : NULL;
+		walk->log && !options.identity ? gpw_identity_beside(&pool, NULL, walk->log) : NULL;
 
 	/* One that cannot be read is noted where the log is read, and fails nothing. */
-	if (beside && gpw_identity_load(&identity, beside, err) == 0)
+	if (beside && gpw_identity_load(&identity, NULL, beside, err) == 0)
 		options.identity = beside;
 	gpw_identity_free(&identity);
 

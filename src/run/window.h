@@ -13,6 +13,12 @@ struct gpw_label {
 	const char *key, *value;
 };
 
+/* A file that went into a result, besides its logs. */
+struct gpw_used_file {
+	const char *source, *role;
+	const char *sha256; /* with --sha256, unless it is a pipe or is gone */
+};
+
 enum gpw_work {
 	GPW_QUERIES,
 	GPW_INPUT_TOKENS,
@@ -22,16 +28,18 @@ enum gpw_work {
 
 /* A zeroed window is empty. */
 struct gpw_window {
-	const char *source;  /* the result's window_source */
-	const char *file;    /* the benchmark result, or NULL */
-	const char *log;     /* the run's only log, or NULL; set by the caller */
-	bool from_telemetry; /* it can be placed only once the logs are read */
-	bool placed;	     /* span holds; else the findings or the logs say why not */
+	const char *source;	/* the result's window_source */
+	const char *file;	/* the benchmark result, or NULL */
+	const char *log;	/* the run's only log, or NULL; set by the caller */
+	const char *run, *name; /* its run's folder, and its name among several; or NULL */
+	bool from_telemetry;	/* it can be placed only once the logs are read */
+	bool placed;		/* span holds; else the findings or the logs say why not */
 	struct gpw_interval span;
 	double reported_duration_s;
 	bool has_counts;
 	int64_t counts[GPW_WORK_COUNT]; /* 0 for a bad one */
 	GPW_ARRAY(struct gpw_label) labels;
+	GPW_ARRAY(struct gpw_used_file) used;
 	struct gpw_findings findings; /* its pool holds the strings above */
 };
 
@@ -45,7 +53,17 @@ void gpw_window_free(struct gpw_window *w);
 
 /* For the readers of each source of windows. */
 void gpw_window_place(struct gpw_window *w, struct gpw_interval span);
+/* A NULL value changes nothing. */
 void gpw_window_label(struct gpw_window *w, struct gpw_span key, const char *value);
+void gpw_window_use(struct gpw_window *w, const char *source, const char *role);
+
+/* `name`, "start" or "end", is for the message. */
+GPW_MUST_USE int gpw_window_parse_edge(struct gpw_window *w, const char *name, struct gpw_span text,
+				       const struct gpw_options *options, int64_t *ns,
+				       struct gpw_error *err);
+
+/* False for a benchmark result that has counts alone. */
+bool gpw_result_has_window(const char *path, const struct gpw_options *options);
 
 /* A time without a zone is in --tz, or else in the process's. */
 GPW_MUST_USE int gpw_window_instant(struct gpw_window *w, const struct gpw_time *time,
@@ -59,6 +77,12 @@ GPW_MUST_USE int gpw_window_from_trace(struct gpw_window *w, const char *range,
 /* A bad result is a finding; these fail only for lack of memory, a limit or an unknown --tz. */
 GPW_MUST_USE int gpw_window_from_result(struct gpw_window *w, const struct gpw_options *options,
 					struct gpw_error *err);
+GPW_MUST_USE int gpw_window_from_aiperf(struct gpw_window *w, const char *summary,
+					const struct gpw_options *options, struct gpw_error *err);
+/* The profile in that folder, or in its first subfolder that has one. */
+GPW_MUST_USE int gpw_window_from_artifacts(struct gpw_window *w, const char *folder,
+					   const struct gpw_options *options,
+					   struct gpw_error *err);
 GPW_MUST_USE int gpw_window_from_mlperf(struct gpw_window *w, struct gpw_input *in,
 					const struct gpw_options *options, struct gpw_error *err);
 

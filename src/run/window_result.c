@@ -2,7 +2,7 @@
 /* The window, counts and labels of a benchmark client's JSON. */
 #include <math.h>
 
-#include "io/json.h"
+#include "io/tree.h"
 #include "run/window.h"
 
 #define START_KEY "benchmark_start_time_unix"
@@ -87,17 +87,63 @@ static void read_labels(struct gpw_window *w, const cJSON *root)
 		{ "tp", "tp" },
 	};
 
-	for (size_t i = 0; i < GPW_COUNT(keys); i++) {
-		const char *value = gpw_json_scalar(gpw_json_get(root, keys[i].value));
-
-		if (value)
-			gpw_window_label(w, gpw_span_of(keys[i].key), value);
-	}
+	for (size_t i = 0; i < GPW_COUNT(keys); i++)
+		gpw_window_label(w, gpw_span_of(keys[i].key),
+				 gpw_json_scalar(gpw_json_get(root, keys[i].value)));
 }
 
-static int from_json(struct gpw_window *w, struct gpw_input *in, struct gpw_error *err)
+static bool is_aiperf_summary(const cJSON *root)
+{
+	return gpw_json_get(root, "start_time") || gpw_json_get(root, "request_count");
+}
+
+/* ATOM's agentic results name a folder beside them, by a path that held where they were written. */
+static const char *artifacts_of(struct gpw_window *w, const cJSON *root)
+{
+	struct gpw_pool *pool = &w->findings.pool;
+	const char *named = gpw_json_string(gpw_json_get(root, "aiperf_artifact_dir"));
+
+	if (!named)
+		return NULL;
+	return gpw_path_join(pool, gpw_pool_span(pool, gpw_path_folder(w->file)),
+			     gpw_path_name(gpw_path_tidy(pool, named)));
+}
+
+static int read_object(struct gpw_window *w, const cJSON *root, const struct gpw_options *options,
+		       struct gpw_error *err)
 {
 	bool has_other_window = w->source != NULL;
+	bool has_own_window = gpw_json_get(root, START_KEY) != NULL;
+	const char *artifacts = artifacts_of(w, root);
+
+	if (!has_own_window && artifacts)
+		return gpw_window_from_artifacts(w, artifacts, options, err);
+	if (!has_own_window && is_aiperf_summary(root))
+		return gpw_window_from_aiperf(w, w->file, options, err);
+	if (has_other_window)
+		w->reported_duration_s = gpw_json_number(gpw_json_get(root, "duration"));
+	else
+		read_span(w, root);
+	if (has_other_window || w->placed)
+		read_counts(w, root);
+	return 0;
+}
+
+bool gpw_result_has_window(const char *path, const struct gpw_options *options)
+{
+	struct gpw_error ignored;
+	cJSON *root;
+	bool has_window = gpw_tree_load_json(&root, options->tree, path, 0, &ignored) < 0 ||
+			  gpw_json_get(root, START_KEY) ||
+			  gpw_json_get(root, "aiperf_artifact_dir") || is_aiperf_summary(root);
+
+	cJSON_Delete(root);
+	return has_window;
+}
+
+static int from_json(struct gpw_window *w, struct gpw_input *in, const struct gpw_options *options,
+		     struct gpw_error *err)
+{
 	cJSON *root;
 
 	/* Its lists hold every request's latencies, and are not needed. */
@@ -109,15 +155,12 @@ static int from_json(struct gpw_window *w, struct gpw_input *in, struct gpw_erro
 				"this is not a JSON object; give the result that the benchmark "
 				"client saved");
 	}
-	if (has_other_window)
-		w->reported_duration_s = gpw_json_number(gpw_json_get(root, "duration"));
-	else
-		read_span(w, root);
-	if (has_other_window || w->placed)
-		read_counts(w, root);
+
+	int rc = read_object(w, root, options, err);
+
 	read_labels(w, root);
 	cJSON_Delete(root);
-	return 0;
+	return rc;
 }
 
 static int read_result(struct gpw_window *w, struct gpw_input *in,
@@ -127,14 +170,16 @@ static int read_result(struct gpw_window *w, struct gpw_input *in,
 		return -1;
 	if (gpw_span_starts(gpw_input_held(in), ":::MLLOG"))
 		return w->source ? 0 : gpw_window_from_mlperf(w, in, options, err);
-	return from_json(w, in, err);
+	return from_json(w, in, options, err);
 }
 
 int gpw_window_from_result(struct gpw_window *w, const struct gpw_options *options,
 			   struct gpw_error *err)
 {
 	struct gpw_input *in;
-	int rc = gpw_input_open(&in, w->file, err);
+	int rc = gpw_tree_open(&in, options->tree, w->file, err);
+
+	gpw_window_use(w, w->file, "benchmark_result");
 
 	if (rc == 0)
 		rc = read_result(w, in, options, err);

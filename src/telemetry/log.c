@@ -2,8 +2,7 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "io/json.h"
-#include "io/path.h"
+#include "io/tree.h"
 #include "telemetry/form.h"
 
 #define PROBE_BYTES ((size_t)64 << 10)
@@ -26,7 +25,7 @@ static int read_context(struct gpw_log *log, const char *path, struct gpw_error 
 {
 	cJSON *context;
 
-	if (gpw_json_load(&context, path, 0, err) < 0)
+	if (gpw_tree_load_json(&context, log->options->tree, path, 0, err) < 0)
 		return -1;
 
 	const char *name = gpw_json_string(gpw_json_get(context, "timestamp_timezone"));
@@ -34,7 +33,7 @@ static int read_context(struct gpw_log *log, const char *path, struct gpw_error 
 		      : gpw_fail_usage(err, "it has no timestamp_timezone; mend it, or give --tz");
 
 	cJSON_Delete(context);
-	log->request.zone_source = path;
+	log->request.zone_source = log->info->context = path;
 	if (rc < 0 && err->status == GPW_E_USAGE)
 		return gpw_fail(err, GPW_E_DAMAGED, path, 0, "%s", err->text);
 	return rc;
@@ -48,8 +47,8 @@ static int open_zone(struct gpw_log *log, struct gpw_error *err)
 		return gpw_zone_open(&log->zone, log->options->tz, err);
 	}
 
-	const char *context =
-		gpw_path_sibling(&log->info->findings.pool, log->request.path, "_context.json");
+	const char *context = gpw_tree_sibling(&log->info->findings.pool, log->options->tree,
+					       log->request.path, "_context.json");
 
 	if (context)
 		return read_context(log, context, err);
@@ -62,12 +61,14 @@ static int open_identity(struct gpw_log *log, struct gpw_error *err)
 	const char *path = log->options->identity;
 
 	if (!path)
-		path = gpw_identity_beside(&info->findings.pool, log->request.path);
+		path = gpw_identity_beside(&info->findings.pool, log->options->tree,
+					   log->request.path);
 	if (!path)
 		path = log->request.identity;
 	if (!path)
 		return 0;
-	if (gpw_identity_load(&log->identity, path, err) == 0) {
+	if (gpw_identity_load(&log->identity, log->options->identity ? NULL : log->options->tree,
+			      path, err) == 0) {
 		info->identity = gpw_pool_copy(&info->findings.pool, path);
 		return 0;
 	}
@@ -88,7 +89,7 @@ static int start(struct gpw_log *log, struct gpw_error *err)
 	struct gpw_log_info *info = log->info;
 
 	if ((request->stream ? gpw_input_open_stream(&log->in, request->stream, info->source, err)
-			     : gpw_input_open(&log->in, info->source, err)) < 0)
+			     : gpw_tree_open(&log->in, log->options->tree, info->source, err)) < 0)
 		return -1;
 	info->compression = log->in->compression;
 	info->encoding = log->in->encoding;
@@ -254,7 +255,7 @@ int gpw_log_check_paths(const struct gpw_strings *paths, const struct gpw_option
 	for (size_t i = 0; rc == 0 && i < paths->n; i++) {
 		struct stat st;
 
-		if (stat(paths->v[i], &st) < 0)
+		if (options->tree || stat(paths->v[i], &st) < 0)
 			continue;
 
 		const uint64_t file[] = { st.st_dev, st.st_ino };

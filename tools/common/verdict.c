@@ -3,19 +3,54 @@
 
 #include "io/path.h"
 
+int cli_default_logs(struct cli *cli, struct gpw_error *err)
+{
+	return cli->options->result_dir || cli->options->power_dir ? 0
+								   : cli_default_to_stdin(cli, err);
+}
+
 int cli_analyse(const struct cli *cli, struct gpw_analysis **out, struct gpw_error *err)
 {
-	const char *bench = cli->options->bench_result;
 	const struct gpw_result *result;
 
-	*out = NULL;
-	if (bench && cli->output && gpw_path_is_same(bench, cli->output))
-		return gpw_fail(
-			err, GPW_E_USAGE, bench, 0,
-			"the output would replace the benchmark result; give -o another name");
 	if (gpw_analysis_open(out, cli->paths.v, cli->paths.n, cli->options, err) < 0)
 		return -1;
+	gpw_each (window, &(*out)->plan.windows)
+		gpw_each (file, &window->used)
+			if (cli->output && gpw_path_is_same(file->source, cli->output))
+				return gpw_fail(err, GPW_E_USAGE, file->source, 0,
+						"the output would replace this input; give -o "
+						"another name");
 	return gpw_analysis_next(*out, &result, err) < 0 ? -1 : 0;
+}
+
+enum gpw_json_style cli_json_style(const struct gpw_analysis *a)
+{
+	bool several = a->plan.options.windows || a->plan.options.recursive ||
+		       gpw_plan_window_count(&a->plan) > 1;
+
+	return several ? GPW_JSON_ONE_LINE : GPW_JSON_INDENTED;
+}
+
+int cli_write_results(const struct cli *cli, struct gpw_analysis *a, const char *fail_on,
+		      void (*put)(const struct cli *, struct gpw_buffer *,
+				  const struct gpw_analysis *),
+		      struct gpw_error *err)
+{
+	const struct gpw_result *result = &a->result;
+	enum cli_status worst = CLI_OK;
+	struct gpw_output out;
+	int rc = gpw_output_open(&out, cli->output, err) < 0 ? -1 : 1;
+
+	while (rc > 0) {
+		put(cli, &out.text, a);
+		worst = GPW_MAX(worst, cli_verdict(result, fail_on));
+		rc = gpw_output_drain(&out, err) < 0 ? -1 : gpw_analysis_next(a, &result, err);
+	}
+	if (rc == 0)
+		rc = gpw_output_commit(&out, err);
+	gpw_output_close(&out);
+	return rc < 0 ? -1 : (int)worst;
 }
 
 enum gpw_markup cli_markup(const struct cli *cli, bool markdown)

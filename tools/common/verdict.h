@@ -4,12 +4,13 @@
 #define GPW_TOOLS_COMMON_VERDICT_H
 
 #include "common/cli.h"
+#include "io/json.h"
 #include "report/page.h"
 #include "run/analysis.h"
 
 #define CLI_ANALYSIS_GROUPS                                                                 \
 	(GPW_OPTIONS_WINDOW | GPW_OPTIONS_RULES | GPW_OPTIONS_READING | GPW_OPTIONS_TRACE | \
-	 GPW_OPTIONS_RESULTS)
+	 GPW_OPTIONS_CLUSTER | GPW_OPTIONS_POWERX | GPW_OPTIONS_RESULTS)
 
 #define CLI_FAIL_ON(value)                                                  \
 	{                                                                   \
@@ -17,9 +18,21 @@
 			"the least finding that makes the status 1 (error)" \
 	}
 
-/* Reads the tool's logs and judges the window. Close *out even after a failure. */
+/* Standard input stands in for the logs, unless an option names them. */
+GPW_MUST_USE int cli_default_logs(struct cli *cli, struct gpw_error *err);
+
+/* Reads the tool's logs and judges the first window. Close *out even after a failure. */
 GPW_MUST_USE int cli_analyse(const struct cli *cli, struct gpw_analysis **out,
 			     struct gpw_error *err);
+
+/* One document for one window; JSON Lines for several, and whenever there may be several. */
+enum gpw_json_style cli_json_style(const struct gpw_analysis *a);
+
+/* Writes what `put` makes of each window's result, from the first on. Returns the worst verdict. */
+GPW_MUST_USE int
+cli_write_results(const struct cli *cli, struct gpw_analysis *a, const char *fail_on,
+		  void (*put)(const struct cli *, struct gpw_buffer *, const struct gpw_analysis *),
+		  struct gpw_error *err);
 
 enum gpw_markup cli_markup(const struct cli *cli, bool markdown);
 

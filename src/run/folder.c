@@ -1,0 +1,286 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "run/folder.h"
+
+#include <limits.h>
+
+#include "io/tree.h"
+#include "run/sniff.h"
+
+/* run/logs/node-0 and run/aiperf_artifacts/model are as deep as a run goes. */
+#define MOST_DEPTH 2
+#define USUAL_LOG "gpu_metrics.csv"
+
+/* The files of one folder and of the subfolders that belong to it. */
+struct contents {
+	GPW_ARRAY(struct gpw_sniffed) files;
+	struct gpw_strings subfolders;
+};
+
+struct scan {
+	struct gpw_folder *folder;
+	const struct gpw_options *options;
+	struct gpw_pool *pool;
+};
+
+static void contents_free(struct contents *c)
+{
+	free(c->files.v);
+	free(c->subfolders.v);
+}
+
+static bool has_kind(const struct contents *c, enum gpw_file_kind kind)
+{
+	gpw_each (file, &c->files)
+		if (file->kind == kind)
+			return true;
+	return false;
+}
+
+static bool has_telemetry(const struct contents *c)
+{
+	return has_kind(c, GPW_FILE_LOG) || has_kind(c, GPW_FILE_SKIPPED);
+}
+
+static bool move_files(struct contents *to, const struct contents *from)
+{
+	gpw_each (file, &from->files)
+		if (!gpw_append(&to->files, *file))
+			return false;
+	return true;
+}
+
+static int read_contents(const struct scan *s, const char *path, struct contents *c,
+			 struct gpw_error *err)
+{
+	struct gpw_strings entries = { 0 };
+	int rc = gpw_tree_list(&entries, s->pool, s->options->tree, path, err);
+
+	for (size_t i = 0; rc == 0 && i < entries.n; i++) {
+		enum gpw_path_kind kind = gpw_tree_kind(s->options->tree, entries.v[i]);
+		struct gpw_sniffed file = { 0 };
+
+		/* A link to nothing may be a log whose file is gone. */
+		if (kind == GPW_PATH_FILE || kind == GPW_PATH_ABSENT)
+			rc = gpw_sniff(&file, entries.v[i], s->options, err);
+		if ((kind == GPW_PATH_FOLDER && !gpw_append(&c->subfolders, entries.v[i])) ||
+		    (file.kind != GPW_FILE_OTHER && !gpw_append(&c->files, file)))
+			rc = gpw_fail_memory(err);
+	}
+	free(entries.v);
+	return rc;
+}
+
+static bool is_named(const char *path, const char *name)
+{
+	return strcmp(gpw_path_name(path), name) == 0;
+}
+
+static bool is_aiperf_folder(const char *path)
+{
+	return is_named(path, "aiperf_artifacts") || strstr(path, "aiperf_artifacts/");
+}
+
+/* Gathers what lies in and under a subfolder. 1: some folder there is a run of its own. */
+static int gather(const struct scan *s, const char *path, int depth, struct contents *all,
+		  struct gpw_error *err)
+{
+	struct contents own = { 0 };
+	int rc = read_contents(s, path, &own, err);
+	bool is_run =
+		has_telemetry(&own) && has_kind(&own, GPW_FILE_RESULT) && !is_aiperf_folder(path);
+	bool had_telemetry = has_telemetry(&own);
+
+	for (size_t i = 0; rc == 0 && !is_run && depth < MOST_DEPTH && i < own.subfolders.n; i++)
+		rc = gather(s, own.subfolders.v[i], depth + 1, &own, err);
+	/* A result over its nodes' folders. */
+	is_run |= !had_telemetry && has_telemetry(&own) && has_kind(&own, GPW_FILE_RESULT) &&
+		  !is_aiperf_folder(path);
+	if (rc == 0 && !is_run && !move_files(all, &own))
+		rc = gpw_fail_memory(err);
+	contents_free(&own);
+	return rc == 0 ? is_run : rc;
+}
+
+/* A subfolder belongs to the run if it has only what the run's own folder lacks, or more hosts. */
+static int adopt_subfolders(const struct scan *s, struct contents *c, struct gpw_error *err)
+{
+	bool has_results = has_kind(c, GPW_FILE_RESULT);
+	bool has_logs = has_telemetry(c);
+
+	gpw_each (path, &c->subfolders) {
+		struct contents part = { 0 };
+		int rc = gather(s, *path, 1, &part, err);
+		bool fits = !has_kind(&part, GPW_FILE_RESULT) || is_aiperf_folder(*path) ||
+			    (has_logs && !has_telemetry(&part)) || (!has_logs && !has_results);
+
+		s->folder->holds_runs |= rc > 0;
+		if (rc == 0 && fits && part.files.n &&
+		    (!move_files(c, &part) || !gpw_append(&s->folder->parts, *path)))
+			rc = gpw_fail_memory(err);
+		contents_free(&part);
+		if (rc < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int best_rank(const struct contents *c, enum gpw_file_kind kind)
+{
+	int best = INT_MAX;
+
+	gpw_each (file, &c->files)
+		if (file->kind == kind)
+			best = GPW_MIN(best, file->rank);
+	return best;
+}
+
+/* The names are sorted, so x.csv.gz follows x.csv. */
+static bool is_packed_copy(const struct gpw_strings *chosen, const char *path)
+{
+	const char *last = chosen->n ? chosen->v[chosen->n - 1] : NULL;
+	size_t n = last ? strlen(last) : 0;
+
+	return last && strncmp(last, path, n) == 0 &&
+	       (strcmp(path + n, ".gz") == 0 || strcmp(path + n, ".zst") == 0);
+}
+
+static bool choose(const struct scan *s, const struct contents *c, enum gpw_file_kind kind,
+		   struct gpw_strings *chosen)
+{
+	int best = best_rank(c, kind);
+
+	gpw_each (file, &c->files) {
+		if (file->kind != kind)
+			continue;
+		if (file->rank == best && !is_packed_copy(chosen, file->path)) {
+			if (!gpw_append(chosen, file->path))
+				return false;
+		} else if (kind == GPW_FILE_LOG) {
+			gpw_findings_add(&s->folder->findings, GPW_CODE_file_not_used,
+					 (struct gpw_site){ .source = file->path },
+					 "this log is taken for another view of the same GPUs, and "
+					 "was not read");
+		}
+	}
+	return true;
+}
+
+static bool has_log_beside(const struct gpw_folder *folder, const char *path)
+{
+	gpw_each (log, &folder->logs)
+		if (gpw_span_equal(gpw_path_folder(*log), gpw_path_folder(path)))
+			return true;
+	return false;
+}
+
+/* The log that the marker stands for is asked for all the same, so that its host is missed. */
+static bool explain_marker(const struct scan *s, const char *path)
+{
+	struct gpw_folder *folder = s->folder;
+	struct gpw_span beside = gpw_path_folder(path);
+	struct gpw_line why = { 0 };
+	struct gpw_error ignored;
+	struct gpw_input *in;
+
+	if (has_log_beside(folder, path))
+		return true;
+	if (gpw_tree_open(&in, s->options->tree, path, &ignored) == 0 &&
+	    gpw_input_peek_line(in, 0, 300, &why, &ignored) < 0)
+		why.text.n = 0;
+	gpw_findings_add(&folder->findings, GPW_CODE_telemetry_skipped,
+			 (struct gpw_site){ .source = path },
+			 "%s says that no telemetry was recorded%s%.*s", gpw_path_name(path),
+			 why.text.n ? ": " : "", (int)why.text.n, why.text.n ? why.text.p : "");
+	gpw_input_close(in);
+	return gpw_append(&folder->logs,
+			  gpw_pool_printf(s->pool, "%.*s" USUAL_LOG, (int)beside.n, beside.p));
+}
+
+static bool settle(const struct scan *s, const struct contents *c)
+{
+	struct gpw_folder *folder = s->folder;
+	bool done = choose(s, c, GPW_FILE_RESULT, &folder->results) &&
+		    (folder->power_dir || choose(s, c, GPW_FILE_LOG, &folder->logs));
+
+	gpw_each (file, &c->files) {
+		if (file->kind == GPW_FILE_SKIPPED)
+			done &= explain_marker(s, file->path);
+		else if (file->kind == GPW_FILE_ROLES && !folder->roles)
+			folder->roles = file->path;
+	}
+	return done;
+}
+
+/* PowerX keeps either package under LOGS. Its windows and copies of results are no runs. */
+static bool find_package(const struct scan *s, const char *path, struct contents *c)
+{
+	static const char *const places[] = { "LOGS/native_power", "native_power", "LOGS/power",
+					      "power" };
+	struct gpw_folder *folder = s->folder;
+	const struct gpw_tree *tree = s->options->tree;
+
+	for (size_t i = 0; !folder->power_dir && i < GPW_COUNT(places); i++) {
+		const char *place = gpw_tree_find(s->pool, tree, path, places[i]);
+
+		if (!place || !(is_named(place, "native_power") ||
+				gpw_tree_find(s->pool, tree, place, "manifest.json")))
+			continue;
+		folder->power_dir = place;
+		folder->logs_root =
+			gpw_path_join(s->pool, path, strchr(places[i], '/') ? "LOGS" : ".");
+	}
+	gpw_each (subfolder, &c->subfolders)
+		if (folder->power_dir && !gpw_append(&folder->parts, *subfolder))
+			return false;
+	return true;
+}
+
+static int scan_folder(const struct scan *s, const char *path, struct contents *c,
+		       struct gpw_error *err)
+{
+	struct gpw_folder *folder = s->folder;
+
+	if (read_contents(s, path, c, err) < 0)
+		return -1;
+	if (!find_package(s, path, c))
+		return gpw_fail_memory(err);
+
+	bool has_own = has_telemetry(c) || has_kind(c, GPW_FILE_RESULT) || folder->power_dir;
+
+	/* A walk must not read an archive's whole top to learn that it is no run. */
+	if (!has_own && s->options->recursive && c->subfolders.n > 3)
+		return 0;
+	if (!folder->power_dir && adopt_subfolders(s, c, err) < 0)
+		return -1;
+	if (folder->power_dir && !has_kind(c, GPW_FILE_RESULT) &&
+	    read_contents(s, folder->logs_root, c, err) < 0)
+		return -1;
+	if (!settle(s, c))
+		return gpw_fail_memory(err);
+	/* Without a file of its own, it takes a log in one subfolder and a result in another. */
+	folder->is_run = has_own ? folder->logs.n || folder->power_dir || !folder->holds_runs
+				 : folder->logs.n && folder->results.n && !folder->holds_runs;
+	if (!folder->is_run)
+		folder->parts.n = 0;
+	return 0;
+}
+
+int gpw_folder_scan(struct gpw_folder *folder, const char *path, const struct gpw_options *options,
+		    struct gpw_error *err)
+{
+	struct scan s = { folder, options, &folder->findings.pool };
+	struct contents c = { 0 };
+	int rc = scan_folder(&s, path, &c, err);
+
+	contents_free(&c);
+	return rc == 0 && gpw_findings_failed(&folder->findings) ? gpw_fail_memory(err) : rc;
+}
+
+void gpw_folder_free(struct gpw_folder *folder)
+{
+	free(folder->logs.v);
+	free(folder->results.v);
+	free(folder->parts.v);
+	gpw_findings_free(&folder->findings);
+	*folder = (struct gpw_folder){ 0 };
+}
