@@ -52,7 +52,8 @@ int gpw_gpus_open(struct gpw_gpus *gpus, const struct gpw_options *options,
 		if (add_choice(gpus, item, err) < 0)
 			return -1;
 	gpus->has_identity = options->identity != NULL;
-	return options->identity ? gpw_identity_load(&gpus->identity, options->identity, err) : 0;
+	return options->identity ? gpw_identity_load(&gpus->identity, NULL, options->identity, err)
+				 : 0;
 }
 
 static void find_identity(struct gpw_gpus *gpus, const struct gpw_trace_source *source)
@@ -65,7 +66,7 @@ static void find_identity(struct gpw_gpus *gpus, const struct gpw_trace_source *
 		path = gpw_trace_nearby(&gpus->pool, source, endings[i]);
 	gpw_identity_free(&gpus->identity);
 	gpus->identity = (struct gpw_identity){ 0 };
-	gpus->has_identity = path && gpw_identity_load(&gpus->identity, path, &cause) == 0;
+	gpus->has_identity = path && gpw_identity_load(&gpus->identity, NULL, path, &cause) == 0;
 	if (path && !gpus->has_identity)
 		gpw_findings_add_error(gpus->findings, GPW_CODE_identity_unusable, &cause);
 }

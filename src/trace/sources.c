@@ -4,7 +4,7 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
-#include "io/path.h"
+#include "io/tree.h"
 
 /* How rocprofv3 ends the stem of a file that holds events. */
 static const char *const kinds[] = { "kernel_trace", "marker_api_trace", "regions_trace",
@@ -39,7 +39,7 @@ const char *gpw_trace_sibling(struct gpw_pool *pool, const char *path, const cha
 
 	if (gpw_path_kind(path) != GPW_PATH_FILE || !strchr(name, '.'))
 		return NULL;
-	return gpw_path_sibling(pool, sibling, strchr(name, '.'));
+	return gpw_tree_sibling(pool, NULL, sibling, strchr(name, '.'));
 }
 
 static int is_visible(const struct dirent *entry)
