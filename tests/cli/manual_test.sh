@@ -19,8 +19,8 @@ test_every_option_is_in_the_manual() {
 		run 0 "$tool" --help
 		# A page may leave the options that it shares to the page of a tool that it names.
 		cat "$ROOT/man/$tool.1" >page
-		sed -n 's/^\.Xr \([a-z-]*\) 1.*/\1/p' "$ROOT/man/$tool.1" | sort -u | while read -r other; do
-			[ ! -e "$ROOT/man/$other.1" ] || cat "$ROOT/man/$other.1"
+		sed -n 's/^\.Xr \([a-z-]*\) \([17]\).*/\1.\2/p' "$ROOT/man/$tool.1" | sort -u | while read -r other; do
+			[ ! -e "$ROOT/man/$other" ] || cat "$ROOT/man/$other"
 		done >>page
 		sed -i 's/\\-/-/g' page
 		sed -En 's/^  (-., |    )--([a-z-]+).*/\2/p' out | while read -r option; do
