@@ -14,6 +14,7 @@ const char *gpw_version(void)
 const struct gpw_options gpw_default_options = {
 	.max_gap_s = 3,
 	.max_power_w = NAN,
+	.sensor_gain_pct = NAN,
 };
 
 const char *gpw_option_group_title(enum gpw_option_group group)
@@ -184,6 +185,10 @@ const struct gpw_option gpw_option_table[] = {
 
 	{ "label", "KEY=VALUE", GPW_OPTIONS_RESULTS, pairs, AT(labels), 0, 0,
 	  "add a label to the result; may be repeated" },
+	{ "sensor-gain", "PERCENT", GPW_OPTIONS_RESULTS, real, AT(sensor_gain_pct), 0, 100,
+	  "the sensors' error of gain, for the error bars" },
+	{ "curve", NULL, GPW_OPTIONS_RESULTS, flag, AT(curve), 0, 0,
+	  "embed the power curves, for power-report's page" },
 	{ "sha256", NULL, GPW_OPTIONS_RESULTS, flag, AT(sha256), 0, 0,
 	  "record each input's digest in the result" },
 	{ 0 },

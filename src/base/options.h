@@ -68,7 +68,8 @@ struct gpw_options {
 	const struct gpw_tree *tree; /* where logs and results are; no option sets it */
 
 	/* results */
-	bool sha256;
+	bool sha256, curve;
+	double sensor_gain_pct;
 	struct gpw_strings labels;
 
 	struct gpw_pool pool;
