@@ -14,11 +14,11 @@ endif
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wcast-qual \
 	   -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes
 # Without fused multiply-add, every processor gives the same last digit.
-override CFLAGS += -std=c11 -ffp-contract=off $(WARNINGS) $(WERROR)
+override CFLAGS += -std=c11 -pthread -ffp-contract=off $(WARNINGS) $(WERROR)
 override CPPFLAGS += -Iinclude -Isrc -Itools -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 		     -DGPW_VERSION='"$(VERSION)"'
 override LDFLAGS += -Wl,--as-needed
-override LDLIBS += -lcsv -lcjson -lgsl -lgslcblas -lsqlite3 -lnettle -lz -lzstd -lm
+override LDLIBS += -lcsv -lcjson -lgsl -lgslcblas -lsqlite3 -larchive -lnettle -lz -lzstd -lm
 
 LIB_SOURCES = $(sort $(wildcard src/*/*.c))
 SHARED_TOOL_SOURCES = $(sort $(wildcard tools/common/*.c))

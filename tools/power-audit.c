@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* power-audit: the analysis, told to a person. */
+#include <stdio.h>
+
+#include "common/many.h"
 #include "common/verdict.h"
 #include "report/result_json.h"
 #include "report/result_text.h"
+#include "report/tally.h"
 
 enum {
 	TEXT,
@@ -14,14 +18,39 @@ static const char *fail_on;
 
 static void put(const struct cli *cli, struct gpw_buffer *out, const struct gpw_analysis *a)
 {
+	struct gpw_page page = { out, cli_markup(cli, cli->format == MARKDOWN) };
+
 	if (cli->format == JSON) {
 		gpw_put_result_json(out, &a->result, cli_json_style(a));
-		return;
+	} else if (cli->options->recursive) {
+		gpw_page_run_line(&page, &a->result);
+	} else {
+		if (a->judged > 1)
+			gpw_buffer_putc(out, '\n');
+		gpw_page_result(&page, &a->result);
 	}
-	if (a->judged > 1)
-		gpw_buffer_putc(out, '\n');
-	gpw_page_result(&(struct gpw_page){ out, cli_markup(cli, cli->format == MARKDOWN) },
-			&a->result);
+}
+
+/* JSON Lines hold only results, so beside them the table goes to standard error. */
+static void conclude(const struct cli *cli, struct gpw_buffer *out,
+		     const struct gpw_run_tally *tally)
+{
+	struct gpw_buffer aside = { 0 };
+	struct gpw_page page = { cli->format == JSON ? &aside : out,
+				 cli->format == MARKDOWN ? GPW_MARKDOWN : GPW_PLAIN };
+
+	gpw_page_commonest(&page, tally);
+	if (!cli->quiet)
+		fputs(gpw_buffer_text(&aside), stderr);
+	gpw_buffer_free(&aside);
+}
+
+static int work_on_many(const struct cli *cli, struct gpw_error *err)
+{
+	if (cli->numbered && cli->format != JSON)
+		return gpw_fail_usage(
+			err, "only JSON Lines can be merged from shards; give --format json");
+	return cli_write_runs(cli, &(struct cli_many){ fail_on, put, conclude }, err);
 }
 
 static int work(struct cli *cli, struct gpw_error *err)
@@ -29,6 +58,8 @@ static int work(struct cli *cli, struct gpw_error *err)
 	struct gpw_analysis *analysis = NULL;
 	int status = -1;
 
+	if (cli->options->recursive)
+		return work_on_many(cli, err);
 	if (cli_default_logs(cli, err) == 0 && cli_analyse(cli, &analysis, err) == 0)
 		status = cli_write_results(cli, analysis, fail_on, put, err);
 	gpw_analysis_close(analysis);
@@ -45,8 +76,10 @@ int main(int argc, char **argv)
 		.formats = "text|json|markdown",
 		.groups = CLI_ANALYSIS_GROUPS,
 		.own = own,
+		.walks = true,
 		.examples = "  power-audit gpu_metrics.csv --bench-result result.json\n"
 			    "  power-audit gpu_metrics.csv --window whole --gpus active\n"
+			    "  power-audit --recursive -j 8 sweeps.tar.zst\n"
 			    "  power-audit gpu_metrics.csv --bench-result result.json --fail-on "
 			    "warning \\\n"
 			    "      --format markdown >> \"$GITHUB_STEP_SUMMARY\"\n",

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* power-window: bracket the window, integrate, judge; and stand in for PowerX's command. */
+#include "common/many.h"
 #include "common/verdict.h"
 #include "io/tree.h"
 #include "report/aggregate.h"
@@ -51,16 +52,21 @@ static bool is_input(const struct cli *cli, const char *path)
 	return false;
 }
 
-static int check_flags(struct cli *cli, struct gpw_error *err)
+static int check_modes(struct gpw_error *err)
 {
-	const char *bench = cli->options->bench_result;
-
 	if (flags.audit_summary && !flags.aggregate)
 		return gpw_fail_usage(err,
 				      "--audit-summary has nowhere to go; give --agg-result too");
 	if (flags.best_effort && flags.require_power)
 		return gpw_fail_usage(
 			err, "--best-effort and --require-power contradict each other; keep one");
+	return 0;
+}
+
+static int check_flags(struct cli *cli, struct gpw_error *err)
+{
+	const char *bench = cli->options->bench_result;
+
 	if (flags.aggregate && !flags.sidecar && cli->options->result_dir)
 		flags.sidecar = gpw_path_join(&cli->options->pool, cli->options->result_dir,
 					      "power_validation.json");
@@ -163,7 +169,7 @@ static int deliver(const struct cli *cli, struct gpw_analysis *a, struct gpw_err
 	return cli_write_results(cli, a, flags.fail_on, put, err);
 }
 
-static int work(struct cli *cli, struct gpw_error *err)
+static int work_on_one(struct cli *cli, struct gpw_error *err)
 {
 	struct gpw_analysis *analysis = NULL;
 	struct gpw_error failure;
@@ -183,6 +189,24 @@ static int work(struct cli *cli, struct gpw_error *err)
 	if (status == 0)
 		status = deliver(cli, analysis, err);
 	gpw_analysis_close(analysis);
+	return status;
+}
+
+static int work_on_many(const struct cli *cli, struct gpw_error *err)
+{
+	if (flags.aggregate || flags.sidecar || flags.csv)
+		return gpw_fail_usage(err, "--agg-result, --validation-result and --csv are of one "
+					   "run; leave them out with --recursive");
+	return cli_write_runs(cli, &(struct cli_many){ flags.fail_on, put, NULL }, err);
+}
+
+static int work(struct cli *cli, struct gpw_error *err)
+{
+	if (check_modes(err) < 0)
+		return -1;
+
+	int status = cli->options->recursive ? work_on_many(cli, err) : work_on_one(cli, err);
+
 	return status == CLI_INVALID && is_best_effort() ? CLI_OK : status;
 }
 
@@ -209,12 +233,14 @@ int main(int argc, char **argv)
 		.formats = "json",
 		.groups = CLI_ANALYSIS_GROUPS,
 		.own = own,
+		.walks = true,
 		.examples =
 			"  smi-parse gpu_metrics.csv | power-window --bench-result result.json\n"
 			"  power-window gpu_metrics.csv --start 1790000010 --end "
 			"2026-09-21T14:14:30Z\n"
 			"  power-window --csv gpu_metrics.csv --bench-result result.json \\\n"
-			"      --agg-result agg_result.json --expected-num-gpus 8\n",
+			"      --agg-result agg_result.json --expected-num-gpus 8\n"
+			"  power-window --recursive -j 8 sweeps/ artifacts.zip > results.jsonl\n",
 		.statuses = "0 valid, 1 invalid, 2 could not run.",
 	};
 

@@ -4,7 +4,7 @@
 set -eu
 
 packages='gcc make libc6-dev libcsv-dev libcjson-dev libgsl-dev libcmocka-dev zlib1g-dev
-libzstd-dev libsqlite3-dev nettle-dev sqlite3 jq gzip zstd tzdata'
+libzstd-dev libsqlite3-dev libarchive-dev nettle-dev sqlite3 jq gzip zstd zip tzdata'
 linters='clang-format clang-tidy cppcheck shellcheck mandoc'
 
 case "$*" in

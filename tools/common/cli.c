@@ -17,8 +17,21 @@
 /* getopt's codes for the options that have no letter. */
 enum {
 	FORMAT = 256,
+	RECURSIVE,
+	SHARD,
+	NUMBERED,
 	FIRST_OWN = 1000,
 	FIRST_SHARED = 2000
+};
+
+static const struct walk_option {
+	int code;
+	const char *name, *argument, *help;
+} walk_options[] = {
+	{ RECURSIVE, "recursive", NULL, "find every run in folders, zip and tar archives" },
+	{ 'j', "jobs", "N", "analyse N runs at once (1)" },
+	{ SHARD, "shard", "I/N", "only share I of N, counted from 0" },
+	{ NUMBERED, "numbered", NULL, "start lines with the run's number, to merge shards" },
 };
 
 void cli_say(const struct cli *cli, const char *format, ...)
@@ -64,13 +77,18 @@ void cli_say_finding(const struct cli *cli, const struct gpw_finding *finding)
 	gpw_buffer_free(&text);
 }
 
+bool cli_is_terminal(int fd)
+{
+	const char *terminal = getenv("TERM");
+
+	return isatty(fd) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
 bool cli_wants_colour(const struct cli *cli)
 {
 	const char *no_colour = getenv("NO_COLOR");
-	const char *terminal = getenv("TERM");
 
-	return !cli->output && isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
-	       !(terminal && strcmp(terminal, "dumb") == 0);
+	return !cli->output && cli_is_terminal(STDOUT_FILENO) && !(no_colour && *no_colour);
 }
 
 int cli_default_to_stdin(struct cli *cli, struct gpw_error *err)
@@ -101,6 +119,17 @@ static void put_option(struct gpw_buffer *out, char letter, const char *name, co
 	gpw_buffer_printf(out, "%s\n", help);
 }
 
+static void put_walk_options(struct gpw_buffer *out)
+{
+	gpw_buffer_puts(out, "\nMany runs, as gpw-archives(7) explains:\n");
+	for (size_t i = 0; i < GPW_COUNT(walk_options); i++) {
+		const struct walk_option *o = &walk_options[i];
+
+		put_option(out, (char)(o->code < FORMAT ? o->code : 0), o->name, o->argument,
+			   o->help);
+	}
+}
+
 static void put_help(struct gpw_buffer *out, const struct cli *cli)
 {
 	unsigned group = 0;
@@ -115,6 +144,8 @@ static void put_help(struct gpw_buffer *out, const struct cli *cli)
 		group = o->group;
 		put_option(out, 0, o->name, o->argument, o->help);
 	}
+	if (cli->walks)
+		put_walk_options(out);
 	gpw_buffer_puts(out, "\nThis tool:\n");
 	for (const struct cli_option *o = cli->own; o->name; o++)
 		put_option(out, 0, o->name, o->argument, o->help);
@@ -145,6 +176,9 @@ static void list_options(const struct cli *cli, struct option *table)
 	add_long(table, &count, "quiet", false, 'q');
 	add_long(table, &count, "help", false, 'h');
 	add_long(table, &count, "version", false, 'V');
+	for (size_t i = 0; cli->walks && i < GPW_COUNT(walk_options); i++)
+		add_long(table, &count, walk_options[i].name, walk_options[i].argument,
+			 walk_options[i].code);
 	for (int i = 0; cli->own[i].name; i++)
 		add_long(table, &count, cli->own[i].name, cli->own[i].argument, FIRST_OWN + i);
 	for (int i = 0; gpw_option_table[i].name; i++)
@@ -193,6 +227,18 @@ static int take_option(struct cli *cli, int code, char **argv, struct gpw_error 
 	case 'q':
 		cli->quiet = true;
 		return 0;
+	case RECURSIVE:
+		cli->options->recursive = true;
+		return 0;
+	case 'j':
+		cli->jobs = optarg;
+		return 0;
+	case SHARD:
+		cli->shard = optarg;
+		return 0;
+	case NUMBERED:
+		cli->numbered = true;
+		return 0;
 	case FORMAT:
 		cli->format = gpw_choose("format", cli->formats, optarg, err);
 		return GPW_MIN(cli->format, 0);
@@ -210,17 +256,21 @@ static int take_option(struct cli *cli, int code, char **argv, struct gpw_error 
 static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
 {
 	struct option table[MOST_OPTIONS + 1] = { 0 };
+	const char *letters = cli->walks ? ":j:o:qhV" : ":o:qhV";
 
 	cli->options = gpw_options_new();
 	if (!cli->options)
 		return gpw_fail_memory(err);
 	list_options(cli, table);
-	for (int code; (code = getopt_long(argc, argv, ":o:qhV", table, NULL)) != -1;) {
+	for (int code; (code = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
 		int rc = take_option(cli, code, argv, err);
 
 		if (rc != 0)
 			return rc;
 	}
+	if ((cli->shard || cli->numbered) && !cli->options->recursive)
+		return gpw_fail_usage(
+			err, "--shard and --numbered are for many runs; give --recursive too");
 	for (; optind < argc; optind++) {
 		if (!*argv[optind])
 			return gpw_fail_usage(

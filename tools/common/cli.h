@@ -32,6 +32,7 @@ struct cli {
 	const struct cli_option *own; /* ends with a NULL name */
 	const char *examples;
 	const char *statuses;
+	bool walks; /* it takes --recursive and the options that go with it */
 
 	/* Set by cli_run(). */
 	struct gpw_options *options;
@@ -39,6 +40,8 @@ struct cli {
 	const char *output; /* NULL for standard output */
 	int format;	    /* its place among `formats` */
 	bool quiet;
+	const char *jobs, *shard; /* as given, or NULL */
+	bool numbered;
 };
 
 /*
@@ -56,6 +59,9 @@ void cli_say_error(const struct cli *cli, const struct gpw_error *err);
 
 /* Prints a finding on standard error, unless -q. */
 void cli_say_finding(const struct cli *cli, const struct gpw_finding *finding);
+
+/* True for a terminal that can move its cursor. */
+bool cli_is_terminal(int fd);
 
 /* True if the output is a terminal, and NO_COLOR does not forbid it. */
 bool cli_wants_colour(const struct cli *cli);

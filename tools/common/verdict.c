@@ -60,11 +60,15 @@ enum gpw_markup cli_markup(const struct cli *cli, bool markdown)
 	return cli_wants_colour(cli) ? GPW_COLOURED : GPW_PLAIN;
 }
 
-enum cli_status cli_verdict(const struct gpw_result *r, const char *fail_on)
+enum cli_status cli_verdict_of(bool invalid, bool warned, const char *fail_on)
 {
 	bool strict = fail_on && strcmp(fail_on, "warning") == 0;
 
-	if (!gpw_result_valid(r) || (strict && gpw_findings_count(&r->findings, GPW_WARNING)))
-		return CLI_INVALID;
-	return CLI_OK;
+	return invalid || (strict && warned) ? CLI_INVALID : CLI_OK;
+}
+
+enum cli_status cli_verdict(const struct gpw_result *r, const char *fail_on)
+{
+	return cli_verdict_of(!gpw_result_valid(r),
+			      gpw_findings_count(&r->findings, GPW_WARNING) > 0, fail_on);
 }

@@ -37,6 +37,7 @@ cli_write_results(const struct cli *cli, struct gpw_analysis *a, const char *fai
 enum gpw_markup cli_markup(const struct cli *cli, bool markdown);
 
 /* fail_on is --fail-on's value, or NULL. */
+enum cli_status cli_verdict_of(bool invalid, bool warned, const char *fail_on);
 enum cli_status cli_verdict(const struct gpw_result *r, const char *fail_on);
 
 #endif

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/*
+ * The members of an archive, set aside to be read in any order. Their bytes go to a spool, packed
+ * again so that it stays about as small as the archive. A member's name is only ever a key.
+ */
+#ifndef GPW_IO_ARCHIVE_STORE_H
+#define GPW_IO_ARCHIVE_STORE_H
+
+#include <zstd.h>
+
+#include "base/names.h"
+#include "io/path.h"
+#include "trace/spool.h"
+
+#define GPW_STORE_BLOCK_BYTES ((size_t)64 << 10)
+
+struct gpw_member {
+	enum gpw_path_kind kind; /* absent for a link that leads to no file */
+	uint64_t start, end;	 /* a file's blocks in the spool */
+	char *link;		 /* a symbolic link's target, or NULL */
+	size_t child, sibling;	 /* 0 for none, since member 0 is the top folder */
+};
+
+/* A zeroed store is empty. */
+struct gpw_member_store {
+	struct gpw_names names; /* "" for the top, then "/run", "/run/x.csv" */
+	GPW_ARRAY(struct gpw_member) members;
+	struct gpw_spool spool;
+	ZSTD_CCtx *packer;
+};
+
+/*
+ * Finds or makes the member of that name, with the folders above it. It is valid until the next
+ * call; NULL when memory runs out.
+ */
+struct gpw_member *gpw_members_add(struct gpw_member_store *s, const char *name);
+
+/* By the name that it has in the archive, or NULL. */
+const struct gpw_member *gpw_members_find(const struct gpw_member_store *s, const char *name);
+
+/* Adds at most GPW_STORE_BLOCK_BYTES to the member that was last begun. */
+GPW_MUST_USE int gpw_members_write(struct gpw_member_store *s, struct gpw_member *m,
+				   struct gpw_span block, struct gpw_error *err);
+
+/* Follows the links, once all members are there. */
+GPW_MUST_USE int gpw_members_finish(struct gpw_member_store *s, struct gpw_error *err);
+
+GPW_MUST_USE int gpw_members_open(struct gpw_stream **out, const struct gpw_member_store *s,
+				  const struct gpw_member *m, struct gpw_error *err);
+void gpw_members_free(struct gpw_member_store *s);
+
+/* Fills an empty store from a zip or tar archive. */
+GPW_MUST_USE int gpw_members_read(struct gpw_member_store *s, struct gpw_input *in,
+				  struct gpw_error *err);
+
+#endif

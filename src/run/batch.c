@@ -1,0 +1,277 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "run/batch.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "run/walk.h"
+
+/* How far the workers may get ahead of one slow run. It bounds memory and open archives. */
+#define SPARE_JOBS 8
+
+struct job {
+	struct gpw_found_run run; /* with its own hold on the archive */
+	uint64_t number;
+	struct gpw_pool pool;
+	struct gpw_error failure;
+
+	struct gpw_buffer text; /* fails whenever the job lacks memory */
+	struct gpw_run_tally tally;
+	bool done;
+};
+
+/* The caller's thread walks, queues and delivers. The workers only analyse. */
+struct crew {
+	struct gpw_batch *batch;
+	uint64_t found;
+	struct job *ring;
+	size_t ring_size;
+	uint64_t delivered;
+	GPW_ARRAY(pthread_t) threads;
+
+	pthread_mutex_t lock; /* over what follows, and each job's `done` */
+	pthread_cond_t job_queued, job_done;
+	uint64_t queued, started;
+	bool closing;
+};
+
+static void count_result(struct gpw_run_tally *tally, const struct gpw_result *r)
+{
+	bool seen[GPW_ERROR + 1][GPW_CODE_COUNT] = { 0 };
+
+	tally->results++;
+	if (!gpw_result_valid(r))
+		tally->invalid++;
+	else if (gpw_findings_count(&r->findings, GPW_WARNING))
+		tally->warned++;
+	gpw_each (f, &r->findings.list)
+		for (enum gpw_code code = 0; code < GPW_CODE_COUNT; code++)
+			if (!seen[f->severity][code] && strcmp(f->code, gpw_code_name(code)) == 0) {
+				seen[f->severity][code] = true;
+				tally->with_code[f->severity][code]++;
+			}
+}
+
+static void add_tally(struct gpw_run_tally *sum, const struct gpw_run_tally *run)
+{
+	sum->runs++;
+	sum->results += run->results;
+	sum->invalid += run->invalid;
+	sum->warned += run->warned;
+	for (size_t severity = 0; severity <= GPW_ERROR; severity++)
+		for (size_t code = 0; code < GPW_CODE_COUNT; code++)
+			sum->with_code[severity][code] += run->with_code[severity][code];
+}
+
+static void put_result(const struct gpw_batch *batch, struct job *job, struct gpw_analysis *a)
+{
+	a->window.run = job->run.name;
+	count_result(&job->tally, &a->result);
+	batch->put(batch->context, &job->text, a);
+}
+
+static int put_windows(const struct gpw_batch *batch, struct job *job,
+		       const struct gpw_options *options)
+{
+	const struct gpw_result *result;
+	struct gpw_analysis *a;
+	int rc = gpw_analysis_open(&a, &job->run.path, 1, options, &job->failure);
+
+	while (rc >= 0 && (rc = gpw_analysis_next(a, &result, &job->failure)) > 0)
+		put_result(batch, job, a);
+	gpw_analysis_close(a);
+	return rc;
+}
+
+/* A lack of memory is no fault of the run, and would make the output depend on the workers. */
+static bool put_failure(const struct gpw_batch *batch, struct job *job,
+			const struct gpw_options *options)
+{
+	struct gpw_analysis *a = NULL;
+	struct gpw_error err;
+	bool done = job->failure.status != GPW_E_MEMORY &&
+		    gpw_analysis_from_failure(&a, &job->failure, options, &err) == 0;
+
+	if (done) {
+		a->window.file = NULL;
+		a->result.internal_error = NULL;
+		gpw_findings_free(&a->result.findings);
+		gpw_findings_add_error(&a->result.findings,
+				       job->run.is_bad_archive ? GPW_CODE_archive_unreadable
+							       : GPW_CODE_run_not_analysed,
+				       &job->failure);
+		done = !gpw_findings_failed(&a->result.findings);
+	}
+	if (done)
+		put_result(batch, job, a);
+	gpw_analysis_close(a);
+	return done;
+}
+
+static void do_job(const struct gpw_batch *batch, struct job *job)
+{
+	struct gpw_options options = *batch->options;
+
+	options.recursive = true;
+	options.tree = gpw_archive_tree(job->run.archive);
+	if ((job->run.failure || put_windows(batch, job, &options) < 0) &&
+	    !put_failure(batch, job, &options))
+		job->text.failed = true;
+}
+
+static struct job *job_at(const struct crew *crew, uint64_t place)
+{
+	return &crew->ring[place % crew->ring_size];
+}
+
+static void *work(void *context)
+{
+	struct crew *crew = context;
+
+	pthread_mutex_lock(&crew->lock);
+	while (!crew->closing) {
+		if (crew->started == crew->queued) {
+			pthread_cond_wait(&crew->job_queued, &crew->lock);
+			continue;
+		}
+
+		struct job *job = job_at(crew, crew->started++);
+
+		pthread_mutex_unlock(&crew->lock);
+		do_job(crew->batch, job);
+		pthread_mutex_lock(&crew->lock);
+		job->done = true;
+		pthread_cond_signal(&crew->job_done);
+	}
+	pthread_mutex_unlock(&crew->lock);
+	return NULL;
+}
+
+static void job_free(struct job *job)
+{
+	gpw_archive_release(job->run.archive);
+	gpw_pool_free(&job->pool);
+	gpw_buffer_free(&job->text);
+	memset(job, 0, sizeof *job);
+}
+
+/* The oldest job if it is done. It waits for that while more than `most_left` are undelivered. */
+static struct job *next_done(struct crew *crew, size_t most_left)
+{
+	struct job *job = job_at(crew, crew->delivered);
+
+	pthread_mutex_lock(&crew->lock);
+	while (!job->done && crew->queued - crew->delivered > most_left)
+		pthread_cond_wait(&crew->job_done, &crew->lock);
+	if (!job->done)
+		job = NULL;
+	pthread_mutex_unlock(&crew->lock);
+	return job;
+}
+
+static int deliver(struct crew *crew, size_t most_left, struct gpw_error *err)
+{
+	struct gpw_batch *batch = crew->batch;
+
+	for (struct job *job; (job = next_done(crew, most_left)); crew->delivered++) {
+		struct gpw_batch_run run = { job->run.name, job->number, job->run.progress,
+					     gpw_buffer_span(&job->text) };
+
+		if (job->text.failed)
+			return gpw_fail_memory(err);
+		add_tally(&batch->tally, &job->tally);
+		if (batch->take(batch->context, &run, err) < 0)
+			return -1;
+		job_free(job);
+	}
+	return 0;
+}
+
+/* gpw-archives(7) promises this hash: 64-bit FNV-1a, folded because its low bits mix poorly. */
+static uint64_t shard_of(const char *name, uint64_t shards)
+{
+	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+
+	for (; *name; name++)
+		hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001b3);
+	return ((hash >> 32) ^ (hash & UINT32_MAX)) % shards;
+}
+
+static int queue(void *context, const struct gpw_found_run *run, struct gpw_error *err)
+{
+	struct crew *crew = context;
+	const struct gpw_batch *batch = crew->batch;
+	struct job *job = job_at(crew, crew->queued);
+
+	crew->found++;
+	if (batch->shards && shard_of(run->name, batch->shards) != batch->shard)
+		return 0;
+	job->number = crew->found;
+	job->run = *run;
+	job->run.archive = gpw_archive_hold(run->archive);
+	job->run.path = gpw_pool_copy(&job->pool, run->path);
+	job->run.name = gpw_pool_copy(&job->pool, run->name);
+	if (run->failure) {
+		job->failure = *run->failure;
+		job->run.failure = &job->failure;
+	}
+	if (job->pool.failed)
+		return gpw_fail_memory(err);
+	pthread_mutex_lock(&crew->lock);
+	crew->queued++;
+	pthread_cond_signal(&crew->job_queued);
+	pthread_mutex_unlock(&crew->lock);
+	return deliver(crew, crew->ring_size - 1, err);
+}
+
+static int crew_start(struct crew *crew, size_t workers, struct gpw_error *err)
+{
+	crew->ring = calloc(2 * workers + SPARE_JOBS, sizeof *crew->ring);
+	if (!crew->ring || !gpw_reserve(&crew->threads, workers))
+		return gpw_fail_memory(err);
+	crew->ring_size = 2 * workers + SPARE_JOBS;
+	for (; crew->threads.n < workers; crew->threads.n++) {
+		errno = pthread_create(&crew->threads.v[crew->threads.n], NULL, work, crew);
+		/* Fewer workers give the same output. */
+		if (errno)
+			return crew->threads.n ? 0 : gpw_fail_errno(err, NULL, "start a thread");
+	}
+	return 0;
+}
+
+static void crew_end(struct crew *crew)
+{
+	pthread_mutex_lock(&crew->lock);
+	crew->closing = true;
+	pthread_cond_broadcast(&crew->job_queued);
+	pthread_mutex_unlock(&crew->lock);
+	gpw_each (thread, &crew->threads)
+		pthread_join(*thread, NULL);
+	for (size_t i = 0; i < crew->ring_size; i++)
+		job_free(&crew->ring[i]);
+	free(crew->threads.v);
+	free(crew->ring);
+}
+
+int gpw_batch_run(struct gpw_batch *batch, struct gpw_error *err)
+{
+	struct crew crew = {
+		.batch = batch,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.job_queued = PTHREAD_COND_INITIALIZER,
+		.job_done = PTHREAD_COND_INITIALIZER,
+	};
+	int rc = crew_start(&crew, GPW_MAX(batch->workers, 1), err);
+
+	if (rc == 0)
+		rc = gpw_walk(batch->paths, batch->options, queue, &crew, err);
+	if (rc == 0)
+		rc = deliver(&crew, 0, err);
+	crew_end(&crew);
+	if (rc == 0 && !crew.found)
+		return gpw_fail(err, GPW_E_MISSING,
+				batch->paths->n == 1 ? batch->paths->v[0] : NULL, 0,
+				"no run was found; name a folder or archive that holds power logs "
+				"and benchmark results");
+	return rc;
+}
