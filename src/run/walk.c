@@ -53,19 +53,21 @@ static int visit_failure(struct walk *w, struct place at, bool is_archive, struc
 	return w->visit(w->context, &run, err);
 }
 
-/* Both lists are in path order. */
+static bool is_among(const struct gpw_strings *paths, const char *path)
+{
+	gpw_each (other, paths)
+		if (strcmp(*other, path) == 0)
+			return true;
+	return false;
+}
+
 static int walk_entries(struct walk *w, struct place at, const struct gpw_strings *entries,
 			const struct gpw_strings *parts, struct gpw_error *err)
 {
-	size_t part = 0;
-
 	at.share /= (double)GPW_MAX(entries->n, 1);
 	gpw_each (path, entries) {
-		while (part < parts->n && strcmp(parts->v[part], *path) < 0)
-			part++;
 		at.path = *path;
-		if ((part == parts->n || strcmp(parts->v[part], *path) != 0) &&
-		    walk_entry(w, at, err) < 0)
+		if (!is_among(parts, *path) && walk_entry(w, at, err) < 0)
 			return -1;
 		at.from += at.share;
 	}
