@@ -1,6 +1,8 @@
 VERSION = 1.0.0
 
 prefix ?= /usr/local
+bindir ?= $(prefix)/bin
+mandir ?= $(prefix)/share/man
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
@@ -31,7 +33,7 @@ LIBRARY = $(BUILD)/libgpw.a
 TOOLS = $(patsubst tools/%.c,$(BUILD)/bin/%,$(TOOL_SOURCES))
 UNITS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 
-.PHONY: all setup demo check lint format clean
+.PHONY: all setup demo check check-slurm bench install uninstall lint format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -66,11 +68,34 @@ SAY = @$(if $(V),:,printf '  %-3s %s\n')
 setup:
 	@tools/setup.sh
 
+WITH_TOOLS = PATH="$(abspath $(BUILD))/bin:$$PATH"
+
 demo: all
-	@PATH="$(abspath $(BUILD))/bin:$$PATH" tools/demo.sh
+	@$(WITH_TOOLS) tools/demo.sh
 
 check: all $(UNITS)
-	@PATH="$(abspath $(BUILD))/bin:$$PATH" tests/run.sh $(UNITS) tests/cli/*_test.sh
+	@$(WITH_TOOLS) tests/run.sh $(UNITS) tests/cli/*_test.sh
+
+check-slurm: all
+	@tools/setup.sh slurm
+	@$(WITH_TOOLS) tests/slurm/cluster.sh tests/run.sh tests/slurm/*_test.sh
+
+bench: all
+	@tools/setup.sh bench
+	@for script in tests/bench/*.sh; do $(WITH_TOOLS) $$script || exit; done
+
+PAGES = $(notdir $(wildcard man/*.[157]))
+installed_page = "$(DESTDIR)$(mandir)/man$(subst .,,$(suffix $(1)))/$(1)"
+
+install: all
+	install -d "$(DESTDIR)$(bindir)"
+	install -m 755 $(TOOLS) "$(DESTDIR)$(bindir)"
+	install -m 755 tools/gpw-slurm.sh "$(DESTDIR)$(bindir)/gpw-slurm"
+	$(Q)$(foreach page,$(PAGES),install -D -m 644 man/$(page) $(call installed_page,$(page)) &&) :
+
+uninstall:
+	rm -f $(foreach tool,$(notdir $(TOOLS)) gpw-slurm,"$(DESTDIR)$(bindir)/$(tool)")
+	$(Q)rm -f $(foreach page,$(PAGES),$(call installed_page,$(page)))
 
 C_FILES = $(shell find include src tools tests -name '*.[ch]' | sort)
 SCRIPTS = .ci/run $(shell find tools tests -name '*.sh' | sort)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the packages that the build and "make check" need and that are missing.
-# With the argument "lint", also those of "make lint".
+# With the argument lint, bench or slurm, also those of "make lint", "bench" or "check-slurm".
 set -eu
 
 packages='gcc make libc6-dev libcsv-dev libcjson-dev libgsl-dev libcmocka-dev zlib1g-dev
@@ -10,8 +10,10 @@ linters='clang-format clang-tidy cppcheck shellcheck mandoc'
 case "$*" in
 '') ;;
 lint) packages="$packages $linters" ;;
+bench) packages="$packages time" ;;
+slurm) packages="$packages slurm-wlm munge" ;;
 *)
-	echo "usage: $0 [lint]" >&2
+	echo "usage: $0 [lint|bench|slurm]" >&2
 	exit 2
 	;;
 esac
