@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What a run's figures rest on: its findings, its GPUs, its files and its rules. */
+#include <math.h>
+
+#include "base/instant.h"
+#include "report/html_parts.h"
+
+#define MOST_FINDINGS 60
+#define MOST_OF_A_CODE 8
+#define MOST_GPUS 32
+#define MOST_INPUTS 16
+
+static void put_left_out(struct gpw_buffer *out, size_t count, const char *noun)
+{
+	if (count)
+		gpw_html(out, "<p class=note>Left out: %zu more %s%s, which the result has.</p>\n",
+			 count, noun, gpw_plural(count));
+}
+
+void gpw_html_put_place(struct gpw_buffer *out, const cJSON *object)
+{
+	const char *line = gpw_html_text_at(object, "line");
+
+	gpw_html(out, "%s%s%s", gpw_html_text_at(object, "source"), line ? ":" : "", line);
+}
+
+static void put_finding(struct gpw_buffer *out, const cJSON *f, const char *severity,
+			const char *tone)
+{
+	double stake_j = gpw_html_number_at(f, "joules_at_stake");
+	const char *hint = gpw_html_text_at(f, "hint");
+
+	gpw_html(out,
+		 "<li class=%s><p><span class=\"badge %s\">%s</span> <code><b>%s</b></code> "
+		 "<code class=place>",
+		 tone, tone, severity, gpw_html_text_at(f, "code"));
+	gpw_html_put_place(out, f);
+	gpw_html(out, "</code></p><p>%s", gpw_html_text_at(f, "message"));
+	if (stake_j > 0) {
+		gpw_html(out, " (");
+		gpw_html_put_si(out, stake_j, "J");
+		gpw_html(out, " at stake)");
+	}
+	if (hint)
+		gpw_html(out, "</p><p class=hint><b>What to do:</b> %s", hint);
+	gpw_html(out, "</p></li>\n");
+}
+
+struct severity {
+	const char *name, *tone;
+};
+
+static const struct severity severities[] = {
+	{ "error", "bad" },
+	{ "warning", "warn" },
+	{ "note", "plain" },
+};
+
+/* What is neither an error nor a warning is a note. */
+static const struct severity *severity_of(const cJSON *finding)
+{
+	const char *name = gpw_html_text_at(finding, "severity");
+	const struct severity *s = severities;
+
+	while (s < &severities[GPW_COUNT(severities) - 1] && (!name || strcmp(name, s->name) != 0))
+		s++;
+	return s;
+}
+
+struct shown_codes {
+	const char *v[MOST_FINDINGS];
+	size_t n;
+};
+
+/* A fault that a thousand GPUs share must not crowd out the one that a single GPU has. */
+static bool admit(struct shown_codes *shown, const cJSON *finding)
+{
+	const char *code = gpw_html_text_at(finding, "code");
+	size_t alike = 0;
+
+	if (!code || shown->n == MOST_FINDINGS)
+		return false;
+	for (size_t i = 0; i < shown->n; i++)
+		alike += strcmp(shown->v[i], code) == 0;
+	if (alike == MOST_OF_A_CODE)
+		return false;
+	shown->v[shown->n++] = code;
+	return true;
+}
+
+void gpw_html_put_findings(struct gpw_buffer *out, const struct gpw_entry *e)
+{
+	const cJSON *findings = gpw_html_list_at(e->json, "findings");
+	struct shown_codes shown = { 0 };
+
+	if (!findings)
+		return;
+	gpw_html(out, "<h2>Findings</h2>\n<ul class=findings>\n");
+	for (const struct severity *s = severities; s < severities + GPW_COUNT(severities); s++)
+		gpw_json_each (f, findings)
+			if (severity_of(f) == s && admit(&shown, f))
+				put_finding(out, f, s->name, s->tone);
+	gpw_html(out, "</ul>\n");
+	put_left_out(out, (size_t)cJSON_GetArraySize(findings) - shown.n, "finding");
+}
+
+static const struct column {
+	const char *heading;
+	const char *table; /* the result's key, which has an item for each GPU */
+	const char *key;   /* within that item, if it is an object */
+	bool needs_valid;
+} columns[] = {
+	{ "Energy, J", "per_gpu_energy_j", NULL, true },
+	{ "Lowest, W", "per_gpu_health", "min_power_w", false },
+	{ "Peak, W", "per_gpu_health", "max_power_w", false },
+	{ "Cap, W", "per_gpu_health", "power_cap_w", false },
+	{ "Busy, %", "per_gpu_health", "mean_gfx_pct", false },
+	{ "Clock, MHz", "per_gpu_health", "mean_gfx_clock_mhz", false },
+	{ "Peak, \u00b0C", "per_gpu_health", "peak_temp_c", false },
+	{ "Samples", "per_gpu_sample_counts", NULL, false },
+	{ "Longest gap, s", "per_gpu_max_sample_gap_s", NULL, false },
+	{ "Degenerate rows", "boundary_degenerate_rows", NULL, false },
+};
+
+static double value_in(const struct column *c, const cJSON *item)
+{
+	return gpw_json_number(c->key ? gpw_json_get(item, c->key) : item);
+}
+
+/* The column's table, or NULL if it would be empty. */
+static const cJSON *table_of(const struct column *c, const struct gpw_entry *e)
+{
+	const cJSON *table = gpw_json_get(e->json, c->table);
+
+	if (!cJSON_IsObject(table) || (c->needs_valid && !e->valid))
+		return NULL;
+	gpw_json_each (item, table)
+		if (!isnan(value_in(c, item)))
+			return table;
+	return NULL;
+}
+
+static void put_gpu(struct gpw_buffer *out, const struct gpw_entry *e, const char *id,
+		    const cJSON *const *tables)
+{
+	gpw_html(out, "<tr><th scope=row>%s <span class=muted>%s</span></th>", id,
+		 gpw_json_string(gpw_json_get(gpw_json_get(e->json, "per_gpu_role"), id)));
+	for (size_t i = 0; i < GPW_COUNT(columns); i++)
+		if (tables[i])
+			gpw_html_put_cell(out, value_in(&columns[i], gpw_json_get(tables[i], id)));
+	gpw_html(out, "</tr>\n");
+}
+
+void gpw_html_put_gpus(struct gpw_buffer *out, const struct gpw_entry *e)
+{
+	const cJSON *tables[GPW_COUNT(columns)];
+	/* Every form of sidecar has this one, while some lack "observed_gpu_ids". */
+	const cJSON *gpus = gpw_json_get(e->json, "per_gpu_sample_counts");
+	size_t count = 0;
+
+	if (!gpus)
+		gpus = gpw_json_get(e->json, "per_gpu_energy_j");
+	if (!cJSON_IsObject(gpus) || !gpus->child)
+		return;
+	gpw_html(out, "<h2>GPUs</h2>\n<div class=scroll><table class=sortable>\n"
+		      "<thead><tr><th>GPU</th>");
+	for (size_t i = 0; i < GPW_COUNT(columns); i++)
+		if ((tables[i] = table_of(&columns[i], e)))
+			gpw_html(out, "<th class=num>%s</th>", columns[i].heading);
+	gpw_html(out, "</tr></thead>\n<tbody>\n");
+	gpw_json_each (gpu, gpus)
+		if (count++ < MOST_GPUS)
+			put_gpu(out, e, gpu->string, tables);
+	gpw_html(out, "</tbody></table></div>\n");
+	put_left_out(out, count - GPW_MIN(count, MOST_GPUS), "GPU");
+}
+
+static void put_window(struct gpw_buffer *out, const cJSON *result)
+{
+	const cJSON *window = gpw_json_get(result, "benchmark_window");
+	int64_t start_ns;
+
+	if (!gpw_json_instant(gpw_json_get(window, "start_time_unix"), &start_ns))
+		return;
+	gpw_html(out, "<dt>Window</dt><dd>%g s from ",
+		 gpw_html_number_at(window, "integration_duration_s"));
+	gpw_put_instant(out, start_ns / 1000000 * 1000000);
+	gpw_html(out, "</dd>\n");
+}
+
+static void put_input(struct gpw_buffer *out, const cJSON *input)
+{
+	static const char *const keys[] = { "producer", "power_column", "timezone", "sha256" };
+
+	gpw_html(out, "<dd><code>%s</code>", gpw_html_text_at(input, "source"));
+	for (size_t i = 0; i < GPW_COUNT(keys); i++)
+		if (gpw_html_text_at(input, keys[i]))
+			gpw_html(out, " <span class=muted>&middot; %s</span>",
+				 gpw_html_text_at(input, keys[i]));
+	gpw_html(out, "</dd>\n");
+}
+
+void gpw_html_put_method(struct gpw_buffer *out, const struct gpw_entry *e)
+{
+	static const struct {
+		const char *name, *path;
+	} facts[] = {
+		{ "Window's source", "window_source" },
+		{ "Integration", "integration_method" },
+		{ "Gap allowed, s", "rules.max_gap_s" },
+		{ "GPUs chosen", "rules.gpus" },
+		{ "Internal error", "internal_error.message" },
+	};
+	const cJSON *inputs = gpw_html_list_at(e->json, "inputs");
+	const char *log = gpw_html_text_at(e->json, "telemetry_source");
+	size_t count = 0;
+
+	gpw_html(out, "<h2>How it was measured</h2>\n<dl class=facts>\n");
+	put_window(out, e->json);
+	for (size_t i = 0; i < GPW_COUNT(facts); i++)
+		if (gpw_html_text_at(e->json, facts[i].path))
+			gpw_html(out, "<dt>%s</dt><dd>%s</dd>\n", facts[i].name,
+				 gpw_html_text_at(e->json, facts[i].path));
+	gpw_html(out, "<dt>Files</dt>");
+	if (!inputs)
+		gpw_html(out, "<dd><code>%s</code></dd>\n", log ? log : e->source);
+	gpw_json_each (input, inputs)
+		if (count++ < MOST_INPUTS)
+			put_input(out, input);
+	gpw_html(out, "</dl>\n");
+	put_left_out(out, count - GPW_MIN(count, MOST_INPUTS), "file");
+}
