@@ -49,5 +49,6 @@ void gpw_audit_run(const struct gpw_audit *a)
 	gpw_check_identical(a);
 	gpw_check_idle(a);
 	gpw_check_outliers(a);
+	gpw_check_skew(a);
 	gpw_check_sample_count(a);
 }

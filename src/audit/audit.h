@@ -18,8 +18,19 @@ struct gpw_health {
 	double cap_w, at_cap_s;
 };
 
+/* A GPU's role in serving. GPUs are each other's peers only within one. */
+enum gpw_worker {
+	GPW_NO_WORKER,
+	GPW_PREFILL,
+	GPW_DECODE,
+	GPW_AGGREGATE,
+	GPW_WORKER_COUNT,
+};
+
 struct gpw_gpu {
-	const char *id;
+	const char *id, *host;
+	double clock_offset_s; /* already added to its times */
+	enum gpw_worker worker;
 	bool is_meter;
 	struct gpw_readings band, inside; /* borrowed: the rows near the window, and within it */
 	struct gpw_series curve;	  /* the band's usable rows */
@@ -81,6 +92,8 @@ void gpw_check_repeated_stamps(const struct gpw_audit *a, const struct gpw_gpu *
 void gpw_check_identical(const struct gpw_audit *a);
 void gpw_check_idle(const struct gpw_audit *a);
 void gpw_check_outliers(const struct gpw_audit *a);
+/* The GPUs are in order of host. */
+void gpw_check_skew(const struct gpw_audit *a);
 void gpw_check_sample_count(const struct gpw_audit *a);
 
 /* Runs them all. Lack of memory is remembered in the findings. */

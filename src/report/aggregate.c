@@ -8,6 +8,7 @@
 #include "io/output.h"
 #include "io/path.h"
 #include "report/result_json.h"
+#include "run/package.h"
 
 #define MOST_AUDIT_IDS 1024
 #define MOST_AUDIT_ID_BYTES 128
@@ -16,12 +17,6 @@
 static bool is_power_key(const char *key, struct gpw_span value)
 {
 	static const char *const others[] = {
-		"prefill_gpu_energy_j",
-		"prefill_avg_power_w",
-		"prefill_joules_per_input_token",
-		"decode_gpu_energy_j",
-		"decode_avg_power_w",
-		"decode_joules_per_output_token",
 		"power_invalid_reasons",
 		"power_audit",
 		"cpu_power_valid",
@@ -47,10 +42,15 @@ static bool is_power_key(const char *key, struct gpw_span value)
 	       gpw_span_holds(value, "\"avg_power_w\"");
 }
 
-static void put_audited_gpus(struct gpw_json_writer *w, const struct gpw_gpus *gpus)
+static void put_audited_text(struct gpw_json_writer *w, const char *key, const char *text)
+{
+	if (text && strlen(text) <= MOST_AUDIT_ID_BYTES)
+		gpw_json_put_string(w, key, text);
+}
+
+static void put_audited_samples(struct gpw_json_writer *w, const struct gpw_gpus *gpus)
 {
 	size_t samples = 0;
-	size_t listed = 0;
 	double gap_s = NAN;
 
 	gpw_each (gpu, gpus) {
@@ -60,6 +60,12 @@ static void put_audited_gpus(struct gpw_json_writer *w, const struct gpw_gpus *g
 	gpw_json_put_count(w, "sample_count", samples);
 	if (!isnan(gap_s))
 		gpw_json_put_double(w, "max_sample_gap_s", gap_s);
+}
+
+static void put_audited_ids(struct gpw_json_writer *w, const struct gpw_gpus *gpus)
+{
+	size_t listed = 0;
+
 	gpw_each (gpu, gpus) {
 		if (listed == MOST_AUDIT_IDS || strlen(gpu->id) > MOST_AUDIT_ID_BYTES)
 			continue;
@@ -85,7 +91,12 @@ static void put_audit_summary(struct gpw_json_writer *w, const struct gpw_result
 		gpw_json_put_int(w, "expected_gpu_count", expected->value);
 	gpw_json_put_count(w, "observed_gpu_count", r->gpus.n);
 	if (r->gpus.n)
-		put_audited_gpus(w, &r->gpus);
+		put_audited_samples(w, &r->gpus);
+	if (r->package) {
+		put_audited_text(w, "producer_sha", r->package->producer_commit);
+		put_audited_text(w, "exporter_image_sha256", r->package->exporter_sha256);
+	}
+	put_audited_ids(w, &r->gpus);
 }
 
 static void put_figures(struct gpw_json_writer *w, const struct gpw_result *r)
@@ -133,6 +144,7 @@ int gpw_aggregate_patch(const char *path, struct gpw_result *r, const char *side
 {
 	struct gpw_json_writer w = { 0 };
 
+	gpw_package_check_aggregate(r, path);
 	put_figures(&w, r);
 	if (sidecar)
 		put_audit_summary(&w, r, sidecar);

@@ -5,6 +5,8 @@
 
 #include "audit/counter.h"
 #include "base/number.h"
+#include "run/package.h"
+#include "run/roles.h"
 
 void gpw_json_put_reasons(struct gpw_json_writer *w, const char *key,
 			  const struct gpw_findings *findings)
@@ -136,6 +138,28 @@ static void put_snapshots(struct gpw_json_writer *w, const struct gpw_snapshots 
 	gpw_json_close(w);
 }
 
+void gpw_json_put_metrics(struct gpw_json_writer *w, const struct gpw_result *r, bool valid)
+{
+	gpw_json_open_object(w, "metrics");
+	for (enum gpw_metric m = 0; m < GPW_METRIC_COUNT; m++)
+		if (valid && !isnan(r->metrics[m]))
+			gpw_json_put_double(w, gpw_metric_keys[m], gpw_round(r->metrics[m], 6));
+	gpw_json_close(w);
+}
+
+static void put_roles(struct gpw_json_writer *w, const struct gpw_result *r)
+{
+	bool is_dcgm = r->package && r->package->kind == GPW_DCGM;
+
+	gpw_json_open_object(w, "per_gpu_role");
+	gpw_each (gpu, &r->gpus)
+		gpw_json_put_string(w, gpu->id,
+				    is_dcgm && gpu->worker == GPW_AGGREGATE
+					    ? "agg"
+					    : gpw_worker_name(gpu->worker));
+	gpw_json_close(w);
+}
+
 static void put_powerx_keys(struct gpw_json_writer *w, const struct gpw_result *r)
 {
 	static const char *const methods[] = {
@@ -162,11 +186,7 @@ static void put_powerx_keys(struct gpw_json_writer *w, const struct gpw_result *
 		gpw_json_put_count(w, d->id, d->rows);
 	gpw_json_close(w);
 	put_snapshots(w, r->snapshots);
-	gpw_json_open_object(w, "metrics");
-	for (enum gpw_metric m = 0; m < GPW_METRIC_COUNT; m++)
-		if (!isnan(gpw_result_get(r, m)))
-			gpw_json_put_double(w, gpw_metric_keys[m], gpw_round(r->metrics[m], 6));
-	gpw_json_close(w);
+	gpw_json_put_metrics(w, r, gpw_result_valid(r));
 	if (r->internal_error) {
 		gpw_json_open_object(w, "internal_error");
 		gpw_json_put_string(w, "type",
@@ -210,6 +230,12 @@ static void put_rules(struct gpw_json_writer *w, const struct gpw_result *r)
 	gpw_json_put_double(w, "max_power_w", gpw_max_power_w(o, meters_only));
 	gpw_json_put_string(w, "method", methods[o->method]);
 	gpw_json_put_string(w, "gpus", o->gpus);
+	if (o->host_offsets.n) {
+		gpw_json_open_array(w, "host_offsets");
+		gpw_each (pair, &o->host_offsets)
+			gpw_json_put_string(w, NULL, *pair);
+		gpw_json_close(w);
+	}
 	gpw_json_close(w);
 }
 
@@ -245,6 +271,10 @@ static void print(struct gpw_buffer *out, const struct gpw_result *r, enum gpw_j
 
 	gpw_json_open_object(&w, NULL);
 	put_powerx_keys(&w, r);
+	if (r->package || r->options->roles)
+		put_roles(&w, r);
+	if (r->package)
+		gpw_json_put_package(&w, r);
 	gpw_json_put_findings(&w, &r->findings);
 	gpw_json_put_string(&w, "window_source", r->window->source);
 	put_rules(&w, r);

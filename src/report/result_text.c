@@ -76,6 +76,19 @@ static void put_figures(const struct gpw_page *page, const struct gpw_result *r)
 			m[GPW_J_PER_QUERY], m[GPW_J_PER_INPUT_TOKEN], m[GPW_J_PER_TOKEN]);
 }
 
+/* `first` is the role's energy, the first of its three metrics. */
+static void put_role(const struct gpw_page *page, const struct gpw_result *r, const char *name,
+		     enum gpw_metric first, const char *token)
+{
+	if (isnan(gpw_result_get(r, first)))
+		return;
+	start_fact(page, name);
+	gpw_page_printf(page, "%.1f J; each GPU %.1f W mean", r->metrics[first],
+			r->metrics[first + 1]);
+	if (r->window->has_counts)
+		gpw_page_printf(page, "; %.5g J per %s token", r->metrics[first + 2], token);
+}
+
 static void put_counter(const struct gpw_page *page, const struct gpw_snapshots *s)
 {
 	if (s->trouble || !(s->delta_j > 0))
@@ -131,6 +144,8 @@ void gpw_page_result(const struct gpw_page *page, const struct gpw_result *r)
 	}
 	if (gpw_result_valid(r))
 		put_figures(page, r);
+	put_role(page, r, "Prefill", GPW_PREFILL_ENERGY_J, "input");
+	put_role(page, r, "Decode", GPW_DECODE_ENERGY_J, "output");
 	put_counter(page, r->snapshots);
 	gpw_buffer_putc(page->out, '\n');
 	put_gpus(page, r);

@@ -37,12 +37,21 @@ static void list_inputs(const struct gpw_analysis *a, struct gpw_window *w)
 		gpw_window_use(w, *file, "counter");
 	gpw_each (file, &own.used)
 		gpw_window_use(w, file->source, file->role);
+	gpw_each (file, &a->package.papers)
+		gpw_window_use(w, *file, "package");
 	if (a->plan.options.roles)
 		gpw_window_use(w, a->plan.options.roles, "roles");
 	if (strcmp(w->source, "trace") == 0)
 		gpw_each (trace, &a->plan.options.traces)
 			gpw_window_use(w, *trace, "trace");
 	free(own.used.v);
+}
+
+/* The native sidecar has the benchmark result's digest, asked for or not. */
+static bool is_digested(const struct gpw_analysis *a, const struct gpw_used_file *file)
+{
+	return a->plan.options.sha256 ||
+	       (a->package.kind == GPW_NATIVE && strcmp(file->role, "benchmark_result") == 0);
 }
 
 /* A file that the command line names is never in an archive. A sweep's windows share the logs'
@@ -56,6 +65,8 @@ static int digest_inputs(const struct gpw_analysis *a, struct gpw_window *w, str
 		const struct gpw_tree *tree = a->plan.options.tree;
 		char hex[65];
 
+		if (!is_digested(a, file))
+			continue;
 		if (w != first && i < first->used.n &&
 		    strcmp(first->used.v[i].source, file->source) == 0) {
 			file->sha256 = first->used.v[i].sha256;
@@ -74,17 +85,20 @@ static int digest_inputs(const struct gpw_analysis *a, struct gpw_window *w, str
 
 static int load(struct gpw_analysis *a, struct gpw_error *err)
 {
+	if (a->plan.options.power_dir && gpw_package_open(&a->package, &a->plan, err) < 0)
+		return -1;
 	if (!find_bands(&a->plan, &a->store.keep))
 		return gpw_fail_memory(err);
-	if (gpw_store_load(&a->store, &a->plan.logs, &a->plan.options, err) < 0)
+	if ((a->package.kind ? gpw_package_load(&a->package, &a->plan, &a->store, err)
+			     : gpw_store_load(&a->store, &a->plan.logs, &a->plan.options, err)) < 0)
 		return -1;
 	if (gpw_snapshots_check(&a->snapshots, &a->store, err) < 0)
 		return -1;
 	gpw_each (window, &a->plan.windows) {
-		if (window->from_telemetry)
+		if (window->from_telemetry && a->store.logs.n)
 			gpw_window_place_by_logs(window, &a->store);
 		list_inputs(a, window);
-		if (a->plan.options.sha256 && digest_inputs(a, window, err) < 0)
+		if (digest_inputs(a, window, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -98,6 +112,7 @@ static void start_result(struct gpw_analysis *a)
 		.store = &a->store,
 		.snapshots = &a->snapshots,
 		.window = &a->window,
+		.package = a->package.kind ? &a->package : NULL,
 	};
 }
 
@@ -153,6 +168,7 @@ void gpw_analysis_close(struct gpw_analysis *analysis)
 	gpw_result_free(&analysis->result);
 	gpw_snapshots_free(&analysis->snapshots);
 	gpw_store_free(&analysis->store);
+	gpw_package_free(&analysis->package);
 	gpw_plan_free(&analysis->plan);
 	free(analysis);
 }

@@ -3,11 +3,11 @@
 #ifndef GPW_RUN_ANALYSIS_H
 #define GPW_RUN_ANALYSIS_H
 
-#include "run/plan.h"
-#include "run/result.h"
+#include "run/package.h"
 
 struct gpw_analysis {
 	struct gpw_plan plan;
+	struct gpw_package package;
 	struct gpw_store store;
 	struct gpw_snapshots snapshots;
 

@@ -11,16 +11,6 @@
 /* Past this many, stretches of rows without a time merge, which errs toward doubt. */
 #define MOST_UNPLACED 100000
 
-struct ingest {
-	struct gpw_store *store;
-	size_t log;
-	struct gpw_names *keys; /* host and GPU, numbered as the devices are */
-	struct gpw_buffer key;
-	size_t device, source; /* of the sample before */
-	int64_t previous_ns;
-	size_t first_open; /* the unplaced rows from here on await the next time */
-};
-
 double gpw_max_power_w(const struct gpw_options *options, bool is_meter)
 {
 	if (!isnan(options->max_power_w))
@@ -34,7 +24,7 @@ int gpw_fail_read_error(struct gpw_error *err, const struct gpw_sample *sample)
 			"smi-parse failed here, so the samples are not complete; see its message");
 }
 
-static int add_device(struct ingest *in, const struct gpw_sample *s, struct gpw_error *err)
+static int add_device(struct gpw_ingest *in, const struct gpw_sample *s, struct gpw_error *err)
 {
 	struct gpw_store *store = in->store;
 
@@ -43,11 +33,13 @@ static int add_device(struct ingest *in, const struct gpw_sample *s, struct gpw_
 				"the logs have more devices than the limit of 65,536; check which "
 				"column holds the GPU's id");
 
+	const struct gpw_names *only = store->logs.v[in->log].only;
 	struct gpw_device d = {
 		.host = gpw_pool_copy(&store->pool, s->host),
 		.gpu = gpw_pool_copy(&store->pool, s->gpu),
 		.id = gpw_pool_printf(&store->pool, "%s/%s", s->host, s->gpu),
 		.log = in->log,
+		.clock_offset_ns = gpw_host_offset_ns(store->options, s->host),
 		.is_meter = s->is_meter,
 		.first_live.t_ns = -1,
 		.last_live.t_ns = -1,
@@ -58,11 +50,13 @@ static int add_device(struct ingest *in, const struct gpw_sample *s, struct gpw_
 	d.selected |= gpw_selection_meets(&store->selection, d.gpu);
 	d.selected |= gpw_selection_meets(&store->selection, d.id);
 	d.selected |= gpw_selection_meets(&store->selection, s->uuid);
+	if (only && *s->gpu && gpw_names_find(only, gpw_span_of(s->gpu)) == GPW_NO_NAME)
+		d.selected = false;
 	return !store->pool.failed && gpw_append(&store->devices, d) ? 0 : gpw_fail_memory(err);
 }
 
 /* Devices come round in the same order every tick, which spares most rows the look-up. */
-static int find_device(struct ingest *in, const struct gpw_sample *s, struct gpw_error *err)
+static int find_device(struct gpw_ingest *in, const struct gpw_sample *s, struct gpw_error *err)
 {
 	struct gpw_store *store = in->store;
 	size_t before = in->device;
@@ -74,7 +68,7 @@ static int find_device(struct ingest *in, const struct gpw_sample *s, struct gpw
 		gpw_buffer_putc(&in->key, '\n');
 		gpw_buffer_puts(&in->key, s->gpu);
 		next = in->key.failed ? GPW_NO_NAME
-				      : gpw_names_add(in->keys, gpw_buffer_span(&in->key));
+				      : gpw_names_add(&store->keys, gpw_buffer_span(&in->key));
 		if (next == GPW_NO_NAME)
 			return gpw_fail_memory(err);
 		if (next == store->devices.n && add_device(in, s, err) < 0)
@@ -86,7 +80,7 @@ static int find_device(struct ingest *in, const struct gpw_sample *s, struct gpw
 	return 0;
 }
 
-static int find_source(struct ingest *in, const struct gpw_sample *s, struct gpw_error *err)
+static int find_source(struct gpw_ingest *in, const struct gpw_sample *s, struct gpw_error *err)
 {
 	struct gpw_names *sources = &in->store->sources;
 
@@ -134,7 +128,7 @@ static float to_float(double value)
 	return fabs(value) < 1e30 ? (float)value : NAN;
 }
 
-static struct gpw_reading reading_of(const struct ingest *in, const struct gpw_sample *s)
+static struct gpw_reading reading_of(const struct gpw_ingest *in, const struct gpw_sample *s)
 {
 	return (struct gpw_reading){
 		.t_ns = s->time_ns,
@@ -150,7 +144,7 @@ static struct gpw_reading reading_of(const struct ingest *in, const struct gpw_s
 	};
 }
 
-static bool add_unplaced(struct ingest *in, const struct gpw_reading *row)
+static bool add_unplaced(struct gpw_ingest *in, const struct gpw_reading *row)
 {
 	struct gpw_store *store = in->store;
 	struct gpw_unplaced fresh = { { in->previous_ns, INT64_MAX }, *row, 1 };
@@ -167,7 +161,7 @@ static bool add_unplaced(struct ingest *in, const struct gpw_reading *row)
 	return true;
 }
 
-static void note_time(struct ingest *in, int64_t t_ns)
+static void note_time(struct gpw_ingest *in, int64_t t_ns)
 {
 	struct gpw_store *store = in->store;
 	struct gpw_stored_log *log = &store->logs.v[in->log];
@@ -199,11 +193,15 @@ static void note_reading(struct gpw_device *d, const struct gpw_reading *row)
 }
 
 /* False: out of memory. */
-static bool add_row(struct ingest *in, struct gpw_device *d, const struct gpw_sample *s)
+static bool add_row(struct gpw_ingest *in, struct gpw_device *d, const struct gpw_sample *s)
 {
 	struct gpw_reading row = reading_of(in, s);
 	bool damaged = row.flaw == GPW_FLAW_MALFORMED || row.flaw == GPW_FLAW_TRUNCATED;
 
+	if (s->has_time && d->clock_offset_ns)
+		row.t_ns =
+			GPW_MAX(0, GPW_MIN(row.t_ns, GPW_LAST_NS - GPW_MAX(d->clock_offset_ns, 0)) +
+					   d->clock_offset_ns);
 	if (!d->sound && (!damaged || !d->first_row.line))
 		d->first_row = row;
 	if (s->status == GPW_SAMPLE_SECONDARY) {
@@ -227,7 +225,7 @@ static bool add_row(struct ingest *in, struct gpw_device *d, const struct gpw_sa
 		gpw_append(&d->counter, ((struct gpw_point){ row.t_ns, s->energy_j })));
 }
 
-static int add_sample(struct ingest *in, const struct gpw_sample *s, struct gpw_error *err)
+int gpw_ingest_sample(struct gpw_ingest *in, const struct gpw_sample *s, struct gpw_error *err)
 {
 	if (s->status == GPW_SAMPLE_READ_ERROR)
 		return gpw_fail_read_error(err, s);
@@ -240,27 +238,35 @@ static int add_sample(struct ingest *in, const struct gpw_sample *s, struct gpw_
 	return add_row(in, &in->store->devices.v[in->device], s) ? 0 : gpw_fail_memory(err);
 }
 
-int gpw_store_ingest(struct gpw_store *store, size_t log, struct gpw_names *keys,
-		     struct gpw_error *err)
+struct gpw_ingest gpw_ingest_start(struct gpw_store *store, size_t log)
 {
-	struct gpw_stored_log *stored = &store->logs.v[log];
-	struct ingest in = {
+	return (struct gpw_ingest){
 		.store = store,
 		.log = log,
-		.keys = keys,
 		.device = NO_DEVICE,
 		.source = GPW_NO_NAME,
 		.previous_ns = -1,
 		.first_open = store->unplaced.n,
 	};
+}
+
+void gpw_ingest_end(struct gpw_ingest *in)
+{
+	gpw_buffer_free(&in->key);
+}
+
+int gpw_store_ingest(struct gpw_store *store, size_t log, struct gpw_error *err)
+{
+	struct gpw_stored_log *stored = &store->logs.v[log];
+	struct gpw_ingest in = gpw_ingest_start(store, log);
 	const struct gpw_sample *sample;
 	struct gpw_log *reader;
 	int rc = gpw_log_open(&reader, &stored->request, store->options, &stored->info, err);
 
 	while (rc == 0 && (rc = gpw_log_next(reader, &sample, err)) > 0 &&
-	       (rc = add_sample(&in, sample, err)) == 0)
+	       (rc = gpw_ingest_sample(&in, sample, err)) == 0)
 		;
 	gpw_log_close(reader);
-	gpw_buffer_free(&in.key);
+	gpw_ingest_end(&in);
 	return rc;
 }

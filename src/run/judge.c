@@ -4,7 +4,8 @@
 #include <math.h>
 
 #include "energy/percentile.h"
-#include "run/result.h"
+#include "run/package_dcgm.h"
+#include "run/package_native.h"
 
 /* The client times itself by another clock than it stamps with, so the two may differ a little. */
 static void check_duration(struct gpw_result *r)
@@ -31,6 +32,9 @@ static bool gather_gpus(struct gpw_result *r)
 	gpw_each (d, &r->store->devices) {
 		struct gpw_gpu gpu = {
 			.id = d->id,
+			.host = d->host,
+			.clock_offset_s = gpw_seconds(d->clock_offset_ns),
+			.worker = d->worker,
 			.is_meter = d->is_meter,
 			.band = gpw_readings_within(&d->rows, gpw_band_of(window, r->options)),
 			.inside = gpw_readings_within(&d->rows, window),
@@ -107,6 +111,38 @@ static bool take_percentiles(struct gpw_result *r)
 	return done;
 }
 
+/* Fills a role's three metrics, of which `first` is the energy. */
+static void take_role(struct gpw_result *r, enum gpw_worker worker, enum gpw_work tokens,
+		      enum gpw_metric first)
+{
+	double energy_j = 0;
+	size_t gpus = 0;
+
+	gpw_each (gpu, &r->gpus)
+		if (gpu->worker == worker) {
+			energy_j += gpu->energy_j;
+			gpus++;
+		}
+	if (!gpus)
+		return;
+	r->metrics[first] = energy_j;
+	r->metrics[first + 1] = energy_j / gpw_interval_s(r->window->span) / (double)gpus;
+	if (r->window->has_counts)
+		r->metrics[first + 2] = energy_j / (double)r->window->counts[tokens];
+}
+
+static void check_roles(struct gpw_result *r)
+{
+	gpw_each (gpu, &r->gpus) {
+		struct gpw_site site = gpw_site_of(&r->store->sources, gpu->id, gpu->band.v);
+
+		site.joules = gpu->energy_j;
+		if (!gpu->worker)
+			gpw_findings_add(&r->findings, GPW_CODE_gpu_without_role, site,
+					 "%s gives GPU %s no role", r->options->roles, gpu->id);
+	}
+}
+
 static bool take_metrics(struct gpw_result *r)
 {
 	const struct gpw_window *w = r->window;
@@ -130,6 +166,8 @@ static bool take_metrics(struct gpw_result *r)
 		m[GPW_J_PER_TOKEN] = energy_j / ((double)w->counts[GPW_INPUT_TOKENS] +
 						 (double)w->counts[GPW_OUTPUT_TOKENS]);
 	}
+	take_role(r, GPW_PREFILL, GPW_INPUT_TOKENS, GPW_PREFILL_ENERGY_J);
+	take_role(r, GPW_DECODE, GPW_OUTPUT_TOKENS, GPW_DECODE_ENERGY_J);
 	if (!isfinite(m[GPW_AVG_TOTAL_W] + m[GPW_P90_TOTAL_W]))
 		gpw_findings_add(&r->findings, GPW_CODE_non_finite_power_metric,
 				 (struct gpw_site){ 0 },
@@ -152,6 +190,8 @@ static bool judge_telemetry(struct gpw_result *r)
 	gpw_each (gpu, &r->gpus)
 		gpw_judge_coverage(r, gpu);
 	gpw_judge_counters(r);
+	if (r->options->roles)
+		check_roles(r);
 	gpw_audit_run(&(struct gpw_audit){
 		.window = r->window->span,
 		.gpus = &r->gpus,
@@ -171,7 +211,8 @@ static bool judge_run(struct gpw_result *r)
 				 (struct gpw_site){ 0 }, "--expected-num-gpus is %" PRId64,
 				 expected->value);
 	gpw_findings_merge(&r->findings, &r->store->findings);
-	if (gpw_findings_count(&r->store->findings, GPW_ERROR))
+	/* A package that yields no log says why. */
+	if (gpw_findings_count(&r->store->findings, GPW_ERROR) || !r->store->logs.n)
 		return true;
 	if (r->window->placed)
 		return judge_telemetry(r);
@@ -182,13 +223,19 @@ static bool judge_run(struct gpw_result *r)
 
 int gpw_result_judge(struct gpw_result *r, struct gpw_error *err)
 {
+	enum gpw_package_kind package = r->package ? r->package->kind : GPW_NO_PACKAGE;
+
 	for (size_t i = 0; i < GPW_METRIC_COUNT; i++)
 		r->metrics[i] = NAN;
 	if (r->window->placed)
 		check_duration(r);
 	gpw_findings_merge(&r->findings, &r->window->findings);
+	if (package == GPW_NATIVE)
+		gpw_native_judge(r);
 	if ((r->window->placed || r->window->from_telemetry) && !judge_run(r))
 		return gpw_fail_memory(err);
 	gpw_findings_merge(&r->findings, &r->snapshots->findings);
+	if (package == GPW_DCGM && gpw_dcgm_judge(r, err) < 0)
+		return -1;
 	return gpw_findings_failed(&r->findings) ? gpw_fail_memory(err) : 0;
 }

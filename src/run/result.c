@@ -15,6 +15,12 @@ const char *const gpw_metric_keys[GPW_METRIC_COUNT] = {
 	"joules_per_input_token",
 	"joules_per_output_token",
 	"joules_per_total_token",
+	"prefill_gpu_energy_j",
+	"prefill_avg_power_w",
+	"prefill_joules_per_input_token",
+	"decode_gpu_energy_j",
+	"decode_avg_power_w",
+	"decode_joules_per_output_token",
 };
 
 bool gpw_result_valid(const struct gpw_result *result)

@@ -22,6 +22,12 @@ enum gpw_metric {
 	GPW_J_PER_INPUT_TOKEN,
 	GPW_J_PER_OUTPUT_TOKEN,
 	GPW_J_PER_TOKEN,
+	GPW_PREFILL_ENERGY_J,
+	GPW_PREFILL_AVG_POWER_W,
+	GPW_PREFILL_J_PER_INPUT_TOKEN,
+	GPW_DECODE_ENERGY_J,
+	GPW_DECODE_AVG_POWER_W,
+	GPW_DECODE_J_PER_OUTPUT_TOKEN,
 	GPW_METRIC_COUNT,
 };
 
@@ -38,12 +44,17 @@ struct gpw_result {
 	const struct gpw_store *store;
 	const struct gpw_snapshots *snapshots;
 	const struct gpw_window *window;
+	const struct gpw_package *package; /* or NULL */
 
 	struct gpw_gpus gpus; /* those observed; each one's owner is its struct gpw_device */
 	GPW_ARRAY(struct gpw_degenerate) degenerate; /* in the order first seen */
 	double metrics[GPW_METRIC_COUNT];	     /* read them through gpw_result_get() */
 	struct gpw_findings findings;
 	const struct gpw_error *internal_error; /* what kept the analysis from running, or NULL */
+
+	/* A DCGM package's record of this window. Its figures outlive another window's failure. */
+	const struct gpw_dcgm_window *package_window;
+	bool package_window_valid;
 };
 
 /* NAN if the result is invalid, or the window lacks that count. */
@@ -52,7 +63,7 @@ double gpw_result_get(const struct gpw_result *r, enum gpw_metric metric);
 /* The window and as much on either side as --max-gap. */
 struct gpw_interval gpw_band_of(struct gpw_interval window, const struct gpw_options *options);
 
-/* Fills a result whose first four members are set. Free it even after a failure. */
+/* Fills a result whose first five members are set. Free it even after a failure. */
 GPW_MUST_USE int gpw_result_judge(struct gpw_result *r, struct gpw_error *err);
 void gpw_result_free(struct gpw_result *r);
 

@@ -3,7 +3,12 @@
 
 #include <math.h>
 
+#include "base/number.h"
 #include "io/path.h"
+#include "run/roles.h"
+
+/* Some thirty years. */
+#define MOST_OFFSET_S 1e9
 
 static void lacks_column(struct gpw_store *store, const struct gpw_stored_log *log,
 			 enum gpw_code code, const char *what)
@@ -61,7 +66,6 @@ static int read_logs(struct gpw_store *store, const struct gpw_strings *paths,
 		     struct gpw_error *err)
 {
 	struct gpw_aliases aliases = { 0 };
-	struct gpw_names keys = { 0 };
 	int rc = gpw_reserve(&store->logs, paths->n) ? 0 : gpw_fail_memory(err);
 
 	for (size_t i = 0; rc == 0 && i < paths->n; i++) {
@@ -72,7 +76,7 @@ static int read_logs(struct gpw_store *store, const struct gpw_strings *paths,
 			.request.host = gpw_log_host(&store->pool, paths, i, store->options),
 			.request.aliases = &aliases,
 		};
-		if (gpw_store_ingest(store, i, &keys, err) < 0)
+		if (gpw_store_ingest(store, i, err) < 0)
 			rc = judge_failure(store, log, err);
 		else
 			check_columns(store, log);
@@ -80,7 +84,6 @@ static int read_logs(struct gpw_store *store, const struct gpw_strings *paths,
 		gpw_findings_merge(&store->findings, &log->info.findings);
 	}
 	gpw_aliases_free(&aliases);
-	gpw_names_free(&keys);
 	return rc;
 }
 
@@ -154,23 +157,98 @@ static bool finish_devices(struct gpw_store *store)
 		}
 	}
 	gpw_each (d, &store->devices)
-		if (!d->host[0] || (!store->several_hosts && (!host || strcmp(host, d->host) == 0)))
+		if (d->package_id)
+			d->id = d->package_id;
+		else if (!d->host[0] ||
+			 (!store->several_hosts && (!host || strcmp(host, d->host) == 0)))
 			d->id = d->gpu;
 	gpw_sort(&store->devices, by_host_and_gpu);
 	return done;
 }
 
+/* False unless the pair is HOST=SECONDS. */
+static bool parse_offset(const char *pair, struct gpw_span *host, int64_t *offset_ns)
+{
+	struct gpw_span seconds = gpw_span_of(pair);
+	double offset_s;
+
+	if (!gpw_span_next_item(&seconds, '=', host) || !gpw_parse_double(seconds, &offset_s) ||
+	    fabs(offset_s) > MOST_OFFSET_S)
+		return false;
+	*offset_ns = llround(offset_s * 1e9);
+	return true;
+}
+
+int64_t gpw_host_offset_ns(const struct gpw_options *options, const char *host)
+{
+	struct gpw_span named;
+	int64_t offset_ns;
+
+	/* The last one counts, as with any option. */
+	for (size_t i = options->host_offsets.n; i-- > 0;)
+		if (parse_offset(options->host_offsets.v[i], &named, &offset_ns) &&
+		    gpw_span_is(named, host))
+			return offset_ns;
+	return 0;
+}
+
+static bool has_host(const struct gpw_store *store, struct gpw_span host)
+{
+	gpw_each (d, &store->devices)
+		if (gpw_span_is(host, d->host))
+			return true;
+	return false;
+}
+
+static int check_offsets(const struct gpw_store *store, struct gpw_error *err)
+{
+	struct gpw_span host;
+	int64_t offset_ns;
+
+	gpw_each (pair, &store->options->host_offsets) {
+		if (!parse_offset(*pair, &host, &offset_ns))
+			return gpw_fail_usage(err,
+					      "--host-offset cannot be '%s'; give HOST=SECONDS, "
+					      "such as node2=-1.5",
+					      *pair);
+		if (!has_host(store, host))
+			return gpw_fail_usage(
+				err,
+				"--host-offset names the host '%.*s', which no log has; name it as "
+				"the result does, or name the logs with --host",
+				GPW_QUOTE(host));
+	}
+	return 0;
+}
+
+int gpw_store_start(struct gpw_store *store, const struct gpw_options *options,
+		    struct gpw_error *err)
+{
+	store->options = options;
+	return gpw_selection_parse(&store->selection, options->gpus, err);
+}
+
+int gpw_store_finish(struct gpw_store *store, struct gpw_error *err)
+{
+	const char *roles = store->options->roles;
+
+	if (!finish_devices(store))
+		return gpw_fail_memory(err);
+	/* A log that could not be read has a verdict of its own, and explains an unknown host. */
+	if (store->devices.n && !gpw_findings_count(&store->findings, GPW_ERROR) &&
+	    (check_offsets(store, err) < 0 || (roles && gpw_roles_assign(store, roles, err) < 0)))
+		return -1;
+	return store->pool.failed || gpw_findings_failed(&store->findings) ? gpw_fail_memory(err)
+									   : 0;
+}
+
 int gpw_store_load(struct gpw_store *store, const struct gpw_strings *paths,
 		   const struct gpw_options *options, struct gpw_error *err)
 {
-	store->options = options;
-
-	if (gpw_selection_parse(&store->selection, options->gpus, err) < 0 ||
+	if (gpw_store_start(store, options, err) < 0 ||
 	    gpw_log_check_paths(paths, options, err) < 0 || read_logs(store, paths, err) < 0)
 		return -1;
-	if (!finish_devices(store) || store->pool.failed || gpw_findings_failed(&store->findings))
-		return gpw_fail_memory(err);
-	return 0;
+	return gpw_store_finish(store, err);
 }
 
 void gpw_store_free(struct gpw_store *store)
@@ -188,6 +266,7 @@ void gpw_store_free(struct gpw_store *store)
 	free(store->unplaced.v);
 	gpw_selection_free(&store->selection);
 	gpw_names_free(&store->sources);
+	gpw_names_free(&store->keys);
 	gpw_findings_free(&store->findings);
 	gpw_pool_free(&store->pool);
 	*store = (struct gpw_store){ 0 };

@@ -3,6 +3,7 @@
 #ifndef GPW_RUN_STORE_H
 #define GPW_RUN_STORE_H
 
+#include "audit/audit.h"
 #include "audit/overlap.h"
 #include "energy/stream.h"
 #include "run/selection.h"
@@ -10,8 +11,11 @@
 
 struct gpw_device {
 	const char *host, *gpu;
-	const char *id; /* gpu, or host/gpu where there are several hosts */
-	size_t log;	/* the first that has it */
+	const char *id;		/* gpu, or host/gpu where there are several hosts */
+	size_t log;		/* the first that has it */
+	const char *package_id; /* becomes the id, if a package gives one */
+	enum gpw_worker worker;
+	int64_t clock_offset_ns; /* added to its times */
 	bool selected;
 	bool sound;	/* some whole row names it; else its id may be a glued row's debris */
 	bool secondary; /* some row of it was spoken for by another device */
@@ -38,6 +42,7 @@ struct gpw_unplaced {
 
 struct gpw_stored_log {
 	struct gpw_log_request request;
+	const struct gpw_names *only; /* the GPUs that took part; NULL for all */
 	struct gpw_log_info info;
 	uint64_t timed_rows;
 	struct gpw_interval span; /* of those */
@@ -52,6 +57,7 @@ struct gpw_store {
 	GPW_ARRAY(struct gpw_device) devices; /* in PowerX's order, once loaded */
 	GPW_ARRAY(struct gpw_unplaced) unplaced;
 	struct gpw_names sources;
+	struct gpw_names keys; /* host and GPU, numbered as the devices are while loading */
 	bool several_hosts;
 
 	/* About the files, whatever the window. After an error here there is nothing to judge. */
@@ -63,6 +69,14 @@ struct gpw_store {
 GPW_MUST_USE int gpw_store_load(struct gpw_store *store, const struct gpw_strings *paths,
 				const struct gpw_options *options, struct gpw_error *err);
 void gpw_store_free(struct gpw_store *store);
+
+/* The first and last steps of gpw_store_load(), for a package, which adds its own logs between. */
+GPW_MUST_USE int gpw_store_start(struct gpw_store *store, const struct gpw_options *options,
+				 struct gpw_error *err);
+GPW_MUST_USE int gpw_store_finish(struct gpw_store *store, struct gpw_error *err);
+
+/* What --host-offset gives the host; 0 if nothing. */
+int64_t gpw_host_offset_ns(const struct gpw_options *options, const char *host);
 
 /* True for a device whose rows count as those of a GPU of this run. */
 static inline bool gpw_device_counts(const struct gpw_device *d)
@@ -76,8 +90,22 @@ int gpw_fail_read_error(struct gpw_error *err, const struct gpw_sample *sample);
 /* The highest reading that is believed. */
 double gpw_max_power_w(const struct gpw_options *options, bool is_meter);
 
-/* Reads one log's samples into the store. For gpw_store_load(). */
-GPW_MUST_USE int gpw_store_ingest(struct gpw_store *store, size_t log, struct gpw_names *keys,
-				  struct gpw_error *err);
+/* Reads one log's samples into the store. */
+GPW_MUST_USE int gpw_store_ingest(struct gpw_store *store, size_t log, struct gpw_error *err);
+
+/* The same, a sample at a time, for a log that has a reader of its own. */
+struct gpw_ingest {
+	struct gpw_store *store;
+	size_t log;
+	struct gpw_buffer key;
+	size_t device, source; /* of the sample before */
+	int64_t previous_ns;
+	size_t first_open; /* the unplaced rows from here on await the next time */
+};
+
+struct gpw_ingest gpw_ingest_start(struct gpw_store *store, size_t log);
+GPW_MUST_USE int gpw_ingest_sample(struct gpw_ingest *in, const struct gpw_sample *s,
+				   struct gpw_error *err);
+void gpw_ingest_end(struct gpw_ingest *in);
 
 #endif

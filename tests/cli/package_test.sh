@@ -1,0 +1,375 @@
+#!/bin/bash
+# PowerX's native and DCGM packages, invented here. Prefill draws 461 W, and decode 691.5 W.
+# shellcheck source=tests/cli/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/cli/runs.sh
+. "$(dirname "$0")/runs.sh"
+
+unset POWER_PRODUCER_SHA POWER_RESULT_ROOT
+SHA=0123456789012345678901234567890123456789
+NODE=LOGS/native_power/node-1
+MANIFEST=LOGS/power/manifest.json
+SAMPLES=LOGS/power/samples.csv
+WINDOW=LOGS/power/windows/c8.json
+
+# change FILE FILTER
+change() {
+	jq "$2" "$1" >changed
+	mv changed "$1"
+}
+
+# node RANK ROLE VENDOR: it has two GPUs, and used the one whose index is its rank.
+node() {
+	local folder=LOGS/native_power/node-$1 end
+	mkdir -p "$folder"
+	ramps >"$folder/gpu_metrics.csv"
+	for end in '' _end; do
+		if [ "$3" = amd ]; then
+			echo "[{\"gpu\":0,\"uuid\":\"u$1a\"},{\"gpu\":1,\"uuid\":\"u$1b\"}]" \
+				>"$folder/gpu_metrics_devices$end.json"
+		else
+			printf 'index, uuid\n0, u%sa\n1, u%sb\n' "$1" "$1" >"$folder/gpu_metrics_identity$end.csv"
+		fi
+	done
+	jq -n "{schema_version: 1, collector: \"inferencex-native-smi\", vendor: \"$3\", node: \"n$1\",
+		rank: $1, role: \"$2\", selected_gpu_indices: [$1], expected_num_nodes: 2, job_id: \"7\",
+		collector_revision: \"r1\", clock_source: \"utc_ntp\", clock_synchronized: true,
+		collection_start_unix: $T0, collection_end_unix: ($T0 + 60), lifecycle: \"complete\",
+		collector_exit_code: 0}" >"$folder/manifest.json"
+}
+
+native() {
+	rm -rf LOGS
+	POWER_DIR=LOGS/native_power
+	bench .
+	node 0 prefill amd
+	node 1 decode nvidia
+}
+
+dcgm() {
+	rm -rf LOGS
+	POWER_DIR=LOGS/power
+	mkdir -p LOGS/power/windows
+	bench '.max_concurrency = 8'
+	cp bench.json LOGS/c8.json
+	ramps | awk -F, -v t0="$T0" '
+		NR == 1 { print "schema_version,timestamp_unix,scrape_seq,hostname,gpu_index,gpu_uuid,power_w" }
+		NR > 1 { print "1," $1 ".0," $1 - t0 ",h" $2 ",0,u" $2 "," $3 }' >"$SAMPLES"
+	jq '{schema_version: 1, clock_source: "head_node_unix_clock", benchmark_type: "custom",
+		concurrency: 8, status: "completed", reason: null, result_path: "c8.json",
+		benchmark_start_time_unix, benchmark_end_time_unix, duration}' bench.json >"$WINDOW"
+	jq -n --arg sha "$SHA" --argjson t "$T0" '{benchmark_type: "custom", concurrency: 8} as $w | {
+		schema_version: 1, producer: "srt-slurm.dcgm-power", producer_git_commit: $sha, unit: "W",
+		status: "complete", source_metric: "m", power_scope: "s", started_at_unix: $t,
+		timestamp_source: "head_node_unix_clock", stopped_at_unix: ($t + 60), required: true,
+		sample_interval_seconds: 1, request_timeout_seconds: 2, scrape_count: 61,
+		sample_row_count: 122, reason_codes: [], publication_valid: true, artifact_errors: [],
+		dcgm_exporter: {container_image_resolved: "x", container_image_sha256: "abc"},
+		expected_devices: [0, 1] | map({hostname: "h\(.)", gpu_index: 0, assignments: [{
+			worker_role: ["prefill", "decode"][.], worker_index: 0, worker_process: 0,
+			het_group: null}]}),
+		observed_devices: [0, 1] | map({hostname: "h\(.)", gpu_index: 0, gpu_uuids: ["u\(.)"],
+			first_sample_time_unix: $t, last_sample_time_unix: ($t + 60)}),
+		expected_windows: [$w],
+		window_validations: [$w + {window_file: "windows/c8.json", power_coverage_valid: true,
+			reason_codes: [], per_device_max_sample_gap_seconds: {"h0/u0": 1, "h1/u1": 1}}]}' \
+		>"$MANIFEST"
+}
+
+package() {
+	run "$1" power-window --power-dir "$POWER_DIR" --bench-result bench.json --prefill-gpus 1 \
+		--decode-gpus 1 --expected-producer-sha "$SHA" "${@:2}"
+}
+
+is_healthy() {
+	package 0
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	near .metrics.prefill_joules_per_input_token 4.61
+	near .metrics.decode_avg_power_w 691.5
+}
+
+# gives REASONS [OPTION...]: the reasons start so.
+gives() {
+	package 1 "${@:2}"
+	jq -r '.reasons | join(" ")' out >reasons
+	has reasons "^$1"
+	json .metrics '{}'
+}
+
+# node_gives FILTER REASONS
+node_gives() {
+	native
+	change "$NODE/manifest.json" "$1"
+	gives "$2"
+}
+
+detail() {
+	gives native_node_invalid
+	json '.node_errors | map(.node + " " + .detail)' "[\"node-1 $1\"]"
+}
+
+# fails CODE: among the failures of a DCGM package. Leaves a fresh one.
+fails() {
+	gives 'package_recompute_invalid producer_verdict_mismatch'
+	jq -r '.failures[]' out >failures
+	has failures "^$1"
+	dcgm
+}
+
+test_native_package() {
+	native
+	is_healthy
+	json 'keys_unsorted | [.[1], .[8], .[18]]' '["telemetry_kind","nodes","metrics"]'
+	json .per_gpu_role '{"u0a":"prefill","u1b":"decode"}'
+	json '.nodes[1].telemetry_sha256' "\"$(sha256sum <"$NODE/gpu_metrics.csv" | cut -c1-64)\""
+	json .benchmark_result_sha256 "\"$(sha256sum <bench.json | cut -c1-64)\""
+	ramps | cell 30 0 N/A >"$NODE/gpu_metrics.csv"
+	is_healthy
+	ramps | cell 30 1 N/A >"$NODE/gpu_metrics.csv"
+	gives 'invalid_power_sample$'
+	finding invalid_power_sample '[.gpu, .line]' '[["u1b",63]]'
+}
+
+test_native_times_are_utc() {
+	native
+	ramps | awk -F, -v t0="$T0" 'NR == 1; NR > 1 { t = $1 - t0 + 20
+		printf "2026-09-21 14:%d:%02d,%s,%s\n", 13 + t / 60, t % 60, $2, $3 }' >"$NODE/gpu_metrics.csv"
+	TZ=JST-9 is_healthy
+}
+
+test_native_manifests() {
+	node_gives '.lifecycle = "failed"' 'native_collector_incomplete$'
+	node_gives '.collector_exit_code = 1' 'native_collector_incomplete$'
+	node_gives '.clock_synchronized = false' 'native_clock_not_synchronized$'
+	node_gives '.collection_end_unix -= 10' 'native_collection_window_mismatch$'
+	node_gives '.expected_num_nodes = 3' 'native_node_topology_mismatch$'
+	node_gives '.node = "n0"' native_node_topology_mismatch
+	node_gives '.job_id = "8"' 'native_run_identity_mismatch$'
+	node_gives '.collector_revision = ""' 'native_run_identity_mismatch$'
+	node_gives '.role = "prefill"' 'native_role_gpu_count_mismatch$'
+}
+
+test_native_requests() {
+	native
+	gives native_mixed_aggregate_role_topology --aggregate-gpus 1
+	gives invalid_expected_gpu_count --prefill-gpus -1
+	mkdir LOGS/power
+	gives 'several_power_packages$'
+	rm -r LOGS/power "$NODE"
+	gives 'native_node_topology_mismatch native_role_gpu_count_mismatch expected_gpu_count_mismatch$'
+	rm -r LOGS
+	gives native_manifests_missing
+}
+
+test_native_identities() {
+	native
+	sed -i s/u1b/other/ "$NODE/gpu_metrics_identity_end.csv"
+	gives 'native_device_identity_changed$'
+	native
+	sed -i s/u1b/u0a/ "$NODE"/gpu_metrics_identity*
+	gives native_duplicate_physical_gpu
+	native
+	echo "$((T0 + 900)),7,100" >>"$NODE/gpu_metrics.csv"
+	gives 'native_unknown_device_index$'
+	finding native_unknown_device_index .line '[124]'
+}
+
+test_native_nodes_that_are_abandoned() {
+	local pair
+	for pair in .rank=0:invalid_native_manifest '[]:invalid_native_manifest' \
+		.node=1:invalid_native_run_identity '.vendor="x":unsupported_native_vendor' \
+		'.selected_gpu_indices=[1,1]:invalid_native_gpu_selection' \
+		'.selected_gpu_indices=[5]:device_identity_missing'; do
+		native
+		change "$NODE/manifest.json" "${pair%:*}"
+		detail "${pair#*:}"
+	done
+	for pair in 'identity.csv:s,u1b,N/A,:invalid_device_identity' \
+		identity.csv:s/u1b/u1a/:duplicate_device_identity \
+		metrics.csv:s/socket_power/fan/:native_telemetry_columns_missing; do
+		native
+		sed -i "$(cut -d: -f2 <<<"$pair")" "$NODE"/*"${pair%%:*}"
+		detail "${pair##*:}"
+	done
+	rm "$NODE/gpu_metrics.csv"
+	gives native_node_invalid
+	json '.node_errors[0].type' '"FileNotFoundError"'
+}
+
+test_dcgm_package() {
+	dcgm
+	touch LOGS/power/windows/.hidden
+	is_healthy
+	json 'keys_unsorted | [.[3], .[7], .[18]]' '["failures","selected_window","metrics"]'
+	json .per_gpu_role '{"h0/u0":"prefill","h1/u1":"decode"}'
+	json '[.package_integrity_valid, .selected_window.metrics == .metrics]' '[true,true]'
+	echo '{}' >agg.json
+	package 0 --agg-result agg.json --audit-summary
+	json '.power_audit | [.producer_sha, .exporter_image_sha256]' "[\"$SHA\",\"abc\"]" agg.json
+	near .prefill_gpu_energy_j 18440 agg.json
+}
+
+test_dcgm_versions_and_unused_columns() {
+	dcgm
+	sed -i '1s/$/,gpu_util_pct,sm_active/; 2,$s/^1\(.*\)/2\1,,7/' "$SAMPLES"
+	is_healthy
+	sed -i '1s/$/,temperature_c/; 2,$s/^2\(.*\)/3\1,60/' "$SAMPLES"
+	is_healthy
+}
+
+test_dcgm_blank_values_count_only_in_the_window() {
+	dcgm
+	sed -i '4s/[0-9]*$/140737488355328/; 6s/[0-9]*$/-1/' "$SAMPLES"
+	is_healthy
+	sed -i '60s/[0-9]*$/140737488355328/' "$SAMPLES"
+	gives 'invalid_power_sample$'
+	finding invalid_power_sample .line '[60]'
+}
+
+test_dcgm_samples() {
+	local pair
+	dcgm
+	for pair in 1s/power_w/watts/:samples_csv_header_mismatch '9s/$/,1/:samples_csv_malformed' \
+		9s/^1/2/:samples_csv_malformed '60s/[0-9]*$/-1/:samples_csv_malformed' \
+		9p:duplicate_sample_row "9s/$((T0 + 3))/$T0/:timestamp_non_monotonic" \
+		/h1/d:expected_device_missing 9s/h1,0,u1/h2,0,u2/:unexpected_device \
+		9s/u1/u2/:gpu_uuid_changed s/u1/u0/:gpu_uuid_changed 40,50d:sample_gap_exceeded \
+		2,30d:measurement_window_not_bracketed; do
+		sed -i "${pair%:*}" "$SAMPLES"
+		fails "${pair#*:}"
+	done
+	rm "$SAMPLES"
+	fails samples_csv_missing
+	sed -i 9p "$SAMPLES"
+	package 1
+	finding package_recompute_invalid .line '[10]'
+}
+
+test_dcgm_manifest() {
+	local pair
+	dcgm
+	for pair in '.unit="mW"@manifest_field_invalid: unit' \
+		'.clock_sync_failures=["h0"]@manifest_field_invalid' \
+		'.reason_codes=["exporter_exited"]@exporter_exited' \
+		'.reason_codes=["exporter_launch_failed"]@exporter_launch_failed' \
+		'.expected_devices[0].assignments+=.expected_devices[1].assignments@conflicting_worker_roles' \
+		'.expected_devices[0].assignments|=.+[.[0]|.het_group=1]@conflicting_het_groups' \
+		'.expected_devices|=.+.@duplicate_expected_device' \
+		'.expected_windows|=.+.@duplicate_expected_window' \
+		'.sample_row_count=1@stored_evidence_mismatch: sample_row_count' \
+		'.scrape_count=60@stored_evidence_mismatch: scrape_count' \
+		'.observed_devices|=reverse@stored_evidence_mismatch: observed_devices' \
+		'.window_validations=[]@stored_evidence_mismatch: window_validations' \
+		'.artifact_errors=[1]@stored_evidence_mismatch: artifact_errors'; do
+		change "$MANIFEST" "${pair%@*}"
+		fails "${pair#*@}"
+	done
+	change "$MANIFEST" '.required = false | .reason_codes = ["exporter_launch_failed"]'
+	is_healthy
+}
+
+test_dcgm_windows() {
+	local pair
+	dcgm
+	for pair in '.reason="x":malformed' '.result_path="../c8.json":result_path_invalid' \
+		'.result_path="c9.json":result_path_invalid' .concurrency=9:unexpected \
+		.concurrency=9:missing '.status="failed"|.reason="x":incomplete' \
+		'.result_path="a/c8.json":result_missing' .duration=40.1:result_mismatch \
+		.duration=50:clock_mismatch; do
+		change "$WINDOW" "${pair%:*}"
+		fails "measurement_window_${pair#*:}"
+	done
+	ln -s c8.json LOGS/power/windows/link.json
+	fails measurement_window_artifact_path_invalid
+	jq '.result_path = "twin.json"' "$WINDOW" >LOGS/power/windows/twin.json
+	fails measurement_window_duplicate
+}
+
+test_dcgm_reasons() {
+	dcgm
+	gives 'producer_commit_mismatch$' --expected-producer-sha other
+	set -- power-window --power-dir LOGS/power --bench-result bench.json --prefill-gpus 1 --decode-gpus 1
+	run 1 "$@"
+	json .reasons '["producer_pin_missing"]'
+	POWER_PRODUCER_SHA=$SHA run 0 "$@"
+	gives 'topology_env_mismatch$' --decode-gpus 2
+	change bench.json '.completed = 11'
+	gives 'result_content_mismatch$'
+	change bench.json '.max_concurrency = 9'
+	gives 'window_for_result_missing$'
+	bench '.max_concurrency = 8 | .benchmark_end_time_unix += 0.25'
+	cp bench.json LOGS/c8.json
+	gives '.* measurement_window_result_mismatch$'
+	rm LOGS/c8.json
+	gives '.* measurement_window_result_missing$'
+	dcgm
+	change "$MANIFEST" '.expected_devices[].assignments[0].het_group = 0'
+	gives 'topology_env_mismatch$'
+	change "$MANIFEST" '.expected_devices[1].assignments[0].het_group = 1'
+	is_healthy
+	change "$MANIFEST" '.publication_valid = false'
+	gives 'producer_verdict_mismatch$'
+	change "$MANIFEST" '.expected_devices[0].assignments[0].worker_role = "x"'
+	gives 'manifest_malformed$'
+	echo '[' >"$MANIFEST"
+	gives 'manifest_malformed$'
+	rm "$MANIFEST"
+	gives 'manifest_missing$'
+	rm -r LOGS
+	gives 'power_artifacts_missing$'
+}
+
+test_a_failed_sibling_window_leaves_the_selected_ones_figures() {
+	dcgm
+	# shellcheck disable=SC2016
+	change "$MANIFEST" '{benchmark_type: "custom", concurrency: 9} as $w | .publication_valid = false |
+		.expected_windows += [$w] | .window_validations += [$w + {window_file: null,
+		power_coverage_valid: false, reason_codes: ["measurement_window_missing"],
+		per_device_max_sample_gap_seconds: {}}]'
+	gives 'package_recompute_invalid$'
+	json .package_integrity_valid true
+	near .selected_window.metrics.total_gpu_energy_j "$RAMPS_J"
+}
+
+test_a_package_in_a_folder_needs_no_flags() {
+	local make
+	for make in native dcgm; do
+		mkdir "$make"
+		(cd "$make" && "$make")
+		run 0 power-window "$make"
+		near .metrics.decode_gpu_energy_j 27660
+		finding package_roles_unchecked .severity '["note"]'
+	done
+	finding producer_pin_missing .severity '["note"]'
+}
+
+# agentic STATUS REASONS [OPTION...]
+agentic() {
+	run "$1" power-window --result-dir LOGS/r --power-dir LOGS/power --agg-result agg.json \
+		--expected-producer-sha "$SHA" --require-power "${@:3}"
+	json .reasons "$2" LOGS/r/power_validation.json
+}
+
+test_an_agentic_run_takes_its_role_counts_from_the_aggregate() {
+	local name=agentic_power_concurrency_8.json
+	dcgm
+	mkdir LOGS/r
+	echo '{"num_prefill_gpu": 1, "num_decode_gpu": 1, "disagg": true}' >agg.json
+	agentic 1 '["formal_benchmark_result_missing"]'
+	mv LOGS/c8.json "LOGS/r/$name"
+	change "$WINDOW" ".result_path = \"r/$name\""
+	mv "$WINDOW" "LOGS/power/windows/$name"
+	sed -i "s/c8.json/$name/" "$MANIFEST"
+	agentic 0 '[]'
+	near .decode_gpu_energy_j 27660 agg.json
+	agentic 1 '["agentic_result_outside_logs_root"]' --logs-root LOGS/power
+	agentic 1 '["expected_producer_sha_invalid"]' --expected-producer-sha abc
+	change agg.json '.disagg = false'
+	agentic 1 '["topology_env_mismatch"]'
+	change agg.json '.num_decode_gpu = "x"'
+	agentic 1 '["agentic_gpu_topology_invalid"]'
+	echo '[]' >agg.json
+	agentic 1 '["agentic_aggregate_invalid","aggregate_result_unwritable"]'
+}
+
+run_tests
