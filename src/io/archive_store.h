@@ -10,7 +10,7 @@
 
 #include "base/names.h"
 #include "io/path.h"
-#include "trace/spool.h"
+#include "io/spool.h"
 
 #define GPW_STORE_BLOCK_BYTES ((size_t)64 << 10)
 

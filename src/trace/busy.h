@@ -7,7 +7,7 @@
 #define GPW_TRACE_BUSY_H
 
 #include "base/array.h"
-#include "trace/spool.h"
+#include "io/spool.h"
 
 struct gpw_busy_span {
 	size_t device;

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "io/path.h"
+#include "io/spool.h"
 #include "trace/form.h"
-#include "trace/spool.h"
 
 #define MAGIC "SQLite format 3"
 

@@ -5,9 +5,9 @@
  */
 #include "base/instant.h"
 #include "base/number.h"
+#include "io/spool.h"
 #include "trace/fields.h"
 #include "trace/form.h"
-#include "trace/spool.h"
 
 /* A file without a base has microseconds since 1970. Anything before 2001 is something else. */
 #define MODERN_NS (GPW_NS_PER_S * GPW_NS_PER_S)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-#include "trace/spool.h"
+#include "io/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>

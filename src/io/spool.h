@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Bytes set aside to be read back: in memory while they are few, then in a file without a name. */
-#ifndef GPW_TRACE_SPOOL_H
-#define GPW_TRACE_SPOOL_H
+#ifndef GPW_IO_SPOOL_H
+#define GPW_IO_SPOOL_H
 
 #include "base/buffer.h"
 #include "io/input.h"
