@@ -16,8 +16,8 @@
 #define MOST_PADDED (2 * MOST_STEPS)
 /* Whole-second stamps put honest hosts a step apart. */
 #define LEAST_LAG_STEPS 2
-/* A lone step lines up with any other. */
-#define LEAST_CHANGES 4
+/* A lone step lines up with any other. With five, a periodic load repeats within the lags tried. */
+#define LEAST_CHANGES 4.5
 #define LEAST_CORRELATION 0.6
 /* Over no lag, and over every other peak, of which a periodic load has many. */
 #define LEAST_LEAD 0.3
@@ -112,7 +112,7 @@ static void correlate(struct search *s, size_t reach)
 static long clear_lag_steps(struct search *s)
 {
 	const double *c = s->correlation;
-	size_t reach = s->steps / 3;
+	size_t reach = s->steps / 2;
 
 	correlate(s, reach);
 

@@ -139,7 +139,7 @@ int gpw_native_load(struct gpw_package *p, struct gpw_store *store, struct gpw_e
 
 static bool collected_over(const cJSON *manifest, const struct gpw_window *w)
 {
-	struct gpw_interval span;
+	struct gpw_interval span = { 0 };
 
 	return gpw_json_instant(gpw_json_get(manifest, "collection_start_unix"), &span.start_ns) &&
 	       gpw_json_instant(gpw_json_get(manifest, "collection_end_unix"), &span.end_ns) &&

@@ -242,6 +242,24 @@ static int read_log(struct visit *v)
 	return 1;
 }
 
+/* With --gpus active no count is expected, so nothing else would miss a GPU that has no rows. */
+static int check_presence(struct visit *v)
+{
+	gpw_each (uuid, &v->node->uuids) {
+		bool missed = v->store->selection.active;
+
+		for (size_t i = v->store->devices.n; missed && i-- > 0;)
+			missed = v->store->devices.v[i].package_id != *uuid;
+		if (missed)
+			gpw_findings_add(
+				&v->node->findings, GPW_CODE_device_absent_from_window,
+				(struct gpw_site){ .gpu = *uuid,
+						   .source = v->node->paths[GPW_NODE_LOG] },
+				"the manifest selects GPU %s, and the log has no row of it", *uuid);
+	}
+	return 1;
+}
+
 static int digest_files(struct visit *v)
 {
 	for (size_t i = 0; i < GPW_NODE_FILE_COUNT; i++)
@@ -255,7 +273,8 @@ int gpw_node_load(struct gpw_node *node, struct gpw_package *p, struct gpw_store
 		  struct gpw_error *err)
 {
 	static int (*const steps[])(struct visit *) = {
-		read_manifest, read_selection, read_identities, claim_gpus, read_log, digest_files,
+		read_manifest, read_selection, read_identities, claim_gpus,
+		read_log,      check_presence, digest_files,
 	};
 	struct visit v = { .node = node, .package = p, .store = store, .err = err };
 	int rc = 1;

@@ -128,6 +128,9 @@ test_native_package() {
 	ramps | cell 30 1 N/A >"$NODE/gpu_metrics.csv"
 	gives 'invalid_power_sample$'
 	finding invalid_power_sample '[.gpu, .line]' '[["u1b",63]]'
+	ramps | grep -v ,1, >"$NODE/gpu_metrics.csv"
+	gives 'expected_gpu_count_mismatch$'
+	gives 'device_absent_from_window$' --gpus active
 }
 
 test_native_times_are_utc() {
