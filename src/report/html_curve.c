@@ -150,7 +150,6 @@ static void put_mark(struct gpw_buffer *out, const struct chart *c, const cJSON 
 		 from_s - c->zero_s, to_s - c->zero_s);
 	describe_mark(out, mark, kind);
 	gpw_html(out, "</desc>");
-	put_band(out, c, "span", from_s, to_s);
 	put_rule(out, c, "stem", from_s);
 	if (to_s > from_s)
 		put_rule(out, c, "stem", to_s);
@@ -159,12 +158,27 @@ static void put_mark(struct gpw_buffer *out, const struct chart *c, const cJSON 
 		 to_pct);
 }
 
+/* As one translucent group, so that the same span on many GPUs does not darken. */
+static void put_spans(struct gpw_buffer *out, const struct chart *c)
+{
+	gpw_html(out, "<g class=spans>");
+	gpw_json_each (mark, c->marks) {
+		const struct kind *kind = kind_of(mark);
+
+		if (kind)
+			put_band(out, c, kind->key, gpw_html_number_at(mark, "from_s"),
+				 gpw_html_number_at(mark, "to_s"));
+	}
+	gpw_html(out, "</g>\n");
+}
+
 static void put_chart(struct gpw_buffer *out, const struct chart *c)
 {
 	gpw_html(out, "<figure class=\"curve %s\"><figcaption>%s</figcaption>\n", c->class,
 		 c->title);
 	gpw_plot_open(out, &c->plot, c->title);
 	put_band(out, c, "window", 0, c->window_s);
+	put_spans(out, c);
 	put_rule(out, c, "edge", 0);
 	put_rule(out, c, "edge", c->window_s);
 	gpw_json_each (mark, c->marks)
@@ -211,6 +225,7 @@ static void put_total(struct gpw_buffer *out, struct chart c, const cJSON *total
 {
 	c.title = "All GPUs together, W";
 	c.class = "sum";
+	c.plot.x_title = NULL; /* the chart below has it */
 	c.first = total;
 	c.is_total = true;
 	c.plot.top = gpw_plot_top(highest_w(&c));

@@ -5,7 +5,7 @@
 #include "base/instant.h"
 #include "report/html_parts.h"
 
-#define MOST_FINDINGS 60
+#define MOST_CODES 30
 #define MOST_OF_A_CODE 8
 #define MOST_GPUS 32
 #define MOST_INPUTS 16
@@ -22,28 +22,6 @@ void gpw_html_put_place(struct gpw_buffer *out, const cJSON *object)
 	const char *line = gpw_html_text_at(object, "line");
 
 	gpw_html(out, "%s%s%s", gpw_html_text_at(object, "source"), line ? ":" : "", line);
-}
-
-static void put_finding(struct gpw_buffer *out, const cJSON *f, const char *severity,
-			const char *tone)
-{
-	double stake_j = gpw_html_number_at(f, "joules_at_stake");
-	const char *hint = gpw_html_text_at(f, "hint");
-
-	gpw_html(out,
-		 "<li class=%s><p><span class=\"badge %s\">%s</span> <code><b>%s</b></code> "
-		 "<code class=place>",
-		 tone, tone, severity, gpw_html_text_at(f, "code"));
-	gpw_html_put_place(out, f);
-	gpw_html(out, "</code></p><p>%s", gpw_html_text_at(f, "message"));
-	if (stake_j > 0) {
-		gpw_html(out, " (");
-		gpw_html_put_si(out, stake_j, "J");
-		gpw_html(out, " at stake)");
-	}
-	if (hint)
-		gpw_html(out, "</p><p class=hint><b>What to do:</b> %s", hint);
-	gpw_html(out, "</p></li>\n");
 }
 
 struct severity {
@@ -67,41 +45,97 @@ static const struct severity *severity_of(const cJSON *finding)
 	return s;
 }
 
-struct shown_codes {
-	const char *v[MOST_FINDINGS];
+static bool agree(const cJSON *a, const cJSON *b, const char *key)
+{
+	const char *left = gpw_html_text_at(a, key);
+	const char *right = gpw_html_text_at(b, key);
+
+	return strcmp(left ? left : "", right ? right : "") == 0;
+}
+
+static bool are_alike(const cJSON *a, const cJSON *b)
+{
+	return agree(a, b, "code") && severity_of(a) == severity_of(b);
+}
+
+static const cJSON *next_alike(const cJSON *finding)
+{
+	const cJSON *next = finding->next;
+
+	while (next && !are_alike(finding, next))
+		next = next->next;
+	return next;
+}
+
+static void put_finding(struct gpw_buffer *out, const cJSON *f, bool with_hint)
+{
+	double stake_j = gpw_html_number_at(f, "joules_at_stake");
+	const char *hint = gpw_html_text_at(f, "hint");
+
+	gpw_html(out, "<p>%s", gpw_html_text_at(f, "message"));
+	if (stake_j > 0) {
+		gpw_html(out, " (");
+		gpw_html_put_si(out, stake_j, "J");
+		gpw_html(out, " at stake)");
+	}
+	gpw_html(out, " <code class=place>");
+	gpw_html_put_place(out, f);
+	gpw_html(out, "</code></p>\n");
+	if (hint && with_hint)
+		gpw_html(out, "<p class=hint><b>What to do:</b> %s</p>\n", hint);
+}
+
+/* A fault that many GPUs share is told once, so that it does not bury the others. */
+static size_t put_alike(struct gpw_buffer *out, const cJSON *f)
+{
+	const struct severity *s = severity_of(f);
+	size_t count = 0;
+
+	gpw_html(out,
+		 "<li class=%s><p><span class=\"badge %s\">%s</span> <code><b>%s</b></code></p>\n",
+		 s->tone, s->tone, s->name, gpw_html_text_at(f, "code"));
+	while (f) {
+		const cJSON *next = ++count < MOST_OF_A_CODE ? next_alike(f) : NULL;
+
+		put_finding(out, f, !next || !agree(f, next, "hint"));
+		f = next;
+	}
+	gpw_html(out, "</li>\n");
+	return count;
+}
+
+/* The first finding of each code that the page has. */
+struct firsts {
+	const cJSON *v[MOST_CODES];
 	size_t n;
 };
 
-/* A fault that a thousand GPUs share must not crowd out the one that a single GPU has. */
-static bool admit(struct shown_codes *shown, const cJSON *finding)
+static bool admit(struct firsts *firsts, const cJSON *finding)
 {
-	const char *code = gpw_html_text_at(finding, "code");
-	size_t alike = 0;
-
-	if (!code || shown->n == MOST_FINDINGS)
+	if (firsts->n == MOST_CODES)
 		return false;
-	for (size_t i = 0; i < shown->n; i++)
-		alike += strcmp(shown->v[i], code) == 0;
-	if (alike == MOST_OF_A_CODE)
-		return false;
-	shown->v[shown->n++] = code;
+	for (size_t i = 0; i < firsts->n; i++)
+		if (are_alike(firsts->v[i], finding))
+			return false;
+	firsts->v[firsts->n++] = finding;
 	return true;
 }
 
 void gpw_html_put_findings(struct gpw_buffer *out, const struct gpw_entry *e)
 {
 	const cJSON *findings = gpw_html_list_at(e->json, "findings");
-	struct shown_codes shown = { 0 };
+	struct firsts firsts = { 0 };
+	size_t shown = 0;
 
 	if (!findings)
 		return;
 	gpw_html(out, "<h2>Findings</h2>\n<ul class=findings>\n");
-	for (const struct severity *s = severities; s < severities + GPW_COUNT(severities); s++)
+	for (size_t i = 0; i < GPW_COUNT(severities); i++)
 		gpw_json_each (f, findings)
-			if (severity_of(f) == s && admit(&shown, f))
-				put_finding(out, f, s->name, s->tone);
+			if (severity_of(f) == &severities[i] && admit(&firsts, f))
+				shown += put_alike(out, f);
 	gpw_html(out, "</ul>\n");
-	put_left_out(out, (size_t)cJSON_GetArraySize(findings) - shown.n, "finding");
+	put_left_out(out, (size_t)cJSON_GetArraySize(findings) - shown, "finding");
 }
 
 static const struct column {

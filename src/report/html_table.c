@@ -113,8 +113,10 @@ static void put_row(struct gpw_buffer *out, const struct gpw_entry *e, size_t nu
 	for (size_t i = 0; i < GPW_COUNT(labels); i++)
 		if (l->has_label[i])
 			gpw_html(out, "<td>%s</td>", gpw_entry_label(e, labels[i].key));
-	gpw_html(out, "<td title=\"%s\">", e->doubt);
+	gpw_html(out, "<td>");
 	gpw_html_put_verdict(out, e);
+	if (e->valid && e->doubt)
+		gpw_html(out, " <code class=muted>%s</code>", e->doubt);
 	gpw_html(out, "</td>");
 	if (!e->valid)
 		put_reasons(out, e, l->figure_count);
