@@ -29,6 +29,12 @@
 	  "see the server's log; their energy is in the total, and their tokens are not") \
 	X(inferred_window_in_doubt, WARNING, true, \
 	  "look at the power curve, and give --start and --end") \
+	X(subfolder_not_used, WARNING, true, \
+	  "if it is a host of this run, move its result up, or name every log on the command line") \
+	X(command_failed, WARNING, true, \
+	  "see its output; the energy is that of what it did before it failed") \
+	X(sampler_restarted, NOTE, false, \
+	  "nothing, unless a gap is reported too") \
 	X(telemetry_skipped, WARNING, false, \
 	  "mend the sampler, and run it again") \
 	X(window_inferred, NOTE, false, \

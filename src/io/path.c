@@ -71,10 +71,10 @@ const char *gpw_path_tidy(struct gpw_pool *pool, const char *path)
 	return gpw_pool_take(pool, &tidy);
 }
 
-/* A hyphen is part of a word, since host names have them. */
-static bool parts_words(char c)
+/* A hyphen is part of a word, since host names have them; and a folder's name is taken whole. */
+static bool parts_words(const char *at)
 {
-	return c == '/' || c == '_' || c == '.';
+	return *at == '/' || ((*at == '_' || *at == '.') && !strchr(at, '/'));
 }
 
 /* The bytes that all paths share at their start, or at their end, up to the edge of a word. */
@@ -93,7 +93,7 @@ static size_t shared_bytes(const struct gpw_strings *paths, bool at_end)
 			i++;
 		n = i;
 	}
-	while (n && !parts_words(first.p[at_end ? first.n - n : n - 1]))
+	while (n && !parts_words(&first.p[at_end ? first.n - n : n - 1]))
 		n--;
 	return n;
 }

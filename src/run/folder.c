@@ -80,14 +80,25 @@ static bool is_aiperf_folder(const char *path)
 	return is_named(path, "aiperf_artifacts") || strstr(path, "aiperf_artifacts/");
 }
 
+static bool is_own_recording(const struct scan *s, const struct contents *c)
+{
+	gpw_each (file, &c->files)
+		if (file->kind == GPW_FILE_COMMAND &&
+		    !gpw_command_is_of_node(file->path, s->options))
+			return true;
+	return false;
+}
+
 /* Gathers what lies in and under a subfolder. 1: some folder there is a run of its own. */
 static int gather(const struct scan *s, const char *path, int depth, struct contents *all,
 		  struct gpw_error *err)
 {
 	struct contents own = { 0 };
 	int rc = read_contents(s, path, &own, err);
-	bool is_run =
-		has_telemetry(&own) && has_kind(&own, GPW_FILE_RESULT) && !is_aiperf_folder(path);
+	bool is_run = has_kind(&own, GPW_FILE_COMMAND)
+			      ? is_own_recording(s, &own)
+			      : has_telemetry(&own) && has_kind(&own, GPW_FILE_RESULT) &&
+					!is_aiperf_folder(path);
 	bool had_telemetry = has_telemetry(&own);
 
 	for (size_t i = 0; rc == 0 && !is_run && depth < MOST_DEPTH && i < own.subfolders.n; i++)
@@ -106,14 +117,18 @@ static int adopt_subfolders(const struct scan *s, struct contents *c, struct gpw
 {
 	bool has_results = has_kind(c, GPW_FILE_RESULT);
 	bool has_logs = has_telemetry(c);
+	const char *passed_over = NULL;
 
 	gpw_each (path, &c->subfolders) {
 		struct contents part = { 0 };
 		int rc = gather(s, *path, 1, &part, err);
 		bool fits = !has_kind(&part, GPW_FILE_RESULT) || is_aiperf_folder(*path) ||
+			    has_kind(&part, GPW_FILE_COMMAND) ||
 			    (has_logs && !has_telemetry(&part)) || (!has_logs && !has_results);
 
 		s->folder->holds_runs |= rc > 0;
+		if (rc > 0 || (!fits && has_telemetry(&part)))
+			passed_over = *path;
 		if (rc == 0 && fits && part.files.n &&
 		    (!move_files(c, &part) || !gpw_append(&s->folder->parts, *path)))
 			rc = gpw_fail_memory(err);
@@ -121,6 +136,11 @@ static int adopt_subfolders(const struct scan *s, struct contents *c, struct gpw
 		if (rc < 0)
 			return -1;
 	}
+	if (passed_over && !has_logs && has_telemetry(c))
+		gpw_findings_add(&s->folder->findings, GPW_CODE_subfolder_not_used,
+				 (struct gpw_site){ .source = passed_over },
+				 "this has a result of its own and is taken for another run, while "
+				 "the folders beside it are taken for hosts");
 	return 0;
 }
 
@@ -205,6 +225,8 @@ static bool settle(const struct scan *s, const struct contents *c)
 	gpw_each (file, &c->files) {
 		if (file->kind == GPW_FILE_SKIPPED)
 			done &= explain_marker(s, file->path);
+		else if (file->kind == GPW_FILE_COMMAND)
+			done &= gpw_append(&folder->commands, file->path);
 		else if (file->kind == GPW_FILE_ROLES && !folder->roles)
 			folder->roles = file->path;
 	}
@@ -235,6 +257,16 @@ static bool find_package(const struct scan *s, const char *path, struct contents
 	return true;
 }
 
+/* power-record under srun leaves only the nodes' folders, so the first of them is looked at. */
+static bool is_job(const struct scan *s, const struct contents *c)
+{
+	const char *path = c->subfolders.n ? gpw_tree_find(s->pool, s->options->tree,
+							   c->subfolders.v[0], "command.json")
+					   : NULL;
+
+	return path && gpw_command_is_of_node(path, s->options);
+}
+
 static int scan_folder(const struct scan *s, const char *path, struct contents *c,
 		       struct gpw_error *err)
 {
@@ -245,7 +277,8 @@ static int scan_folder(const struct scan *s, const char *path, struct contents *
 	if (!find_package(s, path, c))
 		return gpw_fail_memory(err);
 
-	bool has_own = has_telemetry(c) || has_kind(c, GPW_FILE_RESULT) || folder->power_dir;
+	bool has_own = has_telemetry(c) || has_kind(c, GPW_FILE_RESULT) || folder->power_dir ||
+		       is_job(s, c);
 
 	/* A walk must not read an archive's whole top to learn that it is no run. */
 	if (!has_own && s->options->recursive && c->subfolders.n > 3)
@@ -280,6 +313,7 @@ void gpw_folder_free(struct gpw_folder *folder)
 {
 	free(folder->logs.v);
 	free(folder->results.v);
+	free(folder->commands.v);
 	free(folder->parts.v);
 	gpw_findings_free(&folder->findings);
 	*folder = (struct gpw_folder){ 0 };

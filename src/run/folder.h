@@ -8,9 +8,10 @@
 
 /* A zeroed folder is empty. Paths start with the folder's own. */
 struct gpw_folder {
-	struct gpw_strings logs;    /* one for each host */
-	struct gpw_strings results; /* benchmark JSON, AIPerf summaries or MLPerf detail logs */
-	const char *power_dir;	    /* a PowerX package, which stands in for the logs */
+	struct gpw_strings logs;     /* one for each host */
+	struct gpw_strings results;  /* benchmark JSON, AIPerf summaries or MLPerf detail logs */
+	struct gpw_strings commands; /* power-record's command.json, one for each host */
+	const char *power_dir;	     /* a PowerX package, which stands in for the logs */
 	const char *logs_root;
 	const char *roles;
 

@@ -25,7 +25,7 @@ static int add_folder(struct gpw_plan *plan, const char *path, struct gpw_error 
 	path = gpw_path_tidy(pool_of(plan), path);
 	if (gpw_folder_scan(folder, path, o, err) < 0)
 		return -1;
-	if (folder->logs.n == had_logs && folder->holds_runs)
+	if (folder->holds_runs && !folder->is_run)
 		return gpw_fail(err, GPW_E_USAGE, path, 0,
 				"this folder holds runs, and is not one; give --recursive, or name "
 				"one of them");
@@ -77,6 +77,11 @@ static int find_logs(struct gpw_plan *plan, const char *const *paths, size_t cou
 	return plan->logs.n || o->power_dir ? 0 : gpw_fail_usage(err, "no log is given; name one");
 }
 
+static bool gives_window(const struct gpw_options *o)
+{
+	return o->start || o->end || o->window;
+}
+
 /* result is a benchmark result, or NULL. */
 static int add_window(struct gpw_plan *plan, const char *result, struct gpw_error *err)
 {
@@ -88,6 +93,9 @@ static int add_window(struct gpw_plan *plan, const char *result, struct gpw_erro
 	options.bench_result = result;
 	w->log = plan->logs.n == 1 ? plan->logs.v[0] : NULL;
 	w->run = plan->run;
+	if (plan->folder.commands.n && !result && !options.result_dir && !options.windows &&
+	    !gives_window(&options))
+		w->commands = &plan->folder.commands;
 	gpw_findings_merge(&w->findings, &plan->folder.findings);
 	if (options.windows && gpw_plan_read_spans(plan, w, err) < 0)
 		return -1;
@@ -134,12 +142,11 @@ static int find_windows(struct gpw_plan *plan, struct gpw_error *err)
 {
 	const struct gpw_options *o = &plan->options;
 	const struct gpw_strings *found = &plan->folder.results;
-	bool given = o->start || o->end || o->window;
 
 	if (o->bench_result || o->result_dir || o->windows || !found->n)
 		return add_window(plan, o->bench_result, err);
 	/* Beside a window that is given, only a lone result without one of its own can be meant. */
-	if (given) {
+	if (gives_window(o)) {
 		bool lends_counts = found->n == 1 && !gpw_result_has_window(found->v[0], o);
 
 		return add_window(plan, lends_counts ? found->v[0] : NULL, err);

@@ -42,6 +42,7 @@ static const struct convention {
 	{ "mlperf_log_detail.txt", GPW_FILE_RESULT, WINDOWED },
 	{ "*.skipped", GPW_FILE_SKIPPED, 0 },
 	{ "roles.csv", GPW_FILE_ROLES, 0 },
+	{ "command.json", GPW_FILE_COMMAND, 0 },
 	/* Read with a log, or written by an earlier analysis. */
 	{ "*_energy_@(start|end).csv", GPW_FILE_OTHER, 0 },
 	{ "*_@(identity|devices)?(_end).@(csv|json)", GPW_FILE_OTHER, 0 },
@@ -67,6 +68,22 @@ static const struct convention *convention_for(const char *path)
 		if (fnmatch(conventions[i].pattern, bare, FNM_CASEFOLD | FNM_EXTMATCH) == 0)
 			return &conventions[i];
 	return NULL;
+}
+
+bool gpw_command_is_of_node(const char *path, const struct gpw_options *options)
+{
+	struct gpw_pool pool = { 0 };
+	struct gpw_error ignored;
+	cJSON *clock = NULL;
+	const char *folder = gpw_path_tidy(&pool, gpw_pool_span(&pool, gpw_path_folder(path)));
+	int rc = gpw_tree_load_json(&clock, options->tree,
+				    gpw_path_join(&pool, folder, "clock.json"), 0, &ignored);
+	const char *host = rc < 0 ? NULL : gpw_json_string(gpw_json_get(clock, "host"));
+	bool is_node = host && strcmp(host, gpw_path_name(folder)) == 0;
+
+	cJSON_Delete(clock);
+	gpw_pool_free(&pool);
+	return is_node;
 }
 
 static bool has_text(struct gpw_span head, const char *text)

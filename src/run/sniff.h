@@ -11,6 +11,7 @@ enum gpw_file_kind {
 	GPW_FILE_RESULT,
 	GPW_FILE_SKIPPED, /* a marker that says why there is no log */
 	GPW_FILE_ROLES,
+	GPW_FILE_COMMAND,
 };
 
 struct gpw_sniffed {
@@ -19,6 +20,9 @@ struct gpw_sniffed {
 	/* Of one folder's logs, or of its results, only those of the lowest rank are used. */
 	int rank;
 };
+
+/* True if a command.json is that of one node of a job: its folder bears its host's name. */
+bool gpw_command_is_of_node(const char *path, const struct gpw_options *options);
 
 /* Reads no more than the file's head. Fails only for lack of memory. */
 GPW_MUST_USE int gpw_sniff(struct gpw_sniffed *out, const char *path,

@@ -127,7 +127,7 @@ static int check_sources(const struct gpw_window *w, const struct gpw_options *o
 
 	if (given > 1 || results > 1 || (o->windows && given + results))
 		return gpw_fail_usage(err, "several options each give a window; keep one");
-	if (!given && !results && !o->windows)
+	if (!given && !results && !o->windows && !w->commands)
 		return gpw_fail(err, GPW_E_USAGE, w->run, 0,
 				"no window is given%s; give --bench-result FILE, --start and "
 				"--end, or --window active, whole or kernels",
@@ -146,6 +146,8 @@ int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
 		w->source = "windows_file";
 		gpw_window_use(w, options->windows, "windows");
 	}
+	if (w->commands && gpw_window_from_commands(w, options, err) < 0)
+		return -1;
 	if (options->bench_result)
 		w->file = gpw_path_tidy(pool, options->bench_result);
 	if (((options->start || options->end) && from_flags(w, options, err) < 0) ||

@@ -32,8 +32,10 @@ struct gpw_window {
 	const char *file;	/* the benchmark result, or NULL */
 	const char *log;	/* the run's only log, or NULL; set by the caller */
 	const char *run, *name; /* its run's folder, and its name among several; or NULL */
-	bool from_telemetry;	/* it can be placed only once the logs are read */
-	bool placed;		/* span holds; else the findings or the logs say why not */
+	const struct gpw_strings
+		*commands;   /* power-record's spans, for lack of any other; or NULL */
+	bool from_telemetry; /* it can be placed only once the logs are read */
+	bool placed;	     /* span holds; else the findings or the logs say why not */
 	struct gpw_interval span;
 	double reported_duration_s;
 	bool has_counts;
@@ -69,6 +71,9 @@ bool gpw_result_has_window(const char *path, const struct gpw_options *options);
 GPW_MUST_USE int gpw_window_instant(struct gpw_window *w, const struct gpw_time *time,
 				    const struct gpw_options *options, int64_t *ns,
 				    struct gpw_error *err);
+
+GPW_MUST_USE int gpw_window_from_commands(struct gpw_window *w, const struct gpw_options *options,
+					  struct gpw_error *err);
 
 /* range is a name, or NULL for all kernels. */
 GPW_MUST_USE int gpw_window_from_trace(struct gpw_window *w, const char *range,

@@ -45,6 +45,15 @@ test_nodes_are_subfolders_or_files() {
 	json .observed_gpu_ids '["a/0","a/1","b/0"]'
 }
 
+test_a_host_is_never_left_out_in_silence() {
+	result r/result.json 10.5 50.5
+	result r/n0/copy.json 10.5 50.5
+	mkdir r/n1
+	ramps | tee r/n0/gpu_metrics.csv >r/n1/gpu_metrics.csv
+	run 0 power-window r
+	finding subfolder_not_used .source '["r/n0"]'
+}
+
 test_a_node_without_telemetry_voids_the_run() {
 	result r/result.json 10.5 50.5
 	mkdir r/n{1,2}
@@ -112,6 +121,33 @@ test_counts_without_a_window() {
 	log 2 '600 + n' >r/gpu_metrics.csv
 	run 1 power-window r --window active
 	json .reasons '["active_window_unclear"]'
+}
+
+# recorded FOLDER HOST START END [STATUS]: as power-record leaves it.
+recorded() {
+	mkdir -p "$1"
+	log 1 500 >"$1/gpu_metrics.csv"
+	echo "{\"host\": \"$2\", \"pairs\": []}" >"$1/clock.json"
+	echo "{\"command_start_time_unix\": $((T0 + $3)), \"command_end_time_unix\": $((T0 + $4)),
+		\"exit_status\": ${5:-0}}" >"$1/command.json"
+}
+
+test_a_recorded_commands_span_is_the_window() {
+	recorded all/one h 10 50 7
+	recorded all/two h 10 45
+	recorded all/job/mi_1 mi_1 10 50
+	recorded all/job/mi_2 mi_2 11 52
+	run 0 power-window all/one
+	json '[.window_source, .metrics.total_gpu_energy_j]' '["command",20000]'
+	warnings '["command_failed"]'
+	run 0 power-window all/job
+	json .per_gpu_energy_j '{"mi_1/0":19500,"mi_2/0":19500}'
+	run 0 power-window --recursive all
+	json .run $'"job"\n"one"\n"two"'
+	run 2 power-window all
+	result all/two/result.json 20 50
+	run 0 power-window all/two
+	json '[.window_source, .metrics.total_gpu_energy_j]' '["benchmark_result",15000]'
 }
 
 test_windows_file() {
