@@ -5,6 +5,8 @@
 
 #include "audit/counter.h"
 #include "base/number.h"
+#include "report/result_curve.h"
+#include "run/error_bars.h"
 #include "run/package.h"
 #include "run/roles.h"
 
@@ -239,6 +241,17 @@ static void put_rules(struct gpw_json_writer *w, const struct gpw_result *r)
 	gpw_json_close(w);
 }
 
+static void put_error_bars(struct gpw_json_writer *w, const struct gpw_result *r)
+{
+	double terms_j[GPW_ERROR_TERMS];
+
+	w->failed |= !gpw_error_bars(r, terms_j);
+	gpw_json_open_object(w, "uncertainty");
+	for (size_t i = 0; i < GPW_ERROR_TERMS; i++)
+		gpw_json_put_double(w, gpw_error_keys[i], gpw_round(terms_j[i], 6));
+	gpw_json_close(w);
+}
+
 static void put_health(struct gpw_json_writer *w, const struct gpw_gpu *gpu)
 {
 	const struct gpw_health *h = &gpu->health;
@@ -283,6 +296,7 @@ static void print(struct gpw_buffer *out, const struct gpw_result *r, enum gpw_j
 	gpw_json_put_string(&w, "name", "gpw");
 	gpw_json_put_string(&w, "version", gpw_version());
 	gpw_json_close(&w);
+	put_error_bars(&w, r);
 	gpw_json_put_string(&w, "run", r->window->run);
 	gpw_json_put_string(&w, "window_name", r->window->name);
 	gpw_json_open_object(&w, "labels");
@@ -292,6 +306,9 @@ static void print(struct gpw_buffer *out, const struct gpw_result *r, enum gpw_j
 	gpw_json_open_object(&w, "per_gpu_health");
 	gpw_each (gpu, &r->gpus)
 		put_health(&w, gpu);
+	gpw_json_close(&w);
+	if (r->options->curve)
+		gpw_json_put_curve(&w, r);
 
 	gpw_json_finish_to(out, &w, style);
 }

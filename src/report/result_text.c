@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "run/error_bars.h"
+
 static void put_reasons(const struct gpw_page *page, const struct gpw_findings *findings)
 {
 	const char *reasons[GPW_CODE_COUNT];
@@ -60,10 +62,30 @@ static void put_window(const struct gpw_page *page, const struct gpw_window *w)
 			strcmp(w->source, "benchmark_result") == 0 ? w->file : w->source);
 }
 
+static void put_error_bars(const struct gpw_page *page, const struct gpw_result *r)
+{
+	static const char *const names[GPW_ERROR_TERMS] = { "sampling", "timing", "sensor gain" };
+	double terms_j[GPW_ERROR_TERMS];
+
+	page->out->failed |= !gpw_error_bars(r, terms_j);
+	start_fact(page, "Error");
+	for (size_t i = 0; i < GPW_ERROR_TERMS; i++) {
+		double share_pct = 100 * terms_j[i] / r->metrics[GPW_TOTAL_ENERGY_J];
+
+		gpw_page_printf(page, "%s%s ", i ? ", " : "", names[i]);
+		if (isfinite(share_pct))
+			gpw_page_printf(page, "%s%.2f%%", i == GPW_TIMING_J ? "" : "+/-",
+					share_pct);
+		else
+			gpw_page_text(page, "unknown");
+	}
+}
+
 static void put_figures(const struct gpw_page *page, const struct gpw_result *r)
 {
 	const double *m = r->metrics;
 
+	put_error_bars(page, r);
 	start_fact(page, "Power");
 	gpw_page_printf(page, "%.1f W in all; each %.1f W mean, %.1f W p75, %.1f W p90",
 			m[GPW_AVG_TOTAL_W], m[GPW_AVG_POWER_W], m[GPW_P75_POWER_W],
