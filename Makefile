@@ -33,7 +33,7 @@ LIBRARY = $(BUILD)/libgpw.a
 TOOLS = $(patsubst tools/%.c,$(BUILD)/bin/%,$(TOOL_SOURCES))
 UNITS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 
-.PHONY: all setup demo check check-slurm bench install uninstall lint format clean
+.PHONY: all setup demo check check-slurm check-browser bench install uninstall lint format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -46,6 +46,9 @@ $(BUILD)/obj/%.o: %.c Makefile | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(SAY) CC $<
 	$(Q)$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# The assembler embeds these, and the compiler's list of dependencies does not know of them.
+$(call objects,src/report/html_assets.c): $(wildcard src/report/assets/*)
 
 $(LIBRARY): $(call objects,$(LIB_SOURCES))
 	$(Q)rm -f $@
@@ -75,6 +78,10 @@ demo: all
 
 check: all $(UNITS)
 	@$(WITH_TOOLS) tests/run.sh $(UNITS) tests/cli/*_test.sh
+
+check-browser: all
+	@tools/setup.sh browser
+	@$(WITH_TOOLS) tests/browser/run.sh
 
 check-slurm: all
 	@tools/setup.sh slurm

@@ -4,6 +4,7 @@
 
 #include "common/many.h"
 #include "common/verdict.h"
+#include "report/annotations.h"
 #include "report/result_json.h"
 #include "report/result_text.h"
 #include "report/tally.h"
@@ -11,7 +12,8 @@
 enum {
 	TEXT,
 	JSON,
-	MARKDOWN
+	MARKDOWN,
+	GITHUB
 };
 
 static const char *fail_on;
@@ -22,6 +24,8 @@ static void put(const struct cli *cli, struct gpw_buffer *out, const struct gpw_
 
 	if (cli->format == JSON) {
 		gpw_put_result_json(out, &a->result, cli_json_style(a));
+	} else if (cli->format == GITHUB) {
+		gpw_put_annotations(out, &a->result.findings);
 	} else if (cli->options->recursive) {
 		gpw_page_run_line(&page, &a->result);
 	} else {
@@ -31,12 +35,12 @@ static void put(const struct cli *cli, struct gpw_buffer *out, const struct gpw_
 	}
 }
 
-/* JSON Lines hold only results, so beside them the table goes to standard error. */
+/* JSON Lines and annotations are for programs, so beside them the table goes to standard error. */
 static void conclude(const struct cli *cli, struct gpw_buffer *out,
 		     const struct gpw_run_tally *tally)
 {
 	struct gpw_buffer aside = { 0 };
-	struct gpw_page page = { cli->format == JSON ? &aside : out,
+	struct gpw_page page = { cli->format == JSON || cli->format == GITHUB ? &aside : out,
 				 cli->format == MARKDOWN ? GPW_MARKDOWN : GPW_PLAIN };
 
 	gpw_page_commonest(&page, tally);
@@ -73,7 +77,7 @@ int main(int argc, char **argv)
 		.name = "power-audit",
 		.operands = "[LOG|DIR...]",
 		.purpose = "Judge a run's power log, and trace every doubt to its line.",
-		.formats = "text|json|markdown",
+		.formats = "text|json|markdown|github",
 		.groups = CLI_ANALYSIS_GROUPS,
 		.own = own,
 		.walks = true,

@@ -12,6 +12,7 @@ case "$*" in
 lint) packages="$packages $linters" ;;
 bench) packages="$packages time" ;;
 slurm) packages="$packages slurm-wlm munge" ;;
+browser) packages="$packages chromium" ;;
 *)
 	echo "usage: $0 [lint|bench|slurm]" >&2
 	exit 2

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Results that were written earlier, or made from run folders, as the reports and the gate see them. */
+/* Results that were written earlier, or made from run folders, as the reports and the gate see
+ * them. */
 #ifndef GPW_REPORT_ENTRIES_H
 #define GPW_REPORT_ENTRIES_H
 
@@ -8,12 +9,14 @@
 #include "io/json.h"
 
 struct gpw_entry {
-	cJSON *json;	     /* gpw-result(5), or a sidecar of PowerX's, which has fewer keys */
-	const char *source;  /* the operand that gave it */
-	const char *name;    /* for people: its run and window, or else its file */
-	const char *config;  /* its labels, which are the same from run to run; "" if it has none */
+	cJSON *json;	    /* gpw-result(5), or a sidecar of PowerX's, which has fewer keys */
+	const char *source; /* the operand that gave it */
+	const char *name;   /* for people: its run and window, or else its file */
+	const char *config; /* its labels, which are the same from run to run; "" if it has none */
 	bool valid;
-	const char *doubt;   /* the code of a warning that puts its total in doubt, or NULL */
+	const char *doubt; /* the code of a warning that puts its total in doubt, or NULL */
+	bool has_twin;	   /* another has its labels; set by gpw_entries_sort() */
+	bool left_out;	   /* for the caller to set */
 };
 
 /* A zeroed list is empty. */
@@ -27,6 +30,13 @@ struct gpw_entries {
 GPW_MUST_USE int gpw_entries_load(struct gpw_entries *entries, const char *path,
 				  const struct gpw_options *options, struct gpw_error *err);
 
+/* Takes over one result, even on failure. */
+GPW_MUST_USE int gpw_entries_add(struct gpw_entries *entries, cJSON *json, const char *source,
+				 struct gpw_error *err);
+
+/* Its labels in a fixed order, but for those in a list parted by commas, which may be NULL. */
+void gpw_entry_put_config(struct gpw_buffer *out, const struct gpw_entry *e, const char *ignored);
+
 /* By model, then concurrency, then the other labels and the name. */
 void gpw_entries_sort(struct gpw_entries *entries);
 void gpw_entries_free(struct gpw_entries *entries);
@@ -34,7 +44,8 @@ void gpw_entries_free(struct gpw_entries *entries);
 /* NULL if it has no such label. */
 const char *gpw_entry_label(const struct gpw_entry *e, const char *key);
 
-/* A key of "metrics", or output_tokens_per_s or duration_s. NAN if it is absent or the run invalid. */
+/* A key of "metrics", or output_tokens_per_s or duration_s. NAN if it is absent or the run invalid.
+ */
 double gpw_entry_metric(const struct gpw_entry *e, const char *key);
 
 /* A key of "uncertainty" as a share of the energy, or NAN. */
@@ -43,8 +54,10 @@ double gpw_entry_error_share(const struct gpw_entry *e, const char *key);
 double gpw_entry_degenerate_rows(const struct gpw_entry *e);
 
 /* Its reasons, or the codes of its warnings, each once and parted by `separator`. */
-void gpw_entry_put_reasons(struct gpw_buffer *out, const struct gpw_entry *e, const char *separator);
-void gpw_entry_put_warnings(struct gpw_buffer *out, const struct gpw_entry *e, const char *separator);
+void gpw_entry_put_reasons(struct gpw_buffer *out, const struct gpw_entry *e,
+			   const char *separator);
+void gpw_entry_put_warnings(struct gpw_buffer *out, const struct gpw_entry *e,
+			    const char *separator);
 
 /* "valid", "warnings", "in doubt" or "invalid". */
 const char *gpw_entry_verdict(const struct gpw_entry *e);

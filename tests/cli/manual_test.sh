@@ -23,7 +23,7 @@ test_every_option_is_in_the_manual() {
 			[ ! -e "$ROOT/man/$other" ] || cat "$ROOT/man/$other"
 		done >>page
 		sed -i 's/\\-/-/g' page
-		sed -En 's/^  (-., |    )--([a-z-]+).*/\2/p' out | while read -r option; do
+		sed -En 's/^  (-., |    )--([a-z0-9-]+).*/\2/p' out | while read -r option; do
 			has page "^\.It .*Fl (-|Fl )$option\b"
 		done
 	done

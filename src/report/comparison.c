@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "report/comparison.h"
+
+#include <math.h>
+
+/* Prompts of random length move the mean by less; another ISL or OSL moves it by far more. */
+#define MOST_WORK_RATIO 1.25
+
+static double number_at(const struct gpw_entry *e, const char *path)
+{
+	return gpw_json_number(gpw_json_path(e->json, path));
+}
+
+static bool differ(double a, double b)
+{
+	return a > MOST_WORK_RATIO * b || b > MOST_WORK_RATIO * a;
+}
+
+/* What labels do not show. NULL if the two are alike. */
+static const char *difference(const struct gpw_entry *a, const struct gpw_entry *b)
+{
+	static const char *const counts[] = { "benchmark_window.total_input_tokens",
+					      "benchmark_window.total_output_tokens" };
+	const char *method_a = gpw_json_string(gpw_json_get(a->json, "integration_method"));
+	const char *method_b = gpw_json_string(gpw_json_get(b->json, "integration_method"));
+
+	if (method_a && method_b && strcmp(method_a, method_b) != 0)
+		return "method";
+	for (size_t i = 0; i < GPW_COUNT(counts); i++)
+		if (differ(number_at(a, counts[i]) / number_at(a, "benchmark_window.completed"),
+			   number_at(b, counts[i]) / number_at(b, "benchmark_window.completed")))
+			return "tokens per request";
+	return NULL;
+}
+
+static struct gpw_configuration *configuration_named(struct gpw_comparison *c, struct gpw_span name)
+{
+	size_t number = gpw_names_add(&c->names, name);
+
+	if (number == GPW_NO_NAME ||
+	    (number == c->configurations.n && !gpw_push(&c->configurations)))
+		return NULL;
+	c->configurations.v[number].name = gpw_names_text(&c->names, number);
+	return &c->configurations.v[number];
+}
+
+static struct gpw_configuration *configuration_of(struct gpw_comparison *c,
+						  const struct gpw_entry *e)
+{
+	struct gpw_buffer name = { 0 };
+
+	gpw_entry_put_config(&name, e, c->ignored_labels);
+	gpw_buffer_printf(&name, "%sgpus=%.0f", name.n ? " " : "",
+			  number_at(e, "observed_gpu_count"));
+
+	struct gpw_configuration *found =
+		name.failed ? NULL : configuration_named(c, gpw_buffer_span(&name));
+
+	gpw_buffer_free(&name);
+	return found;
+}
+
+static int add_run(struct gpw_comparison *c, const struct gpw_entry *e, size_t arm,
+		   struct gpw_error *err)
+{
+	struct gpw_configuration *config = configuration_of(c, e);
+	double value = gpw_entry_metric(e, c->metric);
+
+	if (!config)
+		return gpw_fail_memory(err);
+	if (!(value > 0))
+		return gpw_fail(err, GPW_E_USAGE, e->source, 0,
+				"run %s has no %s; choose a key of its metrics with --metric, such "
+				"as total_gpu_energy_j",
+				e->name, c->metric);
+	if (!config->first)
+		config->first = e;
+	if (difference(config->first, e))
+		return gpw_fail(err, GPW_E_USAGE, e->source, 0,
+				"runs %s and %s have the same labels and differ in their %s; tell "
+				"them apart with power-window --label, or compare like with like",
+				config->first->name, e->name, difference(config->first, e));
+	config->log_power_sum[arm] += log(gpw_entry_metric(e, "avg_total_gpu_power_w"));
+	return gpw_append(&config->values[arm], log(value)) ? 0 : gpw_fail_memory(err);
+}
+
+static int add_runs(struct gpw_comparison *c, const struct gpw_entries arms[GPW_ARMS],
+		    struct gpw_error *err)
+{
+	if (c->paired && arms[GPW_BASE].n != arms[GPW_HEAD].n)
+		return gpw_fail_usage(err,
+				      "--paired needs as many runs in each arm, and there are %zu "
+				      "and %zu; leave it out",
+				      arms[GPW_BASE].n, arms[GPW_HEAD].n);
+	for (size_t arm = 0; arm < GPW_ARMS; arm++)
+		for (size_t i = 0; i < arms[arm].n; i++)
+			if (!arms[arm].v[i].left_out && !(c->paired && arms[!arm].v[i].left_out) &&
+			    add_run(c, &arms[arm].v[i], arm, err) < 0)
+				return -1;
+	return 0;
+}
+
+static int check_pairing(const struct gpw_comparison *c, struct gpw_error *err)
+{
+	const char *only_in[GPW_ARMS] = { 0 };
+
+	gpw_each (config, &c->configurations) {
+		const struct gpw_arm *values = config->values;
+
+		if (c->paired && values[GPW_BASE].n && values[GPW_HEAD].n &&
+		    values[GPW_BASE].n != values[GPW_HEAD].n)
+			return gpw_fail_usage(
+				err, "the runs of '%s' do not pair off; leave out --paired",
+				config->name);
+	}
+	gpw_each (config, &c->configurations) {
+		if (config->values[GPW_BASE].n && config->values[GPW_HEAD].n)
+			return 0;
+		only_in[config->values[GPW_HEAD].n > 0] = config->name;
+	}
+	if (only_in[GPW_BASE] && only_in[GPW_HEAD])
+		return gpw_fail_usage(
+			err,
+			"no configuration is in both arms: the base has '%.300s' and the head "
+			"'%.300s'; compare like with like, or give --ignore-labels",
+			only_in[GPW_BASE], only_in[GPW_HEAD]);
+	return 0;
+}
+
+static int judge(struct gpw_comparison *c, struct gpw_error *err)
+{
+	struct gpw_gate **gates = calloc(c->configurations.n + 1, sizeof(void *));
+	size_t count = 0;
+
+	if (!gates)
+		return gpw_fail_memory(err);
+	gpw_each (config, &c->configurations) {
+		const struct gpw_arm *v = config->values;
+
+		config->gate = gpw_gate_judge(&v[GPW_BASE], &v[GPW_HEAD], c->paired,
+					      log1p(c->margin_pct / 100));
+		config->power_change =
+			isnan(config->gate.change)
+				? NAN
+				: config->log_power_sum[GPW_HEAD] / (double)v[GPW_HEAD].n -
+					  config->log_power_sum[GPW_BASE] / (double)v[GPW_BASE].n;
+		gates[count++] = &config->gate;
+	}
+	gpw_gate_correct(gates, count);
+	free(gates);
+	gpw_each (config, &c->configurations) {
+		struct gpw_gate *gate = &config->gate;
+
+		if (gate->verdict == GPW_INCONCLUSIVE && isnan(gate->runs_needed))
+			gate->runs_needed = 2 * (double)GPW_MIN(config->values[GPW_BASE].n,
+								config->values[GPW_HEAD].n);
+		if (!c->worst || gate->verdict > c->worst->gate.verdict ||
+		    (gate->verdict == c->worst->gate.verdict &&
+		     gate->change > c->worst->gate.change))
+			c->worst = config;
+	}
+	return 0;
+}
+
+int gpw_compare(struct gpw_comparison *c, const struct gpw_entries arms[GPW_ARMS],
+		struct gpw_error *err)
+{
+	if (add_runs(c, arms, err) < 0 || check_pairing(c, err) < 0)
+		return -1;
+	if (!c->configurations.n && !configuration_named(c, gpw_span_of("(no usable run)")))
+		return gpw_fail_memory(err);
+	return judge(c, err);
+}
+
+void gpw_comparison_free(struct gpw_comparison *c)
+{
+	gpw_each (config, &c->configurations) {
+		free(config->values[GPW_BASE].v);
+		free(config->values[GPW_HEAD].v);
+	}
+	free(c->configurations.v);
+	gpw_names_free(&c->names);
+	*c = (struct gpw_comparison){ 0 };
+}

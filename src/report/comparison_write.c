@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include <math.h>
+
+#include "base/number.h"
+#include "report/comparison.h"
+
+static const char *const verdicts[] = { "pass", "inconclusive", "regression" };
+
+static double percent(double log_ratio)
+{
+	return gpw_round(100 * expm1(log_ratio), 6);
+}
+
+static void put_figures(struct gpw_json_writer *w, const struct gpw_configuration *config)
+{
+	const struct gpw_gate *g = &config->gate;
+
+	gpw_json_put_string(w, "verdict", verdicts[g->verdict]);
+	gpw_json_put_double(w, "change_pct", percent(g->change));
+	gpw_json_put_double(w, "low_pct", percent(g->low));
+	gpw_json_put_double(w, "high_pct", percent(g->high));
+	gpw_json_put_count(w, "base_runs", config->values[GPW_BASE].n);
+	gpw_json_put_count(w, "head_runs", config->values[GPW_HEAD].n);
+	if (isfinite(g->runs_needed))
+		gpw_json_put_int(w, "runs_needed", (int64_t)g->runs_needed);
+	else
+		gpw_json_put_null(w, "runs_needed");
+	gpw_json_put_double(w, "power_change_pct", percent(config->power_change));
+	gpw_json_put_double(w, "time_change_pct", percent(g->change - config->power_change));
+	gpw_json_put_string(w, "configuration", config->name);
+}
+
+void gpw_put_comparison_json(struct gpw_buffer *out, const struct gpw_comparison *c)
+{
+	struct gpw_json_writer w = { 0 };
+
+	gpw_json_open_object(&w, NULL);
+	gpw_json_put_string(&w, "metric", c->metric);
+	put_figures(&w, c->worst);
+	gpw_json_put_double(&w, "margin_pct", c->margin_pct);
+	gpw_json_put_bool(&w, "paired", c->paired);
+	gpw_json_open_array(&w, "configurations");
+	gpw_each (config, &c->configurations) {
+		gpw_json_open_object(&w, NULL);
+		put_figures(&w, config);
+		gpw_json_close(&w);
+	}
+	gpw_json_finish_to(out, &w, GPW_JSON_INDENTED);
+	gpw_buffer_putc(out, '\n');
+}
+
+static void add_change(struct gpw_grid *grid, double log_ratio)
+{
+	gpw_grid_text(grid, isfinite(log_ratio)
+				    ? gpw_pool_printf(&grid->pool, "%+.2f", percent(log_ratio))
+				    : "");
+}
+
+static void put_table(const struct gpw_page *page, const struct gpw_comparison *c)
+{
+	static const char *const headings[] = {
+		"configuration", "verdict", "change %",	 "low %",     "high %",
+		"power %",	 "time %",  "base runs", "head runs", "runs needed",
+	};
+	struct gpw_grid grid = { .columns = GPW_COUNT(headings), .text_columns = 3 };
+
+	for (size_t i = 0; i < grid.columns; i++)
+		gpw_grid_text(&grid, headings[i]);
+	gpw_each (config, &c->configurations) {
+		const struct gpw_gate *g = &config->gate;
+
+		gpw_grid_text(&grid, config->name);
+		gpw_grid_text(&grid, verdicts[g->verdict]);
+		add_change(&grid, g->change);
+		add_change(&grid, g->low);
+		add_change(&grid, g->high);
+		add_change(&grid, config->power_change);
+		add_change(&grid, g->change - config->power_change);
+		gpw_grid_number(&grid, (double)config->values[GPW_BASE].n, 0);
+		gpw_grid_number(&grid, (double)config->values[GPW_HEAD].n, 0);
+		gpw_grid_number(&grid, g->runs_needed, 0);
+	}
+	gpw_page_grid(page, &grid);
+}
+
+void gpw_page_comparison(const struct gpw_page *page, const struct gpw_comparison *c)
+{
+	static const char *const titles[] = { "PASS", "INCONCLUSIVE", "REGRESSION" };
+	static const enum gpw_tone tones[] = { GPW_TONE_GOOD, GPW_TONE_DOUBT, GPW_TONE_BAD };
+	const struct gpw_gate *g = &c->worst->gate;
+
+	gpw_page_stress(page, tones[g->verdict], titles[g->verdict]);
+	if (isnan(g->low))
+		gpw_page_printf(page, ": %s needs %d usable runs in each arm", c->metric,
+				GPW_GATE_LEAST_RUNS);
+	else
+		gpw_page_printf(page,
+				": %s changed by %+.2f%% (95%% interval %+.2f%% to %+.2f%%), "
+				"against a margin of %g%%",
+				c->metric, percent(g->change), percent(g->low), percent(g->high),
+				c->margin_pct);
+	if (c->configurations.n > 1)
+		gpw_page_printf(page, ", in the worst of %zu configurations", c->configurations.n);
+	if (g->verdict == GPW_INCONCLUSIVE && !isnan(g->low))
+		gpw_page_printf(page, "; %sabout %.0f runs in each arm would likely settle it",
+				g->low > log1p(c->margin_pct / 100)
+					? "among so many that may be chance, and "
+					: "",
+				g->runs_needed);
+	gpw_buffer_putc(page->out, '\n');
+	put_table(page, c);
+}

@@ -1,0 +1,221 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "report/entries.h"
+
+#include <math.h>
+
+#include "io/path.h"
+
+const char *gpw_entry_label(const struct gpw_entry *e, const char *key)
+{
+	return gpw_json_scalar(gpw_json_get(gpw_json_get(e->json, "labels"), key));
+}
+
+double gpw_entry_metric(const struct gpw_entry *e, const char *key)
+{
+	const cJSON *window = gpw_json_get(e->json, "benchmark_window");
+	double duration_s = gpw_json_number(gpw_json_get(window, "integration_duration_s"));
+
+	if (!e->valid)
+		return NAN;
+	if (strcmp(key, "duration_s") == 0)
+		return duration_s;
+	if (strcmp(key, "output_tokens_per_s") == 0)
+		return duration_s > 0
+			       ? gpw_json_number(gpw_json_get(window, "total_output_tokens")) /
+					 duration_s
+			       : NAN;
+	return gpw_json_number(gpw_json_get(gpw_json_get(e->json, "metrics"), key));
+}
+
+double gpw_entry_error_share(const struct gpw_entry *e, const char *key)
+{
+	double energy_j = gpw_entry_metric(e, "total_gpu_energy_j");
+
+	return energy_j > 0
+		       ? gpw_json_number(gpw_json_get(gpw_json_get(e->json, "uncertainty"), key)) /
+				 energy_j
+		       : NAN;
+}
+
+double gpw_entry_degenerate_rows(const struct gpw_entry *e)
+{
+	double rows = 0;
+
+	gpw_json_each (count, gpw_json_get(e->json, "boundary_degenerate_rows"))
+		rows += gpw_json_number(count);
+	return rows;
+}
+
+static const char *warning_code(const cJSON *finding)
+{
+	const char *severity = gpw_json_string(gpw_json_get(finding, "severity"));
+
+	return severity && strcmp(severity, "warning") == 0
+		       ? gpw_json_string(gpw_json_get(finding, "code"))
+		       : NULL;
+}
+
+static void put_codes(struct gpw_buffer *out, const cJSON *list,
+		      const char *(*code_of)(const cJSON *), const char *separator)
+{
+	struct gpw_names seen = { 0 };
+
+	gpw_json_each (item, list) {
+		const char *code = code_of(item);
+		size_t known = seen.list.n;
+		size_t number = code ? gpw_names_add(&seen, gpw_span_of(code)) : 0;
+
+		out->failed |= number == GPW_NO_NAME;
+		if (code && number == known)
+			gpw_buffer_printf(out, "%s%s", known ? separator : "", code);
+	}
+	gpw_names_free(&seen);
+}
+
+void gpw_entry_put_reasons(struct gpw_buffer *out, const struct gpw_entry *e, const char *separator)
+{
+	put_codes(out, gpw_json_get(e->json, "reasons"), gpw_json_string, separator);
+}
+
+void gpw_entry_put_warnings(struct gpw_buffer *out, const struct gpw_entry *e,
+			    const char *separator)
+{
+	put_codes(out, gpw_json_get(e->json, "findings"), warning_code, separator);
+}
+
+const char *gpw_entry_verdict(const struct gpw_entry *e)
+{
+	if (!e->valid || e->doubt)
+		return e->valid ? "in doubt" : "invalid";
+	gpw_json_each (finding, gpw_json_get(e->json, "findings"))
+		if (warning_code(finding))
+			return "warnings";
+	return "valid";
+}
+
+static bool is_listed(const char *key, const char *list)
+{
+	struct gpw_span rest = gpw_span_of(list);
+
+	for (struct gpw_span item; gpw_span_next_item(&rest, ',', &item);)
+		if (gpw_span_is(item, key))
+			return true;
+	return false;
+}
+
+/* The label whose key comes next after `after`, so that their order in the file does not matter. */
+static const cJSON *next_label(const cJSON *labels, const char *after)
+{
+	const cJSON *next = NULL;
+
+	gpw_json_each (label, cJSON_IsObject(labels) ? labels : NULL)
+		if (gpw_json_scalar(label) && strcmp(label->string, after) > 0 &&
+		    (!next || strcmp(label->string, next->string) <= 0))
+			next = label;
+	return next;
+}
+
+void gpw_entry_put_config(struct gpw_buffer *out, const struct gpw_entry *e, const char *ignored)
+{
+	const cJSON *labels = gpw_json_get(e->json, "labels");
+	const char *window = gpw_json_string(gpw_json_get(e->json, "window_name"));
+	size_t start = out->n;
+
+	if (!is_listed("model", ignored))
+		gpw_buffer_puts(out, gpw_entry_label(e, "model"));
+	for (const cJSON *label = next_label(labels, ""); label;
+	     label = next_label(labels, label->string))
+		if (strcmp(label->string, "model") != 0 && !is_listed(label->string, ignored))
+			gpw_buffer_printf(out, "%s%s=%s", out->n > start ? " " : "", label->string,
+					  gpw_json_scalar(label));
+	/* In a sweep without labels, the windows' names are all that tells the points apart. */
+	if (window && !gpw_entry_label(e, "concurrency") && !is_listed("window", ignored))
+		gpw_buffer_printf(out, "%swindow=%s", out->n > start ? " " : "", window);
+}
+
+static const char *name_of(struct gpw_entries *entries, const struct gpw_entry *e)
+{
+	const char *run = gpw_json_string(gpw_json_get(e->json, "run"));
+	const char *window = gpw_json_string(gpw_json_get(e->json, "window_name"));
+	const char *file = gpw_json_string(gpw_json_get(e->json, "benchmark_result"));
+	struct gpw_buffer name = { 0 };
+
+	if (run)
+		gpw_buffer_puts(&name, strcmp(run, ".") == 0 ? e->source : run);
+	else if (!window)
+		gpw_buffer_add(&name, gpw_path_stem(file ? gpw_path_name(file) : e->source));
+	if (window)
+		gpw_buffer_printf(&name, "%s%s", name.n ? "/" : "", window);
+	return gpw_pool_take(&entries->pool, &name);
+}
+
+int gpw_entries_add(struct gpw_entries *entries, cJSON *json, const char *source,
+		    struct gpw_error *err)
+{
+	const cJSON *valid = gpw_json_get(json, "power_valid");
+	const cJSON *reasons = gpw_json_get(json, "reasons");
+	struct gpw_entry e = { .json = json, .source = gpw_pool_copy(&entries->pool, source) };
+	struct gpw_buffer config = { 0 };
+	uint64_t line = gpw_json_line(json);
+
+	if (!cJSON_IsBool(valid) || !cJSON_IsArray(reasons)) {
+		cJSON_Delete(json);
+		return gpw_fail(err, GPW_E_FORMAT, source, line,
+				"this is not a result, with power_valid and reasons; give what "
+				"power-window wrote, or a run's folder");
+	}
+	e.valid = cJSON_IsTrue(valid) && !reasons->child;
+	gpw_json_each (finding, gpw_json_get(json, "findings"))
+		if (!e.doubt && warning_code(finding) &&
+		    gpw_code_doubts_total(warning_code(finding)))
+			e.doubt = warning_code(finding);
+	gpw_entry_put_config(&config, &e, NULL);
+	e.config = gpw_pool_take(&entries->pool, &config);
+	e.name = name_of(entries, &e);
+	if (!entries->pool.failed && gpw_append(entries, e))
+		return 0;
+	cJSON_Delete(json);
+	return gpw_fail_memory(err);
+}
+
+static int by_label(const struct gpw_entry *a, const struct gpw_entry *b, const char *key)
+{
+	const char *of_a = gpw_entry_label(a, key);
+	const char *of_b = gpw_entry_label(b, key);
+
+	return gpw_natural_order(of_a ? of_a : "", of_b ? of_b : "");
+}
+
+static int by_configuration(const void *left, const void *right)
+{
+	const struct gpw_entry *a = left;
+	const struct gpw_entry *b = right;
+	int order = by_label(a, b, "model");
+
+	if (!order)
+		order = by_label(a, b, "concurrency");
+	if (!order)
+		order = gpw_natural_order(a->config, b->config);
+	if (!order)
+		order = gpw_natural_order(a->name, b->name);
+	if (!order)
+		order = strcmp(a->source, b->source);
+	return order ? order : GPW_COMPARE(gpw_json_line(a->json), gpw_json_line(b->json));
+}
+
+void gpw_entries_sort(struct gpw_entries *entries)
+{
+	gpw_sort(entries, by_configuration);
+	for (size_t i = 1; i < entries->n; i++)
+		if (strcmp(entries->v[i - 1].config, entries->v[i].config) == 0)
+			entries->v[i - 1].has_twin = entries->v[i].has_twin = true;
+}
+
+void gpw_entries_free(struct gpw_entries *entries)
+{
+	gpw_each (e, entries)
+		cJSON_Delete(e->json);
+	free(entries->v);
+	gpw_pool_free(&entries->pool);
+	*entries = (struct gpw_entries){ 0 };
+}

@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* From an operand to entries. Runs become results first, so that there is one way in. */
+#include "io/tree.h"
+#include "report/entries.h"
+#include "report/result_json.h"
+#include "run/batch.h"
+
+struct loading {
+	struct gpw_entries *entries;
+	const char *source;
+};
+
+/* Any number of results, one after another or in an array. */
+static int read_results(const struct loading *l, struct gpw_input *in, struct gpw_error *err)
+{
+	struct gpw_json_scanner s = { .in = in };
+	int rc;
+
+	while ((rc = gpw_json_next(&s, err)) > 0) {
+		cJSON *json;
+
+		if (s.token == GPW_JSON_CLOSE || (s.token == GPW_JSON_ARRAY && s.depth == 1))
+			continue;
+		rc = gpw_json_read(&json, &s, GPW_JSON_WHOLE, err);
+		if (rc < 0 || (rc = gpw_entries_add(l->entries, json, l->source, err)) < 0)
+			break;
+	}
+	gpw_json_scanner_free(&s);
+	return rc;
+}
+
+static void put_result(const void *context, struct gpw_buffer *out, const struct gpw_analysis *a)
+{
+	(void)context;
+	gpw_put_result_json(out, &a->result, GPW_JSON_ONE_LINE);
+}
+
+static int take_run(void *context, const struct gpw_batch_run *run, struct gpw_error *err)
+{
+	struct gpw_input *in;
+	int rc = gpw_input_open_memory(&in, run->text, run->name, err);
+
+	if (rc == 0)
+		rc = read_results(context, in, err);
+	gpw_input_close(in);
+	return rc;
+}
+
+static int load_runs(struct loading *l, const struct gpw_options *options, struct gpw_error *err)
+{
+	struct gpw_batch batch = {
+		.paths = &(struct gpw_strings){ &l->source, 1, 0 },
+		.options = options,
+		.put = put_result,
+		.take = take_run,
+		.context = l,
+	};
+
+	return gpw_batch_run(&batch, err);
+}
+
+/* 1: it is JSON, and was read. 0: it is something else. */
+static int load_file(const struct loading *l, bool only_results, struct gpw_error *err)
+{
+	struct gpw_input *in;
+	int rc = gpw_input_open(&in, l->source, err);
+
+	if (rc == 0)
+		rc = gpw_input_want(in, 4096, err);
+	if (rc >= 0) {
+		struct gpw_span head = gpw_input_held(in);
+
+		while (head.n && (unsigned char)head.p[0] <= ' ')
+			head = gpw_span_from(head, 1);
+		rc = (!head.n || head.p[0] == '{' || head.p[0] == '[') &&
+		     (!only_results || (gpw_span_holds(head, "\"power_valid\"") &&
+					gpw_span_holds(head, "\"reasons\"")));
+	}
+	if (rc > 0 && read_results(l, in, err) < 0)
+		rc = -1;
+	gpw_input_close(in);
+	return rc;
+}
+
+static int load_result_files(const struct loading *l, struct gpw_error *err)
+{
+	struct gpw_strings paths = { 0 };
+	struct gpw_pool pool = { 0 };
+	int rc = gpw_tree_list(&paths, &pool, NULL, l->source, err);
+
+	for (size_t i = 0; rc >= 0 && i < paths.n; i++)
+		if (gpw_path_kind(paths.v[i]) == GPW_PATH_FILE &&
+		    strstr(gpw_path_name(paths.v[i]), ".json"))
+			rc = load_file(&(struct loading){ l->entries, paths.v[i] }, true, err);
+	free(paths.v);
+	gpw_pool_free(&pool);
+	return rc;
+}
+
+static int load_folder(struct loading *l, const struct gpw_options *options, struct gpw_error *err)
+{
+	size_t had = l->entries->n;
+	struct gpw_error why_no_runs;
+
+	if (load_runs(l, options, &why_no_runs) == 0)
+		return 0;
+	if (l->entries->n == had && why_no_runs.status != GPW_E_MEMORY) {
+		if (load_result_files(l, err) < 0)
+			return -1;
+		if (l->entries->n > had)
+			return 0;
+	}
+	*err = why_no_runs;
+	return -1;
+}
+
+int gpw_entries_load(struct gpw_entries *entries, const char *path,
+		     const struct gpw_options *options, struct gpw_error *err)
+{
+	struct loading l = { entries, path };
+	enum gpw_path_kind kind = gpw_path_kind(path);
+	size_t had = entries->n;
+
+	if (kind == GPW_PATH_FOLDER)
+		return load_folder(&l, options, err);
+
+	int rc = load_file(&l, false, err);
+
+	if (rc == 0 && kind == GPW_PATH_FILE)
+		return load_runs(&l, options, err);
+	if (rc >= 0 && entries->n == had)
+		return gpw_fail(
+			err, GPW_E_FORMAT, path, 0,
+			"there is no result here; give what power-window wrote, or a run's folder");
+	return GPW_MIN(rc, 0);
+}

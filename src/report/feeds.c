@@ -1,0 +1,270 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "report/feeds.h"
+
+#include <math.h>
+
+#include "base/number.h"
+#include "io/csv.h"
+
+/* Every figure that leaves as CSV or to Prometheus. New ones go at the end. */
+static const struct figure {
+	const char *key;
+	const char *within; /* the result's key that holds it; NULL for a metric */
+	const char *help;
+} figures[] = {
+	{ "observed_gpu_count", "", "GPUs in the total." },
+	{ "integration_duration_s", "benchmark_window", "Length of the window in seconds." },
+	{ "completed", "benchmark_window", "Requests completed." },
+	{ "total_input_tokens", "benchmark_window", "Input tokens." },
+	{ "total_output_tokens", "benchmark_window", "Output tokens." },
+	{ "total_gpu_energy_j", NULL, "Energy of all GPUs in joules." },
+	{ "avg_total_gpu_power_w", NULL, "Mean power of all GPUs in watts." },
+	{ "p75_total_gpu_power_w", NULL, "75th percentile of the power of all GPUs in watts." },
+	{ "p90_total_gpu_power_w", NULL, "90th percentile of the power of all GPUs in watts." },
+	{ "avg_power_w", NULL, "Mean power of one GPU in watts." },
+	{ "p75_power_w", NULL, "75th percentile of the total power, for one GPU, in watts." },
+	{ "p90_power_w", NULL, "90th percentile of the total power, for one GPU, in watts." },
+	{ "joules_per_successful_query", NULL, "Joules for each request." },
+	{ "joules_per_input_token", NULL, "Joules for each input token." },
+	{ "joules_per_output_token", NULL, "Joules for each output token." },
+	{ "joules_per_total_token", NULL, "Joules for each token of either kind." },
+	{ "output_tokens_per_s", NULL, "Output tokens a second." },
+	{ "sampling_j", "uncertainty", "95% half-width of the energy from sampling, in joules." },
+	{ "timing_j", "uncertainty", "Range of the energy that the stamps leave open, in joules." },
+	{ "sensor_gain_j", "uncertainty",
+	  "Error of the energy from the sensors' stated gain, in joules." },
+	{ "prefill_gpu_energy_j", NULL, "Energy of the prefill GPUs in joules." },
+	{ "prefill_avg_power_w", NULL, "Mean power of one prefill GPU in watts." },
+	{ "prefill_joules_per_input_token", NULL, "Prefill joules for each input token." },
+	{ "decode_gpu_energy_j", NULL, "Energy of the decode GPUs in joules." },
+	{ "decode_avg_power_w", NULL, "Mean power of one decode GPU in watts." },
+	{ "decode_joules_per_output_token", NULL, "Decode joules for each output token." },
+};
+
+static double value_of(const struct gpw_entry *e, const struct figure *f)
+{
+	if (!f->within)
+		return gpw_round(gpw_entry_metric(e, f->key), 6);
+	return gpw_json_number(
+		gpw_json_get(*f->within ? gpw_json_get(e->json, f->within) : e->json, f->key));
+}
+
+static void put_cell(struct gpw_buffer *out, const char *text)
+{
+	gpw_csv_put_text(out, gpw_span_of(text));
+	gpw_buffer_putc(out, ',');
+}
+
+static void put_csv_row(struct gpw_buffer *out, const struct gpw_entry *e)
+{
+	const char *run = gpw_json_string(gpw_json_get(e->json, "run"));
+	struct gpw_buffer codes = { 0 };
+
+	put_cell(out, run && strcmp(run, ".") != 0 ? run : e->name);
+	put_cell(out, gpw_json_string(gpw_json_get(e->json, "window_name")));
+	put_cell(out, gpw_entry_label(e, "model"));
+	put_cell(out, gpw_entry_label(e, "concurrency"));
+	put_cell(out, e->config);
+	put_cell(out, e->valid ? "true" : "false");
+	gpw_entry_put_reasons(&codes, e, " ");
+	put_cell(out, codes.p);
+	gpw_buffer_cut(&codes, 0);
+	gpw_entry_put_warnings(&codes, e, " ");
+	put_cell(out, codes.p);
+	out->failed |= codes.failed;
+	gpw_buffer_free(&codes);
+	if (isfinite(gpw_entry_degenerate_rows(e)))
+		gpw_put_double(out, gpw_entry_degenerate_rows(e));
+	for (size_t i = 0; i < GPW_COUNT(figures); i++) {
+		gpw_buffer_putc(out, ',');
+		if (isfinite(value_of(e, &figures[i])))
+			gpw_put_double(out, value_of(e, &figures[i]));
+	}
+	gpw_buffer_putc(out, '\n');
+}
+
+void gpw_put_results_csv(struct gpw_buffer *out, const struct gpw_entries *entries)
+{
+	gpw_buffer_puts(out, "run,window_name,model,concurrency,labels,power_valid,reasons,"
+			     "warnings,boundary_degenerate_rows");
+	for (size_t i = 0; i < GPW_COUNT(figures); i++)
+		gpw_buffer_printf(out, ",%s", figures[i].key);
+	gpw_buffer_putc(out, '\n');
+	gpw_each (e, entries)
+		put_csv_row(out, e);
+}
+
+/* Makes *text unlike those before it, by a number if need be. */
+static void make_unique(struct gpw_buffer *text, struct gpw_names *taken)
+{
+	size_t stem = text->n;
+
+	for (size_t n = 2;
+	     !text->failed && gpw_names_find(taken, gpw_buffer_span(text)) != GPW_NO_NAME; n++) {
+		gpw_buffer_cut(text, stem);
+		gpw_buffer_printf(text, " #%zu", n);
+	}
+	text->failed |= !gpw_names_intern(taken, gpw_buffer_span(text));
+}
+
+static const struct point {
+	const char *key, *unit, *inverse_unit;
+	bool of_total; /* a role's error is not that of the total */
+} points[] = {
+	{ "joules_per_output_token", "J/output token", "output tokens/J", true },
+	{ "joules_per_total_token", "J/token", "tokens/J", true },
+	{ "prefill_joules_per_input_token", "prefill J/input token", "prefill input tokens/J",
+	  false },
+	{ "decode_joules_per_output_token", "decode J/output token", "decode output tokens/J",
+	  false },
+	{ "avg_total_gpu_power_w", "W", NULL, true },
+};
+
+static const char *describe(struct gpw_pool *pool, const struct gpw_entry *e)
+{
+	static const char *const terms[][2] = { { "sampling_j", "sampling +/-" },
+						{ "timing_j", "timing " },
+						{ "sensor_gain_j", "sensor gain +/-" } };
+	struct gpw_buffer text = { 0 };
+
+	gpw_buffer_printf(&text, "%.0f J in %.1f s", gpw_entry_metric(e, "total_gpu_energy_j"),
+			  gpw_entry_metric(e, "duration_s"));
+	for (size_t i = 0; i < GPW_COUNT(terms); i++)
+		if (isfinite(gpw_entry_error_share(e, terms[i][0])))
+			gpw_buffer_printf(&text, "; %s%.2f%%", terms[i][1],
+					  100 * gpw_entry_error_share(e, terms[i][0]));
+	if (e->doubt)
+		gpw_buffer_printf(&text, "; in doubt: %s", e->doubt);
+	return gpw_pool_take(pool, &text);
+}
+
+static void put_point(struct gpw_json_writer *w, const struct gpw_entry *e, const char *series,
+		      const struct point *point, bool inverse)
+{
+	const char *unit = inverse ? point->inverse_unit : point->unit;
+	double value = gpw_entry_metric(e, point->key);
+	double share = point->of_total ? gpw_entry_error_share(e, "sampling_j") : NAN;
+	struct gpw_pool pool = { 0 };
+
+	if (!unit || !(value > 0))
+		return;
+	value = inverse ? 1 / value : value;
+	gpw_json_open_object(w, NULL);
+	gpw_json_put_string(w, "name", gpw_pool_printf(&pool, "%s: %s", series, unit));
+	gpw_json_put_string(w, "unit", unit);
+	gpw_json_put_double(w, "value", gpw_round(value, inverse ? 9 : 6));
+	if (isfinite(share))
+		gpw_json_put_string(w, "range", gpw_pool_printf(&pool, "± %.3g", value * share));
+	gpw_json_put_string(w, "extra", describe(&pool, e));
+	gpw_json_close(w);
+	w->failed |= pool.failed;
+	gpw_pool_free(&pool);
+}
+
+void gpw_put_benchmark_feed(struct gpw_buffer *out, const struct gpw_entries *entries,
+			    bool bigger_is_better)
+{
+	struct gpw_json_writer w = { 0 };
+	struct gpw_buffer series = { 0 };
+	struct gpw_names taken = { 0 };
+
+	gpw_json_open_array(&w, NULL);
+	gpw_each (e, entries) {
+		gpw_buffer_set(&series, gpw_span_of(*e->config ? e->config : "GPU energy"));
+		/* A folder's name may hold a date, so it is used only where labels do not tell runs
+		 * apart. */
+		if (e->has_twin)
+			gpw_buffer_printf(&series, " (%s)", e->name);
+		make_unique(&series, &taken);
+		for (size_t i = 0; i < GPW_COUNT(points); i++)
+			put_point(&w, e, gpw_buffer_text(&series), &points[i], bigger_is_better);
+	}
+	gpw_json_finish_to(out, &w, GPW_JSON_INDENTED);
+	gpw_buffer_putc(out, '\n');
+	out->failed |= series.failed;
+	gpw_buffer_free(&series);
+	gpw_names_free(&taken);
+}
+
+static void put_label_value(struct gpw_buffer *out, const char *text)
+{
+	struct gpw_buffer safe = { 0 };
+
+	gpw_buffer_add_printable(&safe, gpw_span_of(text));
+	gpw_buffer_puts(out, "=\"");
+	for (size_t i = 0; i < safe.n; i++) {
+		if (safe.p[i] == '"' || safe.p[i] == '\\')
+			gpw_buffer_putc(out, '\\');
+		gpw_buffer_putc(out, safe.p[i]);
+	}
+	gpw_buffer_putc(out, '"');
+	out->failed |= safe.failed;
+	gpw_buffer_free(&safe);
+}
+
+/* A label's name is letters, digits and underscores, starts with a letter, and comes once. */
+static void put_label(struct gpw_buffer *out, const char *key, const char *value,
+		      struct gpw_names *used)
+{
+	struct gpw_buffer name = { 0 };
+
+	gpw_buffer_puts(&name, gpw_is_letter(key[0]) ? "" : "label_");
+	for (; *key; key++)
+		gpw_buffer_putc(&name,
+				(char)(gpw_is_letter(*key) || gpw_is_digit(*key) ? *key : '_'));
+	while (!name.failed && gpw_names_find(used, gpw_buffer_span(&name)) != GPW_NO_NAME)
+		gpw_buffer_putc(&name, '_');
+	gpw_buffer_printf(out, "%s%s", used->list.n ? "," : "", gpw_buffer_text(&name));
+	put_label_value(out, value);
+	out->failed |= name.failed || !gpw_names_intern(used, gpw_buffer_span(&name));
+	gpw_buffer_free(&name);
+}
+
+static const char *label_set(struct gpw_pool *pool, const struct gpw_entry *e,
+			     struct gpw_names *runs)
+{
+	const cJSON *labels = gpw_json_get(e->json, "labels");
+	struct gpw_buffer set = { 0 };
+	struct gpw_buffer run = { 0 };
+	struct gpw_names used = { 0 };
+
+	gpw_buffer_add_printable(&run, gpw_span_of(e->name));
+	make_unique(&run, runs);
+	put_label(&set, "run", gpw_buffer_text(&run), &used);
+	gpw_json_each (label, cJSON_IsObject(labels) ? labels : NULL)
+		if (gpw_json_scalar(label))
+			put_label(&set, label->string, gpw_json_scalar(label), &used);
+	set.failed |= run.failed;
+	gpw_buffer_free(&run);
+	gpw_names_free(&used);
+	return gpw_pool_take(pool, &set);
+}
+
+void gpw_put_prometheus_feed(struct gpw_buffer *out, const struct gpw_entries *entries)
+{
+	struct gpw_strings sets = { 0 };
+	struct gpw_names runs = { 0 };
+	struct gpw_pool pool = { 0 };
+
+	gpw_each (e, entries)
+		out->failed |= !gpw_append(&sets, label_set(&pool, e, &runs));
+	for (const struct figure *f = figures; !out->failed && f < figures + GPW_COUNT(figures);
+	     f++) {
+		size_t written = 0;
+
+		for (size_t i = 0; i < sets.n; i++) {
+			if (!isfinite(value_of(&entries->v[i], f)))
+				continue;
+			if (!written++)
+				gpw_buffer_printf(out, "# HELP gpw_%s %s\n# TYPE gpw_%s gauge\n",
+						  f->key, f->help, f->key);
+			gpw_buffer_printf(out, "gpw_%s{%s} ", f->key, sets.v[i]);
+			gpw_put_double(out, value_of(&entries->v[i], f));
+			gpw_buffer_putc(out, '\n');
+		}
+	}
+	out->failed |= pool.failed;
+	free(sets.v);
+	gpw_names_free(&runs);
+	gpw_pool_free(&pool);
+}

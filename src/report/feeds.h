@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Results for other programs. The two feeds publish every entry that they are given. */
+#ifndef GPW_REPORT_FEEDS_H
+#define GPW_REPORT_FEEDS_H
+
+#include "report/entries.h"
+
+void gpw_put_results_csv(struct gpw_buffer *out, const struct gpw_entries *entries);
+
+/* The array that github-action-benchmark reads. */
+void gpw_put_benchmark_feed(struct gpw_buffer *out, const struct gpw_entries *entries,
+			    bool bigger_is_better);
+
+/* Prometheus's text exposition format. */
+void gpw_put_prometheus_feed(struct gpw_buffer *out, const struct gpw_entries *entries);
+
+#endif

@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "report/summary.h"
+
+#include <math.h>
+
+#include "report/page.h"
+
+#define MOST_BYTES ((size_t)1000000)
+#define MOST_TABLE_BYTES ((size_t)700000)
+#define MOST_CELL_BYTES 160
+#define MOST_FINDINGS_OF_A_RUN 20
+
+static const struct figure {
+	const char *heading, *key;
+	int places; /* negative for so many significant digits */
+} figures[] = {
+	{ "Watts", "avg_total_gpu_power_w", 0 },
+	{ "Joules", "total_gpu_energy_j", 0 },
+	{ "Output tokens/s", "output_tokens_per_s", 1 },
+	{ "Prefill J", "prefill_gpu_energy_j", 0 },
+	{ "Prefill J/input token", "prefill_joules_per_input_token", -4 },
+	{ "Decode J", "decode_gpu_energy_j", 0 },
+	{ "Decode J/output token", "decode_joules_per_output_token", -4 },
+};
+
+static const char *const leading[] = { "Run",	      "Model", "Verdict",	"Why",
+				       "Concurrency", "GPUs",  "J/output token" };
+static const char *const trailing[] = { "Sampling ±%", "Timing %", "Gain ±%", "Degenerate rows" };
+
+static const char *clip(struct gpw_pool *pool, const char *text)
+{
+	size_t n = MOST_CELL_BYTES;
+
+	if (!text || strlen(text) <= n)
+		return text ? text : "";
+	while (n && (text[n] & 0xc0) == 0x80)
+		n--;
+	return gpw_pool_printf(pool, "%.*s...", (int)n, text);
+}
+
+static int places_for(double value, int digits)
+{
+	return value > 0 && isfinite(value)
+		       ? (int)fmin(fmax(digits - 1 - floor(log10(value)), 0), 9)
+		       : 0;
+}
+
+static void add_cost(struct gpw_grid *grid, const struct gpw_entry *e)
+{
+	double joules = gpw_entry_metric(e, "joules_per_output_token");
+	double error_j = joules * gpw_entry_error_share(e, "sampling_j");
+	int places = places_for(joules, 4);
+
+	if (isfinite(error_j))
+		gpw_grid_text(grid, gpw_pool_printf(&grid->pool, "%.*f ± %.*f", places, joules,
+						    places, error_j));
+	else
+		gpw_grid_number(grid, joules, places);
+}
+
+static void add_row(struct gpw_grid *grid, const struct gpw_entry *e)
+{
+	struct gpw_buffer why = { 0 };
+
+	(e->valid ? gpw_entry_put_warnings : gpw_entry_put_reasons)(&why, e, ", ");
+	gpw_grid_text(grid, clip(&grid->pool, e->name));
+	gpw_grid_text(grid, clip(&grid->pool, gpw_entry_label(e, "model")));
+	gpw_grid_text(grid, gpw_entry_verdict(e));
+	gpw_grid_text(grid, clip(&grid->pool, gpw_pool_take(&grid->pool, &why)));
+	gpw_grid_text(grid, clip(&grid->pool, gpw_entry_label(e, "concurrency")));
+	gpw_grid_number(grid, gpw_json_number(gpw_json_get(e->json, "observed_gpu_count")), 0);
+	add_cost(grid, e);
+	for (size_t i = 0; i < GPW_COUNT(figures); i++) {
+		double value = gpw_entry_metric(e, figures[i].key);
+
+		gpw_grid_number(grid, value,
+				figures[i].places < 0 ? places_for(value, -figures[i].places)
+						      : figures[i].places);
+	}
+	gpw_grid_number(grid, 100 * gpw_entry_error_share(e, "sampling_j"), 2);
+	gpw_grid_number(grid, 100 * gpw_entry_error_share(e, "timing_j"), 2);
+	gpw_grid_number(grid, 100 * gpw_entry_error_share(e, "sensor_gain_j"), 2);
+	gpw_grid_number(grid, gpw_entry_degenerate_rows(e), 0);
+}
+
+static void put_rows(struct gpw_buffer *out, const struct gpw_entries *entries, size_t count)
+{
+	struct gpw_grid grid = {
+		.columns = GPW_COUNT(leading) + GPW_COUNT(figures) + GPW_COUNT(trailing),
+		.text_columns = 0xf,
+	};
+
+	for (size_t i = 0; i < GPW_COUNT(leading); i++)
+		gpw_grid_text(&grid, leading[i]);
+	for (size_t i = 0; i < GPW_COUNT(figures); i++)
+		gpw_grid_text(&grid, figures[i].heading);
+	for (size_t i = 0; i < GPW_COUNT(trailing); i++)
+		gpw_grid_text(&grid, trailing[i]);
+	for (size_t i = 0; i < count; i++)
+		add_row(&grid, &entries->v[i]);
+	gpw_page_grid(&(struct gpw_page){ out, GPW_MARKDOWN }, &grid);
+}
+
+/* Rows differ in length, so the table is cut in proportion until it fits. */
+static void put_table(struct gpw_buffer *out, const struct gpw_entries *entries)
+{
+	size_t start = out->n;
+	size_t count = GPW_MIN(entries->n, MOST_TABLE_BYTES / 32);
+
+	put_rows(out, entries, count);
+	while (out->n - start > MOST_TABLE_BYTES && !out->failed) {
+		count = count * (MOST_TABLE_BYTES / 100 * 98) / (out->n - start);
+		gpw_buffer_cut(out, start);
+		put_rows(out, entries, count);
+	}
+	if (count < entries->n)
+		gpw_buffer_printf(out,
+				  "\n**%zu more runs are left out** to stay under 1 MiB; `--format "
+				  "csv` has them all.\n",
+				  entries->n - count);
+}
+
+static const char *text_of(const cJSON *finding, const char *key)
+{
+	const char *text = gpw_json_scalar(gpw_json_get(finding, key));
+
+	return text ? text : "";
+}
+
+static void put_finding(const struct gpw_page *page, const cJSON *f)
+{
+	double joules = gpw_json_number(gpw_json_get(f, "joules_at_stake"));
+
+	gpw_buffer_puts(page->out, "- ");
+	gpw_page_printf(page, "%.20s %.80s: ", text_of(f, "severity"), text_of(f, "code"));
+	if (*text_of(f, "source"))
+		gpw_page_printf(page, "%.500s%s%.20s: ", text_of(f, "source"),
+				*text_of(f, "line") ? ":" : "", text_of(f, "line"));
+	gpw_page_printf(page, "%.1000s", text_of(f, "message"));
+	if (isfinite(joules))
+		gpw_page_printf(page, " (%.0f J at stake)", joules);
+	gpw_buffer_puts(page->out, ". *What to do:* ");
+	gpw_page_printf(page, "%.1000s", text_of(f, "hint"));
+	gpw_buffer_putc(page->out, '\n');
+}
+
+/* A <summary> is HTML, where Markdown's escapes would show; so the run's name goes inside. */
+static void put_findings(struct gpw_buffer *out, const struct gpw_entry *e)
+{
+	static const char *const severities[] = { "error", "warning", "note" };
+	const struct gpw_page page = { out, GPW_MARKDOWN };
+	struct gpw_pool pool = { 0 };
+	size_t count = 0;
+
+	gpw_buffer_puts(out, "\n#### ");
+	gpw_page_text(&page, clip(&pool, e->name));
+	gpw_buffer_puts(out, "\n\n");
+	for (size_t i = 0; i < GPW_COUNT(severities); i++)
+		gpw_json_each (f, gpw_json_get(e->json, "findings"))
+			if (strcmp(text_of(f, "severity"), severities[i]) == 0 &&
+			    count++ < MOST_FINDINGS_OF_A_RUN)
+				put_finding(&page, f);
+	if (count > MOST_FINDINGS_OF_A_RUN)
+		gpw_buffer_printf(out, "- and %zu more\n", count - MOST_FINDINGS_OF_A_RUN);
+	out->failed |= pool.failed;
+	gpw_pool_free(&pool);
+}
+
+static bool has_findings(const struct gpw_entry *e)
+{
+	const cJSON *findings = gpw_json_get(e->json, "findings");
+
+	return findings && findings->child;
+}
+
+static void put_all_findings(struct gpw_buffer *out, const struct gpw_entries *entries)
+{
+	size_t runs = 0;
+	size_t left_out = 0;
+
+	gpw_each (e, entries)
+		runs += has_findings(e);
+	if (!runs)
+		return;
+	gpw_buffer_printf(out, "\n<details><summary>Findings of %zu run%s</summary>\n", runs,
+			  gpw_plural(runs));
+	/* The invalid runs go first, in case not all fit. */
+	for (int valid = 0; valid <= 1; valid++)
+		gpw_each (e, entries) {
+			size_t start = out->n;
+
+			if (e->valid != valid || !has_findings(e))
+				continue;
+			if (!left_out)
+				put_findings(out, e);
+			if (left_out || out->n > MOST_BYTES) {
+				gpw_buffer_cut(out, start);
+				left_out++;
+			}
+		}
+	if (left_out)
+		gpw_buffer_printf(
+			out,
+			"\n**The findings of %zu more runs are left out** to stay under 1 MiB.\n",
+			left_out);
+	gpw_buffer_puts(out, "\n</details>\n");
+}
+
+void gpw_put_summary(struct gpw_buffer *out, const struct gpw_entries *entries)
+{
+	size_t invalid = 0;
+	size_t doubtful = 0;
+
+	gpw_each (e, entries) {
+		invalid += !e->valid;
+		doubtful += e->valid && e->doubt;
+	}
+	gpw_buffer_printf(out,
+			  "### GPU energy\n\n%zu run%s: %zu valid, %zu in doubt, %zu invalid.\n",
+			  entries->n, gpw_plural(entries->n), entries->n - invalid - doubtful,
+			  doubtful, invalid);
+	put_table(out, entries);
+	if (invalid < entries->n)
+		gpw_buffer_puts(out, "\nThe error bar is the 95% interval of sampling. Timing is "
+				     "the range that the stamps leave open.\n");
+	put_all_findings(out, entries);
+}

@@ -1,0 +1,160 @@
+#!/bin/bash
+# power-report's text formats, annotations and power-compare.
+# shellcheck source=tests/cli/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/cli/runs.sh
+. "$ROOT/tests/cli/runs.sh"
+
+# make_run FOLDER WATTS [JQ_FILTER]: two GPUs for 40 s and 1000 output tokens.
+make_run() {
+	mkdir -p "$1"
+	log 2 "$2" >"$1/gpu_metrics.csv"
+	bench "{model_id: \"m\", max_concurrency: 8} + . | ${3:-.}"
+	mv bench.json "$1"
+}
+
+sweep() {
+	make_run all/a 500 '.max_concurrency = 16'
+	make_run all/b 250 '.max_concurrency = 4'
+	make_run all/c 'g ? 140 : 600 + n'
+	make_run all/d 't == 30 ? "N/A" : 500' '.max_concurrency = 32'
+}
+
+test_error_terms_are_in_the_result() {
+	ramps >log.csv
+	judge 0 --sensor-gain 5
+	# The total rises 5 W a second, so a second's shift is 200 J over the 40 s.
+	json '.uncertainty | [.timing_j, .sensor_gain_j, .sampling_j > 0]' '[200,2305,true]'
+	judge 1 --expected-num-gpus 3
+	json .uncertainty '{"sampling_j":null,"timing_j":null,"sensor_gain_j":null}'
+}
+
+test_summary() {
+	sweep
+	run 0 power-report all
+	same "$(grep -o '^| [a-d] ' out | tr -d '| \n')" bcad
+	has out '^\| a \| m \| valid \|  \| 16 \| 2 \| 40.00 ± 0.00 \| 1000 \| 40000 \| 25.0 \|'
+	has out '^\| d \| m \| invalid \| invalid_power_sample \| 32 \| 2 (\|  )+\| 0 \|$'
+	has out '^- error invalid_power_sample: all/d/gpu_metrics.csv:62: '
+	power-window -q --best-effort --recursive all | power-report | cmp - out
+}
+
+test_summary_stays_under_a_mebibyte() {
+	make_run r 't == 30 ? "N/A" : 500' '.model_id = "<" * 200'
+	power-window -q --best-effort r | jq -c 'range(1500) as $i | .run = "r\($i)"' >many.jsonl
+	run 0 power-report many.jsonl
+	[ "$(wc -c <out)" -lt 1048576 ]
+	has out '[0-9]+ more runs are left out'
+	has out 'findings of [0-9]+ more runs are left out'
+	same "$(tail -n 1 out)" '</details>'
+}
+
+test_feeds_publish_only_what_holds() {
+	sweep
+	run 0 power-report all --format benchmark
+	json '.[0] | [.name, .unit, .value]' '["m concurrency=4: J/output token","J/output token",20]'
+	json 'map(select(.unit == "W") | .value)' '[500,1000]'
+	has err 'run c is left out.*idle_gpus_included'
+	has err 'run d is left out.*invalid_power_sample'
+	run 0 power-report all --format benchmark --bigger-is-better --allow-warnings
+	json '[.[0].value, length, (map(.unit) | unique)]' '[0.05,6,["output tokens/J","tokens/J"]]'
+	run 0 power-report all --format prometheus
+	same "$(grep '^gpw_total_gpu_energy_j' out)" 'gpw_total_gpu_energy_j{run="b",model="m",concurrency="4"} 20000
+gpw_total_gpu_energy_j{run="a",model="m",concurrency="16"} 40000'
+}
+
+test_names_are_stable_and_unique() {
+	make_run monday/r1 500
+	make_run tuesday/r2 510
+	same "$(power-report --format benchmark monday | jq -c 'map(.name)')" \
+		"$(power-report --format benchmark tuesday | jq -c 'map(.name)')"
+	run 0 power-report --format benchmark monday monday tuesday
+	json '[length, (map(.name) | unique | length)]' '[9,9]'
+}
+
+test_users_text_stays_text() {
+	make_run r 500 '.model_id = "=1|<b>\"x\"\n::error::\\"'
+	run 0 power-report r --format csv
+	has out "^r,,\"'=1"
+	run 0 power-report r
+	has out '\| =1\\\|&lt;b&gt;"x"\?::error::\\\\ \|'
+	run 0 power-report r --format prometheus --label '9 a=b'
+	has out '^gpw_completed\{run="r",model="=1\|<b>\\"x\\"\?::error::\\\\",concurrency="8",label_9_a="b"\} 10$'
+}
+
+test_annotations() {
+	ramps | cell 30 0 N/A >$'a,b:\n.csv'
+	bench .
+	run 1 power-audit $'a,b:\n.csv' --bench-result bench.json --format github
+	has out '^::error file=a%2Cb%3A%0A.csv,line=62,title=invalid_power_sample::GPU 0 .*2.5%25.*%0AWhat to do: '
+	same "$(grep -c '^::' out)" 1
+}
+
+test_stored_results_and_sidecars_open() {
+	mkdir results
+	jq 'to_entries[:18] | from_entries' "$DATA/formats/result-1.json" >results/power_validation_x.json
+	cp "$DATA/formats/result-1.json" results
+	run 0 power-report results --format csv
+	same "$(grep -c ",$(jq .metrics.total_gpu_energy_j results/result-1.json)," out)" 2
+	echo '{"duration": 5}' >other.json
+	for file in other.json /dev/null absent; do
+		run 2 power-report "$file"
+	done
+}
+
+# arm FOLDER WATTS...: a run for each.
+arm() {
+	local folder=$1 watts i=0
+	shift
+	for watts in "$@"; do
+		make_run "$folder/$((i += 1))" "$watts" "${FILTER:-.}"
+	done
+}
+
+test_gate() {
+	arm base 499 500 501
+	arm same 501 500 499
+	arm worse 548.9 550 551.1
+	arm noisy 470 510 550
+	run 0 power-compare base same
+	has out '^PASS: joules_per_output_token changed by [+-]0.00%'
+	run 1 power-compare base worse --format json
+	json '[.verdict, .change_pct, .power_change_pct, (.time_change_pct | fabs), .runs_needed]' '["regression",10,10,0,null]'
+	run 0 power-compare base worse --margin 11
+	run 3 power-compare base noisy --format json
+	json '.runs_needed > 3' true
+	run 3 power-compare base/1 worse
+	has out 'needs 3 usable runs'
+}
+
+test_gate_tells_time_from_power() {
+	arm base 499 500 501
+	FILTER='.total_output_tokens = 900 | .completed = 9' arm slower 499 500 501
+	run 1 power-compare base slower --format json
+	json '[(.power_change_pct | fabs), (.time_change_pct * 100 | round)]' '[0,1111]'
+}
+
+test_pairing_removes_drift() {
+	arm base 400 500 600
+	arm head 420 525.1 629.9
+	run 3 power-compare base head
+	run 1 power-compare base head --paired
+}
+
+test_unlike_runs_are_refused_and_bad_ones_never_pass() {
+	arm base 499 500 501
+	FILTER='.model_id = "other"' arm model 499 500 501
+	FILTER='.total_output_tokens = 8000' arm longer 499 500 501
+	arm broken 499 500 't == 30 ? "N/A" : 500'
+	run 2 power-compare base model
+	has err 'no configuration is in both'
+	run 0 power-compare base model --ignore-labels model
+	run 2 power-compare base longer
+	has err 'tokens per request'
+	run 3 power-compare base broken
+	cp -r model base/more
+	arm same 501 500 499
+	run 3 power-compare base same
+}
+
+run_tests

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What the tools that take results share. */
+#ifndef GPW_TOOLS_COMMON_PUBLISH_H
+#define GPW_TOOLS_COMMON_PUBLISH_H
+
+#include "common/verdict.h"
+#include "report/entries.h"
+
+/* For the operands that are runs. A report has no use for a window of its own. */
+#define CLI_RESULT_GROUPS (GPW_OPTIONS_RULES | GPW_OPTIONS_READING | GPW_OPTIONS_RESULTS)
+
+#define CLI_ALLOW_WARNINGS(value)                                                       \
+	{                                                                               \
+		"allow-warnings", NULL, value, "also take runs whose total is in doubt" \
+	}
+
+/* Sets left_out in the runs that are invalid or, unless allowed, in doubt; and says so of each. */
+void cli_leave_out(const struct cli *cli, struct gpw_entries *entries, bool allow_warnings);
+
+#endif

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* power-compare: did energy regress? */
+#include "base/number.h"
+#include "common/publish.h"
+#include "report/comparison.h"
+
+#define CANNOT_TELL 3
+
+enum {
+	TEXT,
+	MARKDOWN,
+	JSON
+};
+
+static struct {
+	const char *metric, *margin, *paired, *ignored, *allow_warnings;
+} flags = { .metric = "joules_per_output_token", .margin = "2" };
+
+static int take_flags(const struct cli *cli, struct gpw_comparison *c, struct gpw_error *err)
+{
+	if (cli->paths.n != GPW_ARMS)
+		return gpw_fail_usage(err, "two operands are needed; give BASE and HEAD, each a "
+					   "file of results or a folder");
+	if (!gpw_parse_double(gpw_span_of(flags.margin), &c->margin_pct) || c->margin_pct < 0)
+		return gpw_fail_usage(err, "--margin cannot be '%s'; give a percentage, such as 2",
+				      flags.margin);
+	if (strcmp(flags.metric, "output_tokens_per_s") == 0)
+		return gpw_fail_usage(err, "the gate is for costs, where more is worse; give "
+					   "--metric duration_s, or a key of the metrics");
+	c->metric = flags.metric;
+	c->paired = flags.paired;
+	c->ignored_labels = flags.ignored;
+	return 0;
+}
+
+static int report(const struct cli *cli, const struct gpw_comparison *c, struct gpw_error *err)
+{
+	static const int statuses[] = { CLI_OK, CANNOT_TELL, CLI_INVALID };
+	struct gpw_buffer text = { 0 };
+
+	if (cli->format == JSON)
+		gpw_put_comparison_json(&text, c);
+	else
+		gpw_page_comparison(
+			&(struct gpw_page){ &text, cli_markup(cli, cli->format == MARKDOWN) }, c);
+	return gpw_write_file(cli->output, &text, err) < 0 ? -1 : statuses[c->worst->gate.verdict];
+}
+
+static int work(struct cli *cli, struct gpw_error *err)
+{
+	struct gpw_entries arms[GPW_ARMS] = { 0 };
+	struct gpw_comparison comparison = { 0 };
+	int status = take_flags(cli, &comparison, err);
+
+	for (size_t i = 0; status == 0 && i < GPW_ARMS; i++) {
+		status = gpw_entries_load(&arms[i], cli->paths.v[i], cli->options, err);
+		cli_leave_out(cli, &arms[i], flags.allow_warnings);
+	}
+	if (status == 0)
+		status = gpw_compare(&comparison, arms, err) < 0 ? -1
+								 : report(cli, &comparison, err);
+	gpw_comparison_free(&comparison);
+	for (size_t i = 0; i < GPW_ARMS; i++)
+		gpw_entries_free(&arms[i]);
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct cli_option own[] = {
+		{ "metric", "KEY", &flags.metric, "the cost to compare (joules_per_output_token)" },
+		{ "margin", "PERCENT", &flags.margin, "the growth that is no regression (2)" },
+		{ "paired", NULL, &flags.paired,
+		  "the arms' runs were made in turns, and pair off in order" },
+		{ "ignore-labels", "KEY,...", &flags.ignored,
+		  "labels that may differ between the arms" },
+		CLI_ALLOW_WARNINGS(&flags.allow_warnings),
+		{ 0 },
+	};
+	struct cli cli = {
+		.name = "power-compare",
+		.operands = "BASE HEAD",
+		.purpose = "Say whether energy regressed between two sets of runs, or that they "
+			   "cannot tell.",
+		.formats = "text|markdown|json",
+		.groups = CLI_RESULT_GROUPS,
+		.own = own,
+		.examples = "  power-compare base.jsonl head.jsonl\n"
+			    "  power-compare runs/main runs/branch --paired --margin 1 --format "
+			    "markdown\n",
+		.statuses = "0 pass, 1 regression, 2 could not run, 3 inconclusive.",
+	};
+
+	return cli_run(&cli, argc, argv, work);
+}

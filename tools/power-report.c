@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* power-report: results to a step summary, a page, a table or a dashboard's feed. */
+#include "common/publish.h"
+#include "report/feeds.h"
+#include "report/html.h"
+#include "report/summary.h"
+
+enum {
+	MARKDOWN,
+	HTML,
+	CSV,
+	BENCHMARK,
+	PROMETHEUS
+};
+
+static const char *allow_warnings;
+static const char *bigger_is_better;
+
+static void put_feed(const struct cli *cli, struct gpw_buffer *out, struct gpw_entries *entries)
+{
+	struct gpw_entries published = { 0 };
+
+	cli_leave_out(cli, entries, allow_warnings);
+	gpw_each (e, entries)
+		out->failed |= !e->left_out && !gpw_append(&published, *e);
+	if (cli->format == BENCHMARK)
+		gpw_put_benchmark_feed(out, &published, bigger_is_better);
+	else
+		gpw_put_prometheus_feed(out, &published);
+	free(published.v);
+}
+
+static int report(const struct cli *cli, struct gpw_entries *entries, struct gpw_error *err)
+{
+	struct gpw_buffer text = { 0 };
+
+	gpw_entries_sort(entries);
+	if (cli->format == MARKDOWN)
+		gpw_put_summary(&text, entries);
+	else if (cli->format == HTML)
+		gpw_put_html(&text, entries);
+	else if (cli->format == CSV)
+		gpw_put_results_csv(&text, entries);
+	else
+		put_feed(cli, &text, entries);
+	return gpw_write_file(cli->output, &text, err);
+}
+
+static int work(struct cli *cli, struct gpw_error *err)
+{
+	struct gpw_entries entries = { 0 };
+
+	if (bigger_is_better && cli->format != BENCHMARK)
+		return gpw_fail_usage(err, "--bigger-is-better is for a dashboard's feed; give "
+					   "--format benchmark too");
+
+	int rc = cli_default_to_stdin(cli, err);
+
+	cli->options->curve = cli->format == HTML;
+	for (size_t i = 0; rc == 0 && i < cli->paths.n; i++)
+		rc = gpw_entries_load(&entries, cli->paths.v[i], cli->options, err);
+	if (rc == 0)
+		rc = report(cli, &entries, err);
+	gpw_entries_free(&entries);
+	return rc;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct cli_option own[] = {
+		{ "bigger-is-better", NULL, &bigger_is_better,
+		  "feed tokens per joule, not joules per token" },
+		CLI_ALLOW_WARNINGS(&allow_warnings),
+		{ 0 },
+	};
+	struct cli cli = {
+		.name = "power-report",
+		.operands = "[RESULT|DIR...]",
+		.purpose = "Turn results or runs into a step summary, a page, a table or a "
+			   "dashboard's feed.",
+		.formats = "markdown|html|csv|benchmark|prometheus",
+		.groups = CLI_RESULT_GROUPS,
+		.own = own,
+		.examples =
+			"  power-report results/ >> \"$GITHUB_STEP_SUMMARY\"\n"
+			"  power-report --format html run/ -o report.html\n"
+			"  power-window --recursive runs.zip | power-report --format benchmark\n",
+		.statuses = "0 the report is written, whatever the verdicts; 2 could not run.",
+	};
+
+	return cli_run(&cli, argc, argv, work);
+}
