@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the packages that the build and "make check" need and that are missing.
-# With the argument lint, bench or slurm, also those of "make lint", "bench" or "check-slurm".
+# With the argument lint, bench, slurm or browser, also those of the make target for that.
 set -eu
 
 packages='gcc make libc6-dev libcsv-dev libcjson-dev libgsl-dev libcmocka-dev zlib1g-dev
