@@ -12,8 +12,13 @@
 #include "io/json_scan.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): item is a declarator. */
+static inline const cJSON *gpw_json_first(const cJSON *parent)
+{
+	return parent ? parent->child : NULL;
+}
+
 #define gpw_json_each(item, parent) \
-	for (const cJSON *item = (parent) ? (parent)->child : NULL; (item); (item) = (item)->next)
+	for (const cJSON *item = gpw_json_first(parent); (item); (item) = (item)->next)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Arrays keep all their items. */
