@@ -61,8 +61,10 @@ static void put_tally(struct gpw_buffer *out, const struct gpw_entries *entries)
 		invalid += !e->valid;
 		doubtful += e->valid && e->doubt;
 	}
-	gpw_html(out, "<p class=tally>%zu runs <span class=\"badge good\">%zu valid</span>",
-		 entries->n, entries->n - invalid - doubtful);
+	gpw_html(out, "<p class=tally>%zu runs", entries->n);
+	if (invalid + doubtful < entries->n)
+		gpw_html(out, " <span class=\"badge good\">%zu valid</span>",
+			 entries->n - invalid - doubtful);
 	if (doubtful)
 		gpw_html(out, " <span class=\"badge doubt\">%zu in doubt</span>", doubtful);
 	if (invalid)
@@ -96,7 +98,7 @@ static void put_details(struct gpw_buffer *out, const struct gpw_entries *entrie
 			with_curve[i] = take_room(&room_bytes, &entries->v[i]);
 		left_out += !with_curve[i];
 	}
-	gpw_html(out, "<h2>Each run</h2>\n");
+	gpw_html(out, "<h2 class=each-run>Each run</h2>\n");
 	if (left_out)
 		gpw_html(out,
 			 "<p class=note>To keep this page small, the curves of %zu run%s are "

@@ -13,6 +13,8 @@ void gpw_html_put_script(struct gpw_buffer *out);
 /* html_run.c */
 void gpw_html_put_verdict(struct gpw_buffer *out, const struct gpw_entry *e);
 void gpw_html_put_labels(struct gpw_buffer *out, const struct gpw_entry *e);
+/* A key of "uncertainty", to the two digits that an error is known to; or NAN. */
+double gpw_html_error_pct(const struct gpw_entry *e, const char *key);
 /* with_curve is false where the page has no room for it. */
 void gpw_html_put_run(struct gpw_buffer *out, const struct gpw_entry *e, bool with_curve);
 

@@ -77,8 +77,7 @@ static void close_tile(struct gpw_buffer *out, const char *before, double value,
 	gpw_html(out, "</dd></div>\n");
 }
 
-/* An error is not known to more than two digits. */
-static double error_pct(const struct gpw_entry *e, const char *key)
+double gpw_html_error_pct(const struct gpw_entry *e, const char *key)
 {
 	double pct = 100 * gpw_entry_error_share(e, key);
 	double scale = pow(10, 1 - floor(log10(fmax(pct, 1e-4))));
@@ -92,7 +91,7 @@ static void put_tiles(struct gpw_buffer *out, const struct gpw_entry *e)
 
 	gpw_html(out, "<dl class=tiles>\n");
 	if (open_tile(out, "Per output token", gpw_entry_metric(e, "joules_per_output_token"), "J"))
-		close_tile(out, "\u00b1", error_pct(e, "sampling_j"), "% from sampling");
+		close_tile(out, "\u00b1", gpw_html_error_pct(e, "sampling_j"), "% from sampling");
 	if (open_tile(out, "Energy", energy_j, "J"))
 		close_tile(out, "", energy_j / 3600, " Wh");
 	if (open_tile(out, "Mean power", gpw_entry_metric(e, "avg_total_gpu_power_w"), "W"))
@@ -129,8 +128,8 @@ static void put_errors(struct gpw_buffer *out, const struct gpw_entry *e)
 		}
 		gpw_html(out, "&plusmn;");
 		gpw_html_put_si(out, error_j, "J");
-		gpw_html(out, "</b> (%g%%)</dd><dd>%s</dd></div>\n", error_pct(e, terms[i].key),
-			 terms[i].known);
+		gpw_html(out, "</b> (%g%%)</dd><dd>%s</dd></div>\n",
+			 gpw_html_error_pct(e, terms[i].key), terms[i].known);
 	}
 	gpw_html(out, "</dl>\n");
 }

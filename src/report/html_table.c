@@ -9,11 +9,6 @@ static double gpu_count(const struct gpw_entry *e, const char *key)
 	return gpw_html_number_at(e->json, key);
 }
 
-static double error_pct(const struct gpw_entry *e, const char *key)
-{
-	return round(1e4 * gpw_entry_error_share(e, key)) / 100;
-}
-
 static double degenerate_rows(const struct gpw_entry *e, const char *key)
 {
 	double rows = gpw_entry_degenerate_rows(e);
@@ -27,9 +22,9 @@ static const struct figure {
 	double (*of)(const struct gpw_entry *e, const char *key);
 } figures[] = {
 	{ "J per output token", "joules_per_output_token", gpw_entry_metric },
-	{ "Sampling \u00b1%", "sampling_j", error_pct },
-	{ "Timing \u00b1%", "timing_j", error_pct },
-	{ "Gain \u00b1%", "sensor_gain_j", error_pct },
+	{ "Sampling error, %", "sampling_j", gpw_html_error_pct },
+	{ "Timing error, %", "timing_j", gpw_html_error_pct },
+	{ "Gain error, %", "sensor_gain_j", gpw_html_error_pct },
 	{ "Output tokens/s", "output_tokens_per_s", gpw_entry_metric },
 	{ "GPUs", "observed_gpu_count", gpu_count },
 	{ "W a GPU", "avg_power_w", gpw_entry_metric },
@@ -80,7 +75,7 @@ static void put_heading(struct gpw_buffer *out, const struct gpw_entries *entrie
 	gpw_html(out, "<thead><tr><th>Run</th>");
 	for (size_t i = 0; i < GPW_COUNT(labels); i++)
 		if ((l->has_label[i] = label_varies(entries, labels[i].key)))
-			gpw_html(out, "<th>%s</th>", labels[i].heading);
+			gpw_html(out, "<th class=label>%s</th>", labels[i].heading);
 	gpw_html(out, "<th>Verdict</th>");
 	for (size_t i = 0; i < GPW_COUNT(figures); i++) {
 		/* The first is always there, so that invalid runs have a place for their reasons.
@@ -112,7 +107,7 @@ static void put_row(struct gpw_buffer *out, const struct gpw_entry *e, size_t nu
 		gpw_html(out, "<tr><th scope=row>%s</th>", e->name);
 	for (size_t i = 0; i < GPW_COUNT(labels); i++)
 		if (l->has_label[i])
-			gpw_html(out, "<td>%s</td>", gpw_entry_label(e, labels[i].key));
+			gpw_html(out, "<td class=label>%s</td>", gpw_entry_label(e, labels[i].key));
 	gpw_html(out, "<td>");
 	gpw_html_put_verdict(out, e);
 	if (e->valid && e->doubt)

@@ -1,6 +1,7 @@
 #!/bin/bash
 # The curve in a result, and what can be said of the HTML page without a browser.
-# shellcheck source=tests/cli/lib.sh
+# The dollars in single quotes are jq's.
+# shellcheck disable=SC2016 source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=tests/cli/runs.sh
 . "$ROOT/tests/cli/runs.sh"
@@ -139,8 +140,13 @@ test_any_key_may_be_of_any_type() {
 		| (paths | select(all(type == "string" or . == 0) and .[0] != "power_valid")) as $path
 		| select($path[0] | test("curve|findings|uncertainty|labels|window$"))
 		| setpath($path; null, "x", -1e308, 1e308, 1e-300, [[]], {a: {}})'
-	has page.html '</html>'
-	lacks page.html '[=", >-](nan|inf)[%", <]'
+	# A page has room for the curves of only so many.
+	split -l 100 variants.json part
+	for part in part*; do
+		page "$part"
+		has page.html '</html>'
+		lacks page.html 'no room|[=", >-](nan|inf)[%", <]'
+	done
 }
 
 test_the_frontier_has_only_unbeaten_runs_beyond_doubt() {
