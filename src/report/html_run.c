@@ -107,12 +107,13 @@ static void put_tiles(struct gpw_buffer *out, const struct gpw_entry *e)
 static void put_errors(struct gpw_buffer *out, const struct gpw_entry *e)
 {
 	static const struct {
-		const char *key, *name, *known, *unknown;
+		const char *key, *name, *bound, *known, *unknown;
 	} terms[] = {
-		{ "sampling_j", "Sampling", "what may lie between samples, at 95%",
+		{ "sampling_j", "Sampling", "\u00b1", "what may lie between samples, at 95%",
 		  "this result does not say" },
-		{ "timing_j", "Timing", "if the two clocks disagree", "this result does not say" },
-		{ "sensor_gain_j", "Sensor gain", "as stated for this sensor",
+		{ "timing_j", "Timing", "up to ", "as the stamps may be early",
+		  "this result does not say" },
+		{ "sensor_gain_j", "Sensor gain", "\u00b1", "as stated for this sensor",
 		  "no log reveals it, and it may be several percent" },
 	};
 
@@ -126,7 +127,7 @@ static void put_errors(struct gpw_buffer *out, const struct gpw_entry *e)
 			gpw_html(out, "unknown</b></dd><dd>%s</dd></div>\n", terms[i].unknown);
 			continue;
 		}
-		gpw_html(out, "&plusmn;");
+		gpw_html(out, "%s", terms[i].bound);
 		gpw_html_put_si(out, error_j, "J");
 		gpw_html(out, "</b> (%g%%)</dd><dd>%s</dd></div>\n",
 			 gpw_html_error_pct(e, terms[i].key), terms[i].known);

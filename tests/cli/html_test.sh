@@ -110,8 +110,8 @@ test_figures_errors_and_roles_are_shown() {
 		| .metrics += {decode_gpu_energy_j: 27660, decode_avg_power_w: 691.5,
 			decode_joules_per_output_token: 27.66}'
 	has page.html 'Energy</dt><dd class=figure>46.1&nbsp;<span class=unit>kJ'
-	has page.html 'Sampling error.*&plusmn;461.*\(1%\)'
-	has page.html 'Timing error.*&plusmn;92.2.*\(0.2%\)'
+	has page.html 'Sampling error.*±461.*\(1%\)'
+	has page.html 'Timing error.*up to 92.2.*\(0.2%\)'
 	has page.html 'Sensor gain error.*unknown'
 	has page.html 'Decode.*691.5 W a GPU, 27.66 J per output token'
 	lacks page.html Prefill
