@@ -6,22 +6,44 @@
 /* Fewer are rows that swapped places. */
 #define LEAST_SHARED_ROWS 2
 
+static void reverse(struct gpw_reading *rows, size_t count)
+{
+	for (size_t i = 0; i < count / 2; i++) {
+		struct gpw_reading row = rows[i];
+
+		rows[i] = rows[count - 1 - i];
+		rows[count - 1 - i] = row;
+	}
+}
+
+/* A spreadsheet may have sorted a log newest first; its runs are turned round, to be compared
+ * alike. */
 static bool end_run(struct gpw_run_tracker *t, const struct gpw_readings *kept)
 {
 	bool done = true;
 
-	if (t->length >= LONG_RUN_ROWS && t->first < kept->n)
+	if (t->length >= LONG_RUN_ROWS && t->first < kept->n) {
+		if (t->direction < 0)
+			reverse(kept->v + t->first, kept->n - t->first);
 		done = gpw_append(
 			&t->long_runs,
 			((struct gpw_ordered_run){ t->first, kept->n, kept->v[t->first].t_ns }));
+	}
 	t->first = kept->n;
 	t->length = 0;
+	t->direction = 0;
 	return done;
 }
 
 bool gpw_run_tracker_step(struct gpw_run_tracker *t, const struct gpw_readings *kept, int64_t t_ns)
 {
-	bool done = t_ns >= t->previous_ns || end_run(t, kept);
+	int direction = t->length ? GPW_COMPARE(t_ns, t->previous_ns) : 0;
+	bool done = true;
+
+	if (direction * t->direction < 0)
+		done = end_run(t, kept);
+	else if (direction)
+		t->direction = direction;
 
 	t->previous_ns = t_ns;
 	t->length++;

@@ -139,6 +139,15 @@ test_two_hosts_in_one_file() {
 	warnings '[]'
 }
 
+test_logs_that_run_newest_first() {
+	{ ramps | sed -n 1p && ramps | sed 1d | tac; } >log.csv
+	judge 0
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	log 2 '420 + n' | sed 1d | tac >>log.csv
+	judge 1
+	json .reasons '["overlapping_samples"]'
+}
+
 test_a_clock_step_is_an_error_and_swapped_rows_are_not() {
 	log 1 '500 + n' | awk -F, -v OFS=, 'NR > 32 { $1 -= 4 } 1' >log.csv
 	judge 1
