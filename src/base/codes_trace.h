@@ -33,6 +33,8 @@
 	  "give --gpu-map AGENT=GPU; next time keep rocprofv3's agent_info.csv and the output of amd-smi list --json") \
 	X(gpu_not_in_identity, WARNING, false, \
 	  "give --identity the output of amd-smi list --json on that host, or give --gpu-map AGENT=GPU") \
+	X(gpu_rank_in_doubt, WARNING, false, \
+	  "give --identity with the output of amd-smi list --json, or --gpu-map AGENT=GPU") \
 	X(agent_index_assumed, WARNING, false, \
 	  "if rocprofv3 ran with --agent-index absolute, give --gpu-map AGENT=GPU") \
 	X(gpus_without_kernels, NOTE, false, \

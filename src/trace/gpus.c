@@ -197,7 +197,7 @@ static void check_rank(struct gpw_gpus *gpus, const struct gpw_agents *agents,
 		found->gpu = NULL;
 	else if (gpw_agents_are_partial(agents))
 		gpw_findings_add(
-			gpus->findings, GPW_CODE_agent_index_assumed, site,
+			gpus->findings, GPW_CODE_gpu_rank_in_doubt, site,
 			"the profiler saw only some of the host's GPUs, so agent %s is GPU "
 			"%s only if amd-smi saw the same few",
 			found->agent, found->gpu);

@@ -100,7 +100,7 @@ test_each_spelling_of_an_agent_has_its_own_meaning() {
 	kernel_trace "k 10 20 2" "k 10 20 Agent 1" "k 10 20 Agent 5" "k 10 20 GPU 1" >trace.csv
 	run 0 trace-normalize trace.csv
 	same "$(gpus)" "1 1 0 0"
-	has err 'only some of the host.s GPUs.*agent_index_assumed'
+	has err 'only some of the host.s GPUs.*gpu_rank_in_doubt'
 	lacks err 'KFD node'
 	kernel_trace "k 10 20 Agent 2" >trace.csv
 	run 0 trace-normalize trace.csv
