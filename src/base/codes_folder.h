@@ -31,6 +31,10 @@
 	  "look at the power curve, and give --start and --end") \
 	X(subfolder_not_used, WARNING, true, \
 	  "if it is a host of this run, move its result up, or name every log on the command line") \
+	X(host_without_log, WARNING, true, \
+	  "fetch that host's log, or name every log on the command line; if it is no host, move it away") \
+	X(result_not_used, WARNING, false, \
+	  "name it with --bench-result, and give --start and --end if it has no window") \
 	X(command_failed, WARNING, true, \
 	  "see its output; the energy is that of what it did before it failed") \
 	X(sampler_restarted, NOTE, false, \

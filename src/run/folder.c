@@ -14,18 +14,21 @@
 struct contents {
 	GPW_ARRAY(struct gpw_sniffed) files;
 	struct gpw_strings subfolders;
+	struct gpw_strings adopted; /* at any depth, with or without a file of interest */
 };
 
 struct scan {
 	struct gpw_folder *folder;
 	const struct gpw_options *options;
 	struct gpw_pool *pool;
+	const char *path;
 };
 
 static void contents_free(struct contents *c)
 {
 	free(c->files.v);
 	free(c->subfolders.v);
+	free(c->adopted.v);
 }
 
 static bool has_kind(const struct contents *c, enum gpw_file_kind kind)
@@ -45,6 +48,9 @@ static bool move_files(struct contents *to, const struct contents *from)
 {
 	gpw_each (file, &from->files)
 		if (!gpw_append(&to->files, *file))
+			return false;
+	gpw_each (path, &from->adopted)
+		if (!gpw_append(&to->adopted, *path))
 			return false;
 	return true;
 }
@@ -75,8 +81,11 @@ static bool is_named(const char *path, const char *name)
 	return strcmp(gpw_path_name(path), name) == 0;
 }
 
-static bool is_aiperf_folder(const char *path)
+/* Only within the run: a search that starts at AIPerf's artifacts finds a run in each profile. */
+static bool is_aiperf_folder(const struct scan *s, const char *path)
 {
+	if (strncmp(path, s->path, strlen(s->path)) == 0)
+		path += strlen(s->path);
 	return is_named(path, "aiperf_artifacts") || strstr(path, "aiperf_artifacts/");
 }
 
@@ -95,21 +104,41 @@ static int gather(const struct scan *s, const char *path, int depth, struct cont
 {
 	struct contents own = { 0 };
 	int rc = read_contents(s, path, &own, err);
-	bool is_run = has_kind(&own, GPW_FILE_COMMAND)
-			      ? is_own_recording(s, &own)
-			      : has_telemetry(&own) && has_kind(&own, GPW_FILE_RESULT) &&
-					!is_aiperf_folder(path);
-	bool had_telemetry = has_telemetry(&own);
+	bool is_recording = has_kind(&own, GPW_FILE_COMMAND);
+	bool is_run = is_recording ? is_own_recording(s, &own)
+				   : has_telemetry(&own) && has_kind(&own, GPW_FILE_RESULT) &&
+					     !is_aiperf_folder(s, path);
 
 	for (size_t i = 0; rc == 0 && !is_run && depth < MOST_DEPTH && i < own.subfolders.n; i++)
 		rc = gather(s, own.subfolders.v[i], depth + 1, &own, err);
-	/* A result over its nodes' folders. */
-	is_run |= !had_telemetry && has_telemetry(&own) && has_kind(&own, GPW_FILE_RESULT) &&
-		  !is_aiperf_folder(path);
-	if (rc == 0 && !is_run && !move_files(all, &own))
+	/* A result over its nodes' folders, or a log over its results' folder. */
+	is_run |= !is_recording && has_telemetry(&own) && has_kind(&own, GPW_FILE_RESULT) &&
+		  !is_aiperf_folder(s, path);
+	if (rc == 0 && !is_run && (!gpw_append(&own.adopted, path) || !move_files(all, &own)))
 		rc = gpw_fail_memory(err);
 	contents_free(&own);
 	return rc == 0 ? is_run : rc;
+}
+
+/* The same bytes are the same benchmark, so such a subfolder is likelier a host than a run. */
+static bool repeats_a_result(const struct scan *s, const struct contents *c, const char *subfolder)
+{
+	const struct gpw_tree *tree = s->options->tree;
+	struct gpw_error ignored;
+	char digests[2][65];
+
+	gpw_each (file, &c->files) {
+		const char *copy =
+			file->kind == GPW_FILE_RESULT
+				? gpw_tree_find(s->pool, tree, subfolder, gpw_path_name(file->path))
+				: NULL;
+
+		if (copy && gpw_tree_sha256(digests[0], tree, file->path, &ignored) == 0 &&
+		    gpw_tree_sha256(digests[1], tree, copy, &ignored) == 0 &&
+		    strcmp(digests[0], digests[1]) == 0)
+			return true;
+	}
+	return false;
 }
 
 /* A subfolder belongs to the run if it has only what the run's own folder lacks, or more hosts. */
@@ -122,15 +151,22 @@ static int adopt_subfolders(const struct scan *s, struct contents *c, struct gpw
 	gpw_each (path, &c->subfolders) {
 		struct contents part = { 0 };
 		int rc = gather(s, *path, 1, &part, err);
-		bool fits = !has_kind(&part, GPW_FILE_RESULT) || is_aiperf_folder(*path) ||
+		bool fits = !has_kind(&part, GPW_FILE_RESULT) || is_aiperf_folder(s, *path) ||
 			    has_kind(&part, GPW_FILE_COMMAND) ||
 			    (has_logs && !has_telemetry(&part)) || (!has_logs && !has_results);
+		bool is_apart = rc > 0 || (!fits && has_telemetry(&part));
 
 		s->folder->holds_runs |= rc > 0;
-		if (rc > 0 || (!fits && has_telemetry(&part)))
+		if (is_apart)
 			passed_over = *path;
-		if (rc == 0 && fits && part.files.n &&
-		    (!move_files(c, &part) || !gpw_append(&s->folder->parts, *path)))
+		if (is_apart && has_logs && repeats_a_result(s, c, *path))
+			gpw_findings_add(&s->folder->findings, GPW_CODE_subfolder_not_used,
+					 (struct gpw_site){ .source = *path },
+					 "this has a log and a copy of the run's result, and is "
+					 "taken for another run");
+		if (rc == 0 && fits &&
+		    (!move_files(c, &part) ||
+		     (part.files.n && !gpw_append(&s->folder->parts, *path))))
 			rc = gpw_fail_memory(err);
 		contents_free(&part);
 		if (rc < 0)
@@ -180,6 +216,11 @@ static bool choose(const struct scan *s, const struct contents *c, enum gpw_file
 					 (struct gpw_site){ .source = file->path },
 					 "this log is taken for another view of the same GPUs, and "
 					 "was not read");
+		} else if (best == GPW_RESULT_WINDOWED && file->rank == GPW_RESULT_COUNTS_ONLY) {
+			gpw_findings_add(&s->folder->findings, GPW_CODE_result_not_used,
+					 (struct gpw_site){ .source = file->path },
+					 "this result has no window in its first 64 KiB, so it "
+					 "gives no line");
 		}
 	}
 	return true;
@@ -216,6 +257,55 @@ static bool explain_marker(const struct scan *s, const char *path)
 			  gpw_pool_printf(s->pool, "%.*s" USUAL_LOG, (int)beside.n, beside.p));
 }
 
+/* node3 and node12, or gpu-a01 and gpu-a02. */
+static bool differ_in_numbers_only(struct gpw_span a, struct gpw_span b)
+{
+	for (;; a = gpw_span_from(a, 1), b = gpw_span_from(b, 1)) {
+		if ((a.n && gpw_is_digit(a.p[0])) != (b.n && gpw_is_digit(b.p[0])))
+			return false;
+		while (a.n && gpw_is_digit(a.p[0]))
+			a = gpw_span_from(a, 1);
+		while (b.n && gpw_is_digit(b.p[0]))
+			b = gpw_span_from(b, 1);
+		if (!a.n || !b.n || a.p[0] != b.p[0])
+			return !a.n && !b.n;
+	}
+}
+
+/* The name of the folder that holds `log` and lies beside `path`, or is it. Else empty. */
+static struct gpw_span host_beside(const char *log, const char *path)
+{
+	struct gpw_span above = gpw_path_folder(path);
+	const char *end = strncmp(log, above.p, above.n) == 0 ? strchr(log + above.n, '/') : NULL;
+
+	return end ? (struct gpw_span){ log + above.n, (size_t)(end - log) - above.n }
+		   : (struct gpw_span){ "", 0 };
+}
+
+/* A sampler that never started leaves a folder like the other hosts', with no log that is read. */
+static void check_host_folder(const struct scan *s, const char *path)
+{
+	struct gpw_span name = gpw_span_of(gpw_path_name(path));
+	const char *peer = NULL;
+
+	gpw_each (log, &s->folder->logs)
+		if (gpw_span_equal(host_beside(*log, path), name))
+			return;
+	gpw_each (log, &s->folder->logs) {
+		struct gpw_span host = host_beside(*log, path);
+
+		if (!peer && host.n &&
+		    (differ_in_numbers_only(host, name) ||
+		     gpw_tree_find(s->pool, s->options->tree, path, host.p + host.n + 1)))
+			peer = *log;
+	}
+	if (peer)
+		gpw_findings_add(&s->folder->findings, GPW_CODE_host_without_log,
+				 (struct gpw_site){ .source = path },
+				 "this looks like a host's folder, and has no usable log like %s",
+				 peer);
+}
+
 static bool settle(const struct scan *s, const struct contents *c)
 {
 	struct gpw_folder *folder = s->folder;
@@ -230,6 +320,8 @@ static bool settle(const struct scan *s, const struct contents *c)
 		else if (file->kind == GPW_FILE_ROLES && !folder->roles)
 			folder->roles = file->path;
 	}
+	for (size_t i = 0; done && !s->pool->failed && i < c->adopted.n; i++)
+		check_host_folder(s, c->adopted.v[i]);
 	return done;
 }
 
@@ -301,7 +393,7 @@ static int scan_folder(const struct scan *s, const char *path, struct contents *
 int gpw_folder_scan(struct gpw_folder *folder, const char *path, const struct gpw_options *options,
 		    struct gpw_error *err)
 {
-	struct scan s = { folder, options, &folder->findings.pool };
+	struct scan s = { folder, options, &folder->findings.pool, path };
 	struct contents c = { 0 };
 	int rc = scan_folder(&s, path, &c, err);
 

@@ -80,11 +80,28 @@ static int take_row(struct reading *r, struct gpw_error *err)
 	return gpw_append(&r->plan->spans, named) ? 0 : gpw_fail_memory(err);
 }
 
+static bool has_digit(struct gpw_span text)
+{
+	for (size_t i = 0; i < text.n; i++)
+		if (gpw_is_digit(text.p[i]))
+			return true;
+	return false;
+}
+
+/* "#1" is a name. */
+static bool is_comment(struct gpw_span line)
+{
+	return gpw_span_starts(line, "#") && !(line.n > 1 && gpw_is_digit(line.p[1]));
+}
+
+/* A first row whose times are misspelt is no title, and must be refused like any other. */
 static bool is_title(const struct reading *r)
 {
 	struct gpw_time time;
 
 	return !r->delimiter &&
+	       !(has_digit(gpw_row_cell(&r->row, START)) &&
+		 has_digit(gpw_row_cell(&r->row, END))) &&
 	       gpw_time_parse(gpw_row_cell(&r->row, START), NULL, &time) == GPW_TIME_NONE &&
 	       gpw_time_parse(gpw_row_cell(&r->row, END), NULL, &time) == GPW_TIME_NONE;
 }
@@ -99,7 +116,7 @@ static int read_rows(struct reading *r, struct gpw_error *err)
 
 		if (gpw_csv_split(&r->row, &line, delimiter, r->in->name, err) < 0)
 			return -1;
-		if (gpw_row_is_empty_from(&r->row, 0) || gpw_span_starts(line.text, "#"))
+		if (gpw_row_is_empty_from(&r->row, 0) || is_comment(line.text))
 			continue;
 
 		bool is_header = take_header(r);

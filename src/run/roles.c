@@ -29,11 +29,16 @@ enum gpw_worker gpw_worker_named(struct gpw_span name)
 	return gpw_span_like(name, "agg") ? GPW_AGGREGATE : GPW_NO_WORKER;
 }
 
+static bool starts_like(struct gpw_span cell, const char *prefix)
+{
+	return gpw_span_like((struct gpw_span){ cell.p, GPW_MIN(cell.n, strlen(prefix)) }, prefix);
+}
+
 static size_t column_named(const struct gpw_row *row, const char *prefix)
 {
 	size_t column = 0;
 
-	while (column < row->width && !gpw_span_starts(gpw_row_cell(row, column), prefix))
+	while (column < row->width && !starts_like(gpw_row_cell(row, column), prefix))
 		column++;
 	return column;
 }
@@ -41,7 +46,9 @@ static size_t column_named(const struct gpw_row *row, const char *prefix)
 static bool take_header(struct reader *r)
 {
 	r->host_column = GPW_MIN(column_named(&r->row, "host"), column_named(&r->row, "node"));
-	r->gpus_column = column_named(&r->row, "gpu");
+	r->gpus_column =
+		GPW_MIN(column_named(&r->row, "gpu"),
+			GPW_MIN(column_named(&r->row, "device"), column_named(&r->row, "index")));
 	r->role_column = column_named(&r->row, "role");
 	if (r->role_column < r->row.width && r->role_column != r->host_column)
 		r->width = r->row.width;
@@ -121,17 +128,24 @@ static int take_row(struct reader *r, struct gpw_error *err)
 static int read_rows(struct reader *r, struct gpw_input *in, struct gpw_error *err)
 {
 	struct gpw_line line;
-	bool first = true;
+	char delimiter = 0;
 	int rc;
 
 	while ((rc = gpw_input_line(in, &line, err)) > 0) {
-		if (!gpw_span_trim(line.text).n || line.text.p[0] == '#')
+		if (!gpw_span_trim(line.text).n || line.text.p[0] == '#' ||
+		    gpw_span_starts(line.text, "sep="))
 			continue;
+
+		bool first = !delimiter;
+
+		if (first)
+			delimiter = gpw_csv_delimiter(line.text);
 		r->line = line.number;
-		if (gpw_csv_split(&r->row, &line, ',', r->path, err) < 0 ||
-		    (!(first && take_header(r)) && take_row(r, err) < 0))
+		if (gpw_csv_split(&r->row, &line, delimiter, r->path, err) < 0)
 			return -1;
-		first = false;
+		if (!gpw_row_is_empty_from(&r->row, 0) && !(first && take_header(r)) &&
+		    take_row(r, err) < 0)
+			return -1;
 	}
 	return rc;
 }

@@ -19,14 +19,6 @@ enum {
 	METER_LOG,
 	POWERLESS_LOG
 };
-/* A result with a window; one that needs other files for it; one with counts alone; an aggregate.
- */
-enum {
-	WINDOWED,
-	PROFILED,
-	COUNTS_ONLY,
-	AGGREGATE
-};
 
 /* The first pattern that matches the name, in any case and without .gz or .zst, decides. */
 static const struct convention {
@@ -38,8 +30,8 @@ static const struct convention {
 	{ "amd_smi.csv", GPW_FILE_LOG, SMI_LOG },
 	{ "gpu_telemetry_export.jsonl", GPW_FILE_LOG, EXPORTER_LOG },
 	{ "spl.txt", GPW_FILE_LOG, METER_LOG },
-	{ "profile_export_aiperf.json", GPW_FILE_RESULT, PROFILED },
-	{ "mlperf_log_detail.txt", GPW_FILE_RESULT, WINDOWED },
+	{ "profile_export_aiperf.json", GPW_FILE_RESULT, GPW_RESULT_PROFILED },
+	{ "mlperf_log_detail.txt", GPW_FILE_RESULT, GPW_RESULT_WINDOWED },
 	{ "*.skipped", GPW_FILE_SKIPPED, 0 },
 	{ "roles.csv", GPW_FILE_ROLES, 0 },
 	{ "command.json", GPW_FILE_COMMAND, 0 },
@@ -50,6 +42,8 @@ static const struct convention {
 	{ "power_validation*", GPW_FILE_OTHER, 0 },
 	{ "agentic_power_*", GPW_FILE_OTHER, 0 },
 	{ "profile_export*", GPW_FILE_OTHER, 0 },
+	/* An editor's copy would pass for a second host. */
+	{ "*@(~|.bak|.orig)", GPW_FILE_OTHER, 0 },
 	/* A dump for people, whose one reading would pass for a host's log. */
 	{ "diagnostics.log", GPW_FILE_OTHER, 0 },
 	{ "*.@(md|html|png|svg|pdf|py|sh|awk|yaml|yml|toml|db|zip|tar|tgz)", GPW_FILE_OTHER, 0 },
@@ -97,7 +91,7 @@ static int result_rank(struct gpw_span head, const char *path)
 {
 	if (gpw_span_starts(head, ":::MLLOG"))
 		return has_text(head, "\"loadgen_version\"") || has_text(head, "\"power_begin\"")
-			       ? WINDOWED
+			       ? GPW_RESULT_WINDOWED
 			       : -1;
 	while (head.n && (unsigned char)head.p[0] <= ' ')
 		head = gpw_span_from(head, 1);
@@ -109,12 +103,12 @@ static int result_rank(struct gpw_span head, const char *path)
 	bool counted = has_text(head, "\"completed\"") && has_text(head, "\"total_output_tokens\"");
 
 	if (has_text(head, "\"aiperf_artifact_dir\""))
-		return WINDOWED;
+		return GPW_RESULT_WINDOWED;
 	if (!windowed && !counted)
 		return -1;
 	if (gpw_span_starts(gpw_span_of(gpw_path_name(path)), "agg_"))
-		return AGGREGATE;
-	return windowed ? WINDOWED : COUNTS_ONLY;
+		return GPW_RESULT_AGGREGATE;
+	return windowed ? GPW_RESULT_WINDOWED : GPW_RESULT_COUNTS_ONLY;
 }
 
 static int log_rank(const struct gpw_log_info *info, const struct gpw_sample *sample)

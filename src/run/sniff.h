@@ -14,6 +14,14 @@ enum gpw_file_kind {
 	GPW_FILE_COMMAND,
 };
 
+/* The ranks of results. */
+enum {
+	GPW_RESULT_WINDOWED,
+	GPW_RESULT_PROFILED, /* it needs other files for its window */
+	GPW_RESULT_COUNTS_ONLY,
+	GPW_RESULT_AGGREGATE
+};
+
 struct gpw_sniffed {
 	const char *path;
 	enum gpw_file_kind kind;

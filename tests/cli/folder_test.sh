@@ -54,6 +54,63 @@ test_a_host_is_never_left_out_in_silence() {
 	finding subfolder_not_used .source '["r/n0"]'
 }
 
+test_a_host_whose_log_is_not_read_puts_the_total_in_doubt() {
+	result r/result.json 10.5 50.5
+	mkdir -p r/logs/{n1,n2,n10,spare,plots}
+	ramps | tee r/logs/n1/power.csv >r/logs/n1/power.csv.bak
+	smi-parse r/logs/n1/power.csv >r/logs/n2/samples.csv
+	: >r/logs/spare/power.csv
+	run 0 power-window r
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	finding host_without_log '.source, .count' '["r/logs/n10",3]'
+}
+
+test_a_worker_with_a_copy_of_the_result_is_missed() {
+	result r/result.json 10.5 50.5
+	result r/earlier/result.json 10 50
+	result r/worker/result.json 10.5 50.5
+	ramps | tee r/{earlier,worker}/gpu_metrics.csv >r/gpu_metrics.csv
+	run 0 power-window r
+	finding subfolder_not_used .source '["r/worker"]'
+}
+
+test_a_result_without_a_window_is_missed_in_a_sweep() {
+	result r/c4.json 10.5 50.5
+	jq 'del(.benchmark_start_time_unix)' r/c4.json >r/c8.json
+	ramps >r/gpu_metrics.csv
+	run 0 power-window r
+	finding result_not_used .source '["r/c8.json"]'
+}
+
+test_a_few_runs_are_not_taken_for_hosts() {
+	local root
+	for root in all aiperf_artifacts; do
+		result "$root/a/results/result.json" 10 50
+		result "$root/b/results/result.json" 10 30
+		log 1 500 | tee "$root/a/gpu_metrics.csv" >"$root/b/gpu_metrics.csv"
+		run 0 power-window --recursive "$root"
+		json '[.run, .metrics.total_gpu_energy_j]' $'["a",20000]\n["b",10000]'
+	done
+}
+
+test_no_row_of_windows_is_dropped() {
+	log 1 500 >log.csv
+	printf '# name,start,end\n#1,%s,%s\n' "$T0" $((T0 + 40)) >w.csv
+	run 0 power-window --windows w.csv log.csv
+	json '[.window_name, .metrics.total_gpu_energy_j]' '["#1",20000]'
+	printf 'a,10h00,10h05\nb,%s,%s\n' "$T0" $((T0 + 40)) >w.csv
+	run 2 power-window --windows w.csv log.csv
+	has err 'w.csv:1: '
+}
+
+test_roles_as_a_spreadsheet_saves_them() {
+	result r/result.json 10.5 50.5
+	ramps >r/gpu_metrics.csv
+	printf 'sep=;\r\nRole;Device;Host\r\nprefill;0;\r\n;;\r\ndecode;1;\r\n' >r/roles.csv
+	run 0 power-window r
+	json '.metrics | [.prefill_gpu_energy_j, .decode_gpu_energy_j]' '[18440,27660]'
+}
+
 test_a_node_without_telemetry_voids_the_run() {
 	result r/result.json 10.5 50.5
 	mkdir r/n{1,2}
