@@ -60,6 +60,20 @@ static struct gpw_configuration *configuration_of(struct gpw_comparison *c,
 	return found;
 }
 
+/* The mean power of the GPUs that the metric is about. NAN unless it is power times time. */
+static double power_behind(const struct gpw_entry *e, const char *metric)
+{
+	struct gpw_span key = gpw_span_of(metric);
+	const char *energy = gpw_span_starts(key, "prefill_")  ? "prefill_gpu_energy_j"
+			     : gpw_span_starts(key, "decode_") ? "decode_gpu_energy_j"
+							       : NULL;
+
+	if (!gpw_span_holds(key, "joules_per_") && !gpw_span_ends(key, "_j"))
+		return NAN;
+	return energy ? gpw_entry_metric(e, energy) / gpw_entry_metric(e, "duration_s")
+		      : gpw_entry_metric(e, "avg_total_gpu_power_w");
+}
+
 static int add_run(struct gpw_comparison *c, const struct gpw_entry *e, size_t arm,
 		   struct gpw_error *err)
 {
@@ -80,7 +94,7 @@ static int add_run(struct gpw_comparison *c, const struct gpw_entry *e, size_t a
 				"runs %s and %s have the same labels and differ in their %s; tell "
 				"them apart with power-window --label, or compare like with like",
 				config->first->name, e->name, difference(config->first, e));
-	config->log_power_sum[arm] += log(gpw_entry_metric(e, "avg_total_gpu_power_w"));
+	config->log_power_sum[arm] += log(power_behind(e, c->metric));
 	return gpw_append(&config->values[arm], log(value)) ? 0 : gpw_fail_memory(err);
 }
 

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "io/path.h"
+#include "io/tree.h"
 
 const char *gpw_entry_label(const struct gpw_entry *e, const char *key)
 {
@@ -108,7 +108,9 @@ static const cJSON *next_label(const cJSON *labels, const char *after)
 {
 	const cJSON *next = NULL;
 
-	gpw_json_each (label, cJSON_IsObject(labels) ? labels : NULL)
+	if (!labels || !cJSON_IsObject(labels))
+		return NULL;
+	gpw_json_each (label, labels)
 		if (gpw_json_scalar(label) && strcmp(label->string, after) > 0 &&
 		    (!next || strcmp(label->string, next->string) <= 0))
 			next = label;
@@ -203,12 +205,30 @@ static int by_configuration(const void *left, const void *right)
 	return order ? order : GPW_COMPARE(gpw_json_line(a->json), gpw_json_line(b->json));
 }
 
+/* Namesakes from two operands would otherwise take each other's place in a feed, if one is left
+ * out. */
+static void name_by_source(struct gpw_entries *entries)
+{
+	for (size_t first = 0, end = 0; first < entries->n; first = end) {
+		struct gpw_entry *v = entries->v;
+
+		while (end < entries->n && strcmp(v[end].config, v[first].config) == 0 &&
+		       strcmp(v[end].name, v[first].name) == 0)
+			end++;
+		if (strcmp(v[first].source, v[end - 1].source) == 0)
+			continue;
+		for (size_t i = first; i < end; i++)
+			v[i].name = gpw_path_join(&entries->pool, v[i].source, v[i].name);
+	}
+}
+
 void gpw_entries_sort(struct gpw_entries *entries)
 {
 	gpw_sort(entries, by_configuration);
 	for (size_t i = 1; i < entries->n; i++)
 		if (strcmp(entries->v[i - 1].config, entries->v[i].config) == 0)
 			entries->v[i - 1].has_twin = entries->v[i].has_twin = true;
+	name_by_source(entries);
 }
 
 void gpw_entries_free(struct gpw_entries *entries)

@@ -49,6 +49,28 @@ test_summary_stays_under_a_mebibyte() {
 	same "$(tail -n 1 out)" '</details>'
 }
 
+test_a_run_keeps_its_series_when_its_namesake_is_left_out() {
+	make_run x/r 't == 30 ? "N/A" : 500'
+	make_run y/r 250
+	run 0 power-report x y --format benchmark
+	json '.[0] | [.name, .value]' '["m concurrency=8 (y/r): J/output token",20]'
+}
+
+test_the_split_into_power_and_time_follows_the_metric() {
+	local i
+	printf ',0,prefill\n,1,decode\n' >roles.csv
+	for i in 1 2 3; do
+		make_run "base/$i" 'g ? 500 : 400'
+		make_run "head/$i" 'g ? 600 : 400'
+		cp roles.csv "base/$i"
+		cp roles.csv "head/$i"
+	done
+	run 1 power-compare base head --format json --metric decode_joules_per_output_token
+	json '[.change_pct, .power_change_pct, .time_change_pct == 0]' '[20,20,true]'
+	run 0 power-compare base head --format json --metric duration_s
+	json '[.change_pct, .power_change_pct, .time_change_pct]' '[0,null,null]'
+}
+
 test_feeds_publish_only_what_holds() {
 	sweep
 	run 0 power-report all --format benchmark
