@@ -116,7 +116,7 @@ static void put_counter(const struct gpw_page *page, const struct gpw_snapshots 
 	if (s->trouble || !(s->delta_j > 0))
 		return;
 	start_fact(page, "Counter");
-	gpw_page_printf(page, "rose by %.0f J; the whole log adds up to %.0f J (%+.1f%%)",
+	gpw_page_printf(page, "rose by %.0f J; the log's power adds up to %.0f J (%+.1f%%)",
 			s->delta_j, s->stream_j, 100 * (s->stream_j - s->delta_j) / s->delta_j);
 }
 

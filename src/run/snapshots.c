@@ -8,6 +8,7 @@
 
 /* A script takes its snapshots a moment before the first sample and after the last. */
 #define EDGE_SLACK_S 1.0
+#define NEAR_LOG_NS (30 * GPW_NS_PER_S)
 
 /* One log's part of the check. */
 struct pairing {
@@ -34,6 +35,8 @@ static int take_counter(struct pairing *p, const struct gpw_sample *sample, cons
 					      host ? "/" : "", sample->gpu),
 			.start_j = NAN,
 			.end_j = NAN,
+			.span = { -1, -1 },
+			.integral_j = NAN,
 		};
 
 		if (!gpw_append(&s->gpus, fresh))
@@ -43,6 +46,8 @@ static int take_counter(struct pairing *p, const struct gpw_sample *sample, cons
 	struct gpw_snapshot_gpu *gpu = &s->gpus.v[p->first + number];
 
 	*(end_source ? &gpu->end_j : &gpu->start_j) = sample->energy_j;
+	*(end_source ? &gpu->span.end_ns : &gpu->span.start_ns) =
+		sample->has_time ? sample->time_ns : -1;
 	gpu->end_source = end_source;
 	gpu->end_line = sample->line;
 	return 0;
@@ -109,7 +114,15 @@ static size_t number_of(const struct pairing *p, const struct gpw_device *d)
 						   : GPW_NO_NAME;
 }
 
-/* Rows out of order are rare, so only then are a whole log's readings held and sorted. */
+/* Snapshots far from their log are of another run, which a longer integral must not excuse. */
+static bool is_timed(const struct gpw_snapshot_gpu *gpu)
+{
+	return gpu->span.start_ns >= 0 && gpu->span.end_ns > gpu->span.start_ns &&
+	       gpu->span.start_ns >= gpu->device->first_live.t_ns - NEAR_LOG_NS &&
+	       gpu->span.end_ns <= gpu->device->last_live.t_ns + NEAR_LOG_NS;
+}
+
+/* A log's readings are held only if they are out of order, or the snapshots have times. */
 static int integrate_again(struct pairing *p, struct gpw_error *err)
 {
 	p->points = calloc(p->gpus.list.n + 1, sizeof *p->points);
@@ -127,6 +140,12 @@ static int integrate_again(struct pairing *p, struct gpw_error *err)
 		d->stream = (struct gpw_stream_integral){ 0 };
 		gpw_each (point, &p->points[number])
 			gpw_stream_add(&d->stream, *point);
+
+		struct gpw_snapshot_gpu *gpu = &p->s->gpus.v[p->first + number];
+
+		gpu->integral_j = is_timed(gpu) && p->points[number].n
+					  ? gpw_series_energy_j(&p->points[number], gpu->span)
+					  : gpw_stream_energy_j(&d->stream);
 	}
 	for (size_t i = 0; i < p->gpus.list.n; i++)
 		free(p->points[i].v);
@@ -136,17 +155,21 @@ static int integrate_again(struct pairing *p, struct gpw_error *err)
 
 static int join_devices(struct pairing *p, struct gpw_error *err)
 {
-	bool disordered = false;
+	bool again = false;
 
 	gpw_each (d, &p->store->devices) {
 		size_t number = number_of(p, d);
 
-		if (number != GPW_NO_NAME) {
-			p->s->gpus.v[p->first + number].device = d;
-			disordered |= d->stream.disordered;
-		}
+		if (number == GPW_NO_NAME)
+			continue;
+
+		struct gpw_snapshot_gpu *gpu = &p->s->gpus.v[p->first + number];
+
+		gpu->device = d;
+		gpu->integral_j = gpw_stream_energy_j(&d->stream);
+		again |= d->stream.disordered || is_timed(gpu);
 	}
-	return disordered ? integrate_again(p, err) : 0;
+	return again ? integrate_again(p, err) : 0;
 }
 
 static int pair_log(struct pairing *p, struct gpw_error *err)
@@ -192,10 +215,11 @@ static struct gpw_counter_pair pair_of(const struct gpw_snapshot_gpu *gpu)
 	const struct gpw_stream_integral *stream = gpu->device ? &gpu->device->stream : NULL;
 
 	if (stream && stream->count > 1 && gpu->device->first_live.t_ns >= 0) {
-		pair.integral_j = gpw_stream_energy_j(stream);
+		pair.integral_j = gpu->integral_j;
 		pair.slack_j = EDGE_SLACK_S * (stream->first.w + stream->last.w);
 		/* What a snapshot sees and the log does not lies next to the log's quieter end. */
-		pair.idle_w = fmin(gpu->device->first_live.w, gpu->device->last_live.w);
+		if (!is_timed(gpu))
+			pair.idle_w = fmin(gpu->device->first_live.w, gpu->device->last_live.w);
 	}
 	return pair;
 }
@@ -218,9 +242,12 @@ static int add_up(struct gpw_snapshots *s, struct gpw_error *err)
 		if (!d || d->selected)
 			pairs.v[pairs.n++] = pair_of(gpu);
 		if (d) {
-			s->stream_j += gpw_stream_energy_j(&d->stream);
-			span.start_ns = GPW_MIN(span.start_ns, d->stream.first.t_ns);
-			span.end_ns = GPW_MAX(span.end_ns, d->stream.last.t_ns);
+			s->stream_j += gpu->integral_j;
+			span.start_ns =
+				GPW_MIN(span.start_ns,
+					is_timed(gpu) ? gpu->span.start_ns : d->stream.first.t_ns);
+			span.end_ns = GPW_MAX(span.end_ns, is_timed(gpu) ? gpu->span.end_ns
+									 : d->stream.last.t_ns);
 		}
 	}
 	s->span_s = span.start_ns <= span.end_ns ? gpw_interval_s(span) : 0;

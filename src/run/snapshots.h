@@ -7,7 +7,9 @@
 
 struct gpw_snapshot_gpu {
 	const char *id;
-	double start_j, end_j; /* NAN where that snapshot lacks it */
+	double start_j, end_j;	  /* NAN where that snapshot lacks it */
+	struct gpw_interval span; /* when the snapshots were taken; -1 where one does not say */
+	double integral_j;	  /* over that span, or else over the whole log */
 	const char *end_source;
 	uint64_t end_line;
 	const struct gpw_device *device; /* NULL if the log has no reading of it */

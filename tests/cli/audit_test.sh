@@ -185,6 +185,19 @@ test_counter_diagnosis() {
 	json .accumulator_check '{"available":false,"reason":"missing_end_snapshot"}'
 }
 
+test_timed_snapshots_are_compared_over_their_own_span() {
+	ramps >log.csv
+	local header=gpu,total_energy_consumption,timestamp
+	printf '%s\n' $header {0,1},1000,$((T0 + 10)).5 >log_energy_start.csv
+	printf '%s\n' $header 0,19440,$((T0 + 50)).5 1,28660,$((T0 + 50)).5 >log_energy_end.csv
+	judge 0
+	json '.accumulator_check | [.integrated_stream_j, .within_tolerance, .stream_span_s]' "[$RAMPS_J,true,40]"
+	warnings '[]'
+	sed -i 's/28660/38660/' log_energy_end.csv
+	judge 0
+	finding energy_counter_disagrees '.gpu, .joules_at_stake' '["1",10000]'
+}
+
 test_counter_check_sorts_a_log_that_is_out_of_order() {
 	{ ramps | sed -n 1p && ramps | sed 1d | tac; } >log.csv
 	snapshots 27600 41400
