@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* smi-parse: any raw telemetry to the samples CSV, or to a description of the log. */
 #include "common/cli.h"
+#include "io/path.h"
+#include "io/zone.h"
+#include "record/clock.h"
+#include "record/coverage.h"
 #include "report/description.h"
 #include "report/samples_csv.h"
 #include "telemetry/samples.h"
@@ -12,7 +16,7 @@ enum format {
 	JSON,
 };
 
-static const char *columns_option, *describe_option;
+static const char *columns_option, *describe_option, *until_option, *timeout_option;
 
 struct sink {
 	struct gpw_output out;
@@ -106,6 +110,57 @@ static int describe(struct cli *cli, struct gpw_buffer *out, struct gpw_error *e
 	return rc;
 }
 
+static int take_target(const struct cli *cli, int64_t *target_ns, struct gpw_error *err)
+{
+	struct gpw_time_style style = { .order = (enum gpw_date_order)cli->options->date_order };
+	struct gpw_zone *zone;
+	struct gpw_time time;
+
+	if (gpw_time_parse(gpw_span_of(until_option), &style, &time) != GPW_TIME_OK)
+		return gpw_fail_usage(
+			err,
+			"--until-covered cannot be '%s'; give Unix seconds or an ISO 8601 time",
+			until_option);
+	*target_ns = time.ns;
+	if (time.zoned)
+		return 0;
+	if (gpw_zone_open(&zone, cli->options->tz, err) < 0)
+		return -1;
+	*target_ns = gpw_zone_resolve(zone, time.ns, -1);
+	gpw_zone_close(zone);
+	return 0;
+}
+
+static int await_coverage(struct cli *cli, struct gpw_error *err)
+{
+	struct gpw_coverage coverage = { 0 };
+	struct gpw_buffer text = { 0 };
+	int64_t timeout_ns;
+
+	if (columns_option || describe_option || cli->output)
+		return gpw_fail_usage(
+			err,
+			"--until-covered writes nothing; leave out --columns, --describe and -o");
+	if (cli->paths.n != 1 || gpw_path_kind(cli->paths.v[0]) == GPW_PATH_OTHER)
+		return gpw_fail_usage(err, "--until-covered follows one regular file; name it");
+	if (take_target(cli, &coverage.target_ns, err) < 0 ||
+	    cli_seconds("--timeout", timeout_option ? timeout_option : "30", 0, &timeout_ns, err) <
+		    0)
+		return -1;
+	coverage.deadline_ns = gpw_deadline_in(timeout_ns);
+
+	int rc = gpw_coverage_await(&coverage, cli->paths.v[0], cli->options, err);
+
+	if (rc == 0) {
+		gpw_coverage_explain(&text, &coverage);
+		cli_say(cli, "%s: %s at or after %s; check the sampler, or raise --timeout",
+			cli->paths.v[0], gpw_buffer_text(&text), until_option);
+	}
+	gpw_buffer_free(&text);
+	gpw_coverage_free(&coverage);
+	return rc < 0 ? -1 : rc ? CLI_OK : CLI_INVALID;
+}
+
 static int work(struct cli *cli, struct gpw_error *err)
 {
 	struct sink sink = { 0 };
@@ -113,6 +168,11 @@ static int work(struct cli *cli, struct gpw_error *err)
 	if (cli->format != CSV && !describe_option)
 		return gpw_fail_usage(err, "samples are written as CSV only; add --describe, or "
 					   "leave --format out");
+	if (until_option)
+		return await_coverage(cli, err);
+	if (timeout_option)
+		return gpw_fail_usage(err,
+				      "--timeout is for --until-covered; give both, or neither");
 	if (cli_default_to_stdin(cli, err) < 0)
 		return -1;
 
@@ -132,6 +192,9 @@ int main(int argc, char **argv)
 	static const struct cli_option own[] = {
 		{ "columns", "LIST", &columns_option, "write only these: timestamp,gpu,power_w" },
 		{ "describe", NULL, &describe_option, "say what each log is, as text or JSON" },
+		{ "until-covered", "TIME", &until_option,
+		  "wait until every GPU has a sample from TIME on" },
+		{ "timeout", "SECONDS", &timeout_option, "wait no longer than this (30)" },
 		{ 0 },
 	};
 	struct cli cli = {
@@ -146,8 +209,9 @@ int main(int argc, char **argv)
 			"  amd-smi metric -p -w 1 --csv | smi-parse --columns "
 			"timestamp,gpu,power_w\n"
 			"  smi-parse --tz Asia/Seoul node1.csv.gz node2.csv.gz -o samples.csv\n"
-			"  smi-parse --describe unknown.log\n",
-		.statuses = "0 done; 2 could not run.",
+			"  smi-parse --describe unknown.log\n"
+			"  smi-parse --until-covered \"$(date +%s.%N)\" gpu_metrics.csv\n",
+		.statuses = "0 done; 1 not covered in time; 2 could not run.",
 	};
 
 	return cli_run(&cli, argc, argv, work);

@@ -4,15 +4,18 @@
 #include <getopt.h>
 #include <gsl/gsl_errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/findings.h"
+#include "base/number.h"
 #include "io/path.h"
 
 #define MOST_OPTIONS 96
 #define HELP_COLUMN 28
+#define MOST_SECONDS 1e8
 
 /* getopt's codes for the options that have no letter. */
 enum {
@@ -100,6 +103,19 @@ int cli_default_to_stdin(struct cli *cli, struct gpw_error *err)
 	return gpw_append(&cli->paths, "-") ? 0 : gpw_fail_memory(err);
 }
 
+int cli_seconds(const char *name, const char *text, double least_s, int64_t *ns,
+		struct gpw_error *err)
+{
+	double seconds;
+
+	if (!gpw_parse_double(gpw_span_of(text), &seconds) || seconds < least_s ||
+	    seconds > MOST_SECONDS)
+		return gpw_fail_usage(err, "%s cannot be '%s'; give seconds, from %g to %.0f", name,
+				      text, least_s, MOST_SECONDS);
+	*ns = llround(seconds * 1e9);
+	return 0;
+}
+
 static void put_option(struct gpw_buffer *out, char letter, const char *name, const char *argument,
 		       const char *help)
 {
@@ -148,9 +164,13 @@ static void put_help(struct gpw_buffer *out, const struct cli *cli)
 		put_walk_options(out);
 	gpw_buffer_puts(out, "\nThis tool:\n");
 	for (const struct cli_option *o = cli->own; o->name; o++)
-		put_option(out, 0, o->name, o->argument, o->help);
-	put_option(out, 0, "format", cli->formats, "what to write; the first is the default");
-	put_option(out, 'o', "output", "FILE", "write to FILE, whole or not at all");
+		put_option(out, (char)(o == cli->own ? cli->own_letter : 0), o->name, o->argument,
+			   o->help);
+	if (!cli->runs_command) {
+		put_option(out, 0, "format", cli->formats,
+			   "what to write; the first is the default");
+		put_option(out, 'o', "output", "FILE", "write to FILE, whole or not at all");
+	}
 	put_option(out, 'q', "quiet", NULL, "print only errors on standard error");
 	put_option(out, 'h', "help", NULL, "show this help");
 	put_option(out, 'V', "version", NULL, "show the version");
@@ -171,8 +191,10 @@ static void list_options(const struct cli *cli, struct option *table)
 {
 	size_t count = 0;
 
-	add_long(table, &count, "format", true, FORMAT);
-	add_long(table, &count, "output", true, 'o');
+	if (!cli->runs_command) {
+		add_long(table, &count, "format", true, FORMAT);
+		add_long(table, &count, "output", true, 'o');
+	}
 	add_long(table, &count, "quiet", false, 'q');
 	add_long(table, &count, "help", false, 'h');
 	add_long(table, &count, "version", false, 'V');
@@ -246,6 +268,8 @@ static int take_option(struct cli *cli, int code, char **argv, struct gpw_error 
 	case ':':
 		return fail_option(cli, code, argv, err);
 	default:
+		if (code == cli->own_letter)
+			return take_own(cli->own, optarg, err);
 		if (code < FIRST_SHARED)
 			return take_own(&cli->own[code - FIRST_OWN], optarg, err);
 		return gpw_options_set(cli->options, gpw_option_table[code - FIRST_SHARED].name,
@@ -256,8 +280,12 @@ static int take_option(struct cli *cli, int code, char **argv, struct gpw_error 
 static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
 {
 	struct option table[MOST_OPTIONS + 1] = { 0 };
-	const char *letters = cli->walks ? ":j:o:qhV" : ":o:qhV";
+	char letters[16];
 
+	/* With "+", options end at the first operand. */
+	snprintf(letters, sizeof letters,
+		 "%s%sqhV%c:", cli->runs_command ? "+:" : ":o:", cli->walks ? "j:" : "",
+		 cli->own_letter);
 	cli->options = gpw_options_new();
 	if (!cli->options)
 		return gpw_fail_memory(err);
@@ -271,7 +299,8 @@ static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
 	if ((cli->shard || cli->numbered) && !cli->options->recursive)
 		return gpw_fail_usage(
 			err, "--shard and --numbered are for many runs; give --recursive too");
-	for (; optind < argc; optind++) {
+	cli->command = argv + optind;
+	for (; !cli->runs_command && optind < argc; optind++) {
 		if (!*argv[optind])
 			return gpw_fail_usage(
 				err, "a file's name is empty; check the variables in the command");
@@ -291,7 +320,8 @@ int cli_run(struct cli *cli, int argc, char **argv, int (*work)(struct cli *, st
 	/* GSL's own handler aborts, and a file size limit should be a failed write like any other.
 	 */
 	gsl_set_error_handler_off();
-	signal(SIGXFSZ, SIG_IGN);
+	if (!cli->runs_command) /* which would inherit this */
+		signal(SIGXFSZ, SIG_IGN);
 
 	int status = parse(cli, argc, argv, &err);
 

@@ -32,11 +32,14 @@ struct cli {
 	const struct cli_option *own; /* ends with a NULL name */
 	const char *examples;
 	const char *statuses;
-	bool walks; /* it takes --recursive and the options that go with it */
+	bool walks;	   /* it takes --recursive and the options that go with it */
+	char own_letter;   /* the short form of the first own option, which takes a value; or 0 */
+	bool runs_command; /* the operands are a command, and the output is the command's */
 
 	/* Set by cli_run(). */
 	struct gpw_options *options;
 	struct gpw_strings paths;
+	char **command;	    /* in place of the paths; ends with NULL */
 	const char *output; /* NULL for standard output */
 	int format;	    /* its place among `formats` */
 	bool quiet;
@@ -52,6 +55,10 @@ int cli_run(struct cli *cli, int argc, char **argv, int (*work)(struct cli *, st
 
 /* With no file named, standard input stands in, unless it is a terminal. */
 GPW_MUST_USE int cli_default_to_stdin(struct cli *cli, struct gpw_error *err);
+
+/* Reads the value of the option or variable `name` as a duration. */
+GPW_MUST_USE int cli_seconds(const char *name, const char *text, double least_s, int64_t *ns,
+			     struct gpw_error *err);
 
 /* Prints "tool: text" on standard error. */
 void cli_say(const struct cli *cli, const char *format, ...) GPW_PRINTF(2, 3);

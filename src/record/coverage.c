@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "record/coverage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "record/clock.h"
+#include "telemetry/log.h"
+
+#define LOOK_EVERY_NS (50 * GPW_NS_PER_MS)
+#define MOST_GPU_POWER_W 5000
+#define NO_SAMPLE (-1)
+/* A GPU that has had no reading in this many rounds is not about to have one. */
+#define MOST_FIRST_ROUNDS 5
+
+struct follower {
+	struct gpw_stream stream;
+	struct gpw_coverage *coverage;
+	const char *path;
+	int fd;
+	bool covered, ended;
+};
+
+static bool is_behind(const struct gpw_coverage *c, const struct gpw_covered_gpu *gpu)
+{
+	return gpu->newest_ns == NO_SAMPLE ? !c->excuse_mute : gpu->newest_ns < c->target_ns;
+}
+
+static bool is_covered(const struct gpw_coverage *c)
+{
+	gpw_each (gpu, &c->gpus)
+		if (is_behind(c, gpu))
+			return false;
+	return c->has_reading && (!c->first_rounds || c->rounds > 1);
+}
+
+static bool is_usable(const struct gpw_sample *s)
+{
+	return s->status == GPW_SAMPLE_OK && s->has_time && s->power_w > 0 &&
+	       (s->is_meter || s->power_w <= MOST_GPU_POWER_W);
+}
+
+/* A damaged row's id may be anything, and a partition never has a reading of its own. */
+static bool names_a_gpu(const struct gpw_sample *s)
+{
+	return s->status != GPW_SAMPLE_SECONDARY && s->status != GPW_SAMPLE_MALFORMED &&
+	       s->status != GPW_SAMPLE_TRUNCATED && s->status != GPW_SAMPLE_READ_ERROR;
+}
+
+static int take_sample(struct gpw_coverage *c, const struct gpw_sample *s, struct gpw_buffer *id,
+		       struct gpw_error *err)
+{
+	gpw_buffer_set(id, gpw_span_of(s->host));
+	gpw_buffer_puts(id, *s->host ? "/" : "");
+	gpw_buffer_puts(id, *s->gpu ? s->gpu : "(no id)");
+
+	size_t number = gpw_names_add(&c->names, gpw_buffer_span(id));
+
+	if (id->failed || number == GPW_NO_NAME || !gpw_reserve(&c->gpus, number + 1))
+		return gpw_fail_memory(err);
+	if (number == c->gpus.n)
+		c->gpus.v[c->gpus.n++] = (struct gpw_covered_gpu){ .newest_ns = NO_SAMPLE };
+
+	struct gpw_covered_gpu *gpu = &c->gpus.v[number];
+
+	gpu->rows++;
+	c->rounds = GPW_MAX(c->rounds, gpu->rows);
+	if (is_usable(s)) {
+		gpu->newest_ns = GPW_MAX(gpu->newest_ns, s->time_ns);
+		c->has_reading = true;
+	}
+	return 0;
+}
+
+static bool idle(const struct gpw_coverage *c, int64_t until_ns)
+{
+	if (c->idle)
+		return c->idle(c->context, until_ns);
+	poll(NULL, 0, gpw_deadline_left_ms(until_ns));
+	return true;
+}
+
+static ssize_t read_more(struct follower *f, char *into, size_t room, struct gpw_error *err)
+{
+	if (f->fd < 0)
+		f->fd = open(f->path, O_RDONLY | O_CLOEXEC);
+	if (f->fd < 0)
+		return errno == ENOENT ? 0 : gpw_fail_errno(err, f->path, "open it");
+
+	ssize_t n = read(f->fd, into, room);
+
+	return n < 0 ? gpw_fail_errno(err, f->path, "read it") : n;
+}
+
+/* Coverage is judged only at the file's end, where no GPU can be still to come. */
+static ssize_t follow(struct gpw_stream *stream, char *into, size_t room, struct gpw_error *err)
+{
+	struct follower *f = (struct follower *)stream;
+	struct gpw_coverage *c = f->coverage;
+
+	for (int64_t until_ns = 0; !f->ended && idle(c, until_ns);) {
+		ssize_t n = read_more(f, into, room, err);
+
+		if (n != 0)
+			return n;
+		f->covered = is_covered(c);
+		c->timed_out = !f->covered && gpw_deadline_passed(c->deadline_ns);
+		f->ended = f->covered || c->timed_out ||
+			   (c->first_rounds && c->rounds >= MOST_FIRST_ROUNDS);
+		until_ns = gpw_deadline_in(LOOK_EVERY_NS);
+	}
+	f->ended = true;
+	return 0;
+}
+
+static void stop_following(struct gpw_stream *stream)
+{
+	const struct follower *f = (struct follower *)stream;
+
+	if (f->fd >= 0)
+		close(f->fd);
+}
+
+int gpw_coverage_await(struct gpw_coverage *c, const char *path, const struct gpw_options *options,
+		       struct gpw_error *err)
+{
+	struct follower f = { { follow, stop_following }, .coverage = c, .path = path, .fd = -1 };
+	struct gpw_log_request request = { .path = path, .stream = &f.stream };
+	struct gpw_log_info info = { 0 };
+	struct gpw_buffer id = { 0 };
+	const struct gpw_sample *sample;
+	struct gpw_log *log;
+	int rc = gpw_log_open(&log, &request, options, &info, err);
+
+	while (rc >= 0 && (rc = gpw_log_next(log, &sample, err)) > 0)
+		rc = names_a_gpu(sample) ? take_sample(c, sample, &id, err) : 0;
+	gpw_log_close(log);
+	gpw_log_info_free(&info);
+	gpw_buffer_free(&id);
+	/* The end was of the wait and not of the log, so what is cut or lacking is no fault. */
+	if (rc < 0 && !(f.ended && (err->status == GPW_E_FORMAT || err->status == GPW_E_DAMAGED)))
+		return -1;
+	/* A reader that looks ahead gives its last samples only after the end. */
+	return f.covered || (c->timed_out && is_covered(c));
+}
+
+void gpw_coverage_explain(struct gpw_buffer *out, const struct gpw_coverage *c)
+{
+	size_t behind = 0;
+	size_t written = 0;
+
+	gpw_each (gpu, &c->gpus)
+		behind += is_behind(c, gpu);
+	if (!behind) {
+		gpw_buffer_puts(out, "no GPU has a usable sample");
+		return;
+	}
+	gpw_buffer_puts(out, behind > 1 ? "GPUs " : "GPU ");
+	for (size_t i = 0; i < c->gpus.n; i++)
+		if (is_behind(c, &c->gpus.v[i]))
+			gpw_buffer_printf(out, "%s%s", written++ ? ", " : "",
+					  gpw_names_text(&c->names, i));
+	gpw_buffer_printf(out, " %s no usable sample", behind > 1 ? "have" : "has");
+}
+
+void gpw_coverage_free(struct gpw_coverage *c)
+{
+	gpw_names_free(&c->names);
+	free(c->gpus.v);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The log as it is written: whole lines only, at once, and one header for each layout. */
+#ifndef GPW_RECORD_LOGFILE_H
+#define GPW_RECORD_LOGFILE_H
+
+#include "record/helper.h"
+
+struct gpw_logfile {
+	const char *path;
+	int fd;
+	off_t size_bytes;
+	bool header_first;	   /* what comes before a header is a complaint, and is left out */
+	struct gpw_buffer pending; /* add the sampler's output to this */
+	struct gpw_buffer header, lines;
+};
+
+/* Writes the whole lines that are pending. After a failure the file still ends with a whole line.
+ */
+GPW_MUST_USE int gpw_logfile_write(struct gpw_logfile *log, struct gpw_helper *sampler,
+				   struct gpw_error *err);
+
+/* Empties it for another sampler. */
+GPW_MUST_USE int gpw_logfile_reset(struct gpw_logfile *log, struct gpw_error *err);
+void gpw_logfile_close(struct gpw_logfile *log);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Runs a command under a sampler, and leaves a run's folder. See power-record(1). */
+#ifndef GPW_RECORD_RECORD_H
+#define GPW_RECORD_RECORD_H
+
+#include "base/names.h"
+#include "base/options.h"
+
+struct gpw_record_request {
+	const char *const *argv; /* ends with NULL */
+	const char *folder;
+	const char *host;
+	bool per_host;		      /* record in a subfolder named after the host */
+	bool bystander;		      /* another task records this host */
+	const char *role;	      /* may be NULL */
+	const char *sampler;	      /* a shell command; NULL finds one */
+	const struct gpw_names *gpus; /* indices, in digits; none for all */
+	int64_t interval_ns, start_timeout_ns, stop_timeout_ns;
+	bool require_power, trace;
+
+	/* Told of each trouble that the run goes on after. */
+	void (*warn)(void *context, const struct gpw_error *trouble);
+	void *context;
+};
+
+/*
+ * *wait_status is the command's, or that of a death by the signal that came before its start.
+ * -1: the command was not run. This takes over the process's signals for good, and forks, so it is
+ * for the main function of a program with one thread.
+ */
+GPW_MUST_USE int gpw_record(const struct gpw_record_request *request, int *wait_status,
+			    struct gpw_error *err);
+
+#endif

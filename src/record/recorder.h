@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What the files of this folder share while a run is recorded. */
+#ifndef GPW_RECORD_RECORDER_H
+#define GPW_RECORD_RECORDER_H
+
+#include "record/clock.h"
+#include "record/command.h"
+#include "record/coverage.h"
+#include "record/logfile.h"
+#include "record/record.h"
+
+#define GPW_MOST_GAPS_NOTED 32
+
+struct gpw_clock_pair {
+	int64_t realtime_ns, boottime_ns, monotonic_ns;
+};
+
+struct gpw_sampler {
+	struct gpw_helper helper;
+	const char *command;
+	const char *counter_command; /* NULL where there is no energy counter */
+	bool accepted;		     /* it has given a reading, and is to be kept running */
+	bool has_mute_gpus;
+	int status;	  /* of its last exit */
+	int64_t heard_ns; /* when it last wrote a row, since 1970; 0 if not since its start */
+	int64_t due_ns;	  /* monotonic: when it counts as hung, or is to be restarted */
+	int64_t backoff_ns;
+	uint64_t restarts;
+	struct gpw_gap {
+		int64_t from_ns, to_ns; /* to_ns is 0 while it lasts */
+	} gaps[GPW_MOST_GAPS_NOTED];
+	size_t gap_count;
+};
+
+struct gpw_recorder {
+	const struct gpw_record_request *request;
+	struct gpw_pool pool;
+	const char *folder; /* NULL unless it is ours to write in */
+	struct gpw_command command;
+	struct gpw_sampler sampler;
+	struct gpw_logfile log;
+	struct gpw_clock_pair pairs[2];
+	size_t pair_count;
+};
+
+/* watch.c: the one place that waits. */
+
+void gpw_recorder_warn(const struct gpw_recorder *r, const char *format, ...) GPW_PRINTF(2, 3);
+/* Waits for one event or the deadline, and deals with it. `other` may be NULL. */
+void gpw_recorder_watch(struct gpw_recorder *r, const struct gpw_helper *other,
+			int64_t deadline_ns);
+/* Runs a command to its end. 1: it succeeded. 0: it failed. -1: it hung, or a signal came. */
+int gpw_recorder_ask(struct gpw_recorder *r, const char *command, struct gpw_buffer *answer);
+/* As gpw_coverage_await(), on the log. Gives up on a signal, or if no more can come. */
+GPW_MUST_USE int gpw_recorder_await(struct gpw_recorder *r, struct gpw_coverage *c,
+				    struct gpw_error *err);
+GPW_MUST_USE int gpw_sampler_launch(struct gpw_recorder *r, struct gpw_error *err);
+void gpw_sampler_stop(struct gpw_recorder *r);
+
+/* sampler.c */
+
+/* Leaves a sampler running that has given readings, or says why there is none. */
+GPW_MUST_USE int gpw_sampler_find(struct gpw_recorder *r, struct gpw_error *err);
+/* Saves the energy counters under that name, if there are any. */
+void gpw_sampler_snapshot(struct gpw_recorder *r, const char *name);
+
+/* folder.c. What gives no status warns of its own failure. */
+
+const char *gpw_record_folder(struct gpw_recorder *r);
+/* Makes the folder and opens the log. An earlier run there is GPW_E_USAGE. */
+GPW_MUST_USE int gpw_record_claim(struct gpw_recorder *r, struct gpw_error *err);
+/* Takes over the text. */
+void gpw_record_save(struct gpw_recorder *r, const char *name, struct gpw_buffer *text);
+void gpw_record_save_context(struct gpw_recorder *r);
+void gpw_record_save_role(struct gpw_recorder *r);
+/* Adds a reading of the clocks. */
+void gpw_record_save_clock(struct gpw_recorder *r);
+void gpw_record_save_command(struct gpw_recorder *r);
+/* Removes what a search for a sampler has left. */
+void gpw_record_clear(struct gpw_recorder *r);
+void gpw_record_save_marker(struct gpw_recorder *r, const char *why);
+
+#endif

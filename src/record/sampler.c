@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The vendors' command lines, and the search for one that gives readings. */
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "record/recorder.h"
+
+/* After this many the driver is at fault and not the flags, and the command has waited enough. */
+#define MOST_HANGS 2
+
+static const struct vendor {
+	const char *program;
+	const char *samplers[5];   /* newest first; the period and the GPUs follow */
+	const char *identities[3]; /* the fullest first */
+	const char *identity_file;
+	const char *counter;
+	const char *period_flag;
+	int64_t period_unit_ns;
+	const char *gpus_flag, *gpus_separator;
+} vendors[] = {
+	{
+		.program = "amd-smi",
+		.samplers = { "metric -p -c -t -u --csv", "metric -p --csv",
+			      "monitor -p -u -m -v --csv", "monitor -p --csv" },
+		.identities = { "static --json", "list --json" },
+		.identity_file = "gpu_metrics_identity.json",
+		.counter = "metric -E --csv",
+		.period_flag = "-w",
+		.period_unit_ns = GPW_NS_PER_S,
+		.gpus_flag = " -g ",
+		.gpus_separator = " ",
+	},
+	{
+		.program = "nvidia-smi",
+		.samplers = { "--query-gpu=timestamp,index,power.draw,temperature.gpu,clocks."
+			      "current.sm,utilization.gpu,utilization.memory,memory.used "
+			      "--format=csv",
+			      "--query-gpu=timestamp,index,power.draw --format=csv" },
+		.identities = { "--query-gpu=index,uuid,pci.bus_id,name,power.limit --format=csv" },
+		.identity_file = "gpu_metrics_identity.csv",
+		.period_flag = "-lms",
+		.period_unit_ns = GPW_NS_PER_MS,
+		.gpus_flag = " -i ",
+		.gpus_separator = ",",
+	},
+};
+
+struct search {
+	struct gpw_recorder *recorder;
+	int hangs;
+	struct gpw_buffer why; /* the latest failure */
+};
+
+static void explain_failure(struct search *search, const struct gpw_coverage *c,
+			    const char *reading_error)
+{
+	const struct gpw_sampler *s = &search->recorder->sampler;
+	struct gpw_buffer *why = &search->why;
+
+	gpw_buffer_cut(why, 0);
+	gpw_buffer_printf(why, "'%s' ", s->command);
+	if (reading_error)
+		gpw_buffer_printf(why, "wrote a log that cannot be read (%s)", reading_error);
+	else if (!s->helper.keeper)
+		gpw_buffer_printf(why, "ended with status %d", s->status);
+	else
+		gpw_buffer_printf(why, "gave no usable power reading%s",
+				  c->timed_out ? " within --start-timeout" : "");
+	if (*s->helper.last_words)
+		gpw_buffer_printf(why, " (%s)", s->helper.last_words);
+}
+
+static void accept_sampler(struct gpw_recorder *r, const struct gpw_coverage *c, bool all_gpus)
+{
+	struct gpw_buffer text = { 0 };
+
+	r->sampler.accepted = true;
+	r->sampler.has_mute_gpus = !all_gpus;
+	r->sampler.backoff_ns = r->request->interval_ns;
+	if (!r->sampler.helper.keeper)
+		r->sampler.due_ns = 0;
+	if (all_gpus)
+		return;
+	gpw_coverage_explain(&text, c);
+	gpw_recorder_warn(r, "%s; name the GPUs in use with --gpus", gpw_buffer_text(&text));
+	gpw_buffer_free(&text);
+}
+
+static bool try_sampler(struct search *search, const char *command)
+{
+	struct gpw_recorder *r = search->recorder;
+	struct gpw_coverage c = {
+		.deadline_ns =
+			gpw_deadline_in(r->request->start_timeout_ns + r->request->interval_ns),
+		.first_rounds = true,
+	};
+	struct gpw_error err;
+	int rc = -1;
+
+	r->sampler.command = command;
+	if (gpw_logfile_reset(&r->log, &err) == 0 && gpw_sampler_launch(r, &err) == 0)
+		rc = gpw_recorder_await(r, &c, &err);
+	if (rc >= 0 && c.has_reading && c.rounds > 1) {
+		accept_sampler(r, &c, rc > 0);
+	} else {
+		explain_failure(search, &c, rc < 0 ? err.text : NULL);
+		search->hangs += c.timed_out && !c.rounds;
+		gpw_sampler_stop(r);
+	}
+	gpw_coverage_free(&c);
+	return r->sampler.accepted;
+}
+
+static const char *gpus_words(struct gpw_recorder *r, const struct vendor *v)
+{
+	struct gpw_buffer words = { 0 };
+
+	gpw_buffer_puts(&words, "");
+	gpw_each (gpu, &r->request->gpus->list)
+		gpw_buffer_printf(&words, "%s%s", words.n ? v->gpus_separator : v->gpus_flag,
+				  gpu->text);
+	return gpw_pool_take(&r->pool, &words);
+}
+
+static void save_identity(struct gpw_recorder *r, const struct vendor *v)
+{
+	struct gpw_buffer answer = { 0 };
+	int rc = 0;
+
+	for (const char *const *words = v->identities; *words && rc == 0; words++)
+		rc = gpw_recorder_ask(r, gpw_pool_printf(&r->pool, "%s %s", v->program, *words),
+				      &answer);
+	if (rc > 0)
+		gpw_record_save(r, v->identity_file, &answer);
+	gpw_buffer_free(&answer);
+}
+
+static bool try_vendor(struct search *search, const struct vendor *v)
+{
+	struct gpw_recorder *r = search->recorder;
+	int64_t period = GPW_MAX(r->request->interval_ns / v->period_unit_ns, 1);
+	const char *gpus = gpus_words(r, v);
+
+	/* It comes first because it tells partitions, which have no readings, from GPUs. */
+	save_identity(r, v);
+	search->hangs = 0;
+	for (const char *const *words = v->samplers;
+	     *words && search->hangs < MOST_HANGS && !r->command.cancelled_by; words++) {
+		if (!try_sampler(search,
+				 gpw_pool_printf(&r->pool, "%s %s %s %" PRId64 "%s", v->program,
+						 *words, v->period_flag, period, gpus)))
+			continue;
+		if (v->counter)
+			r->sampler.counter_command =
+				gpw_pool_printf(&r->pool, "%s %s%s", v->program, v->counter, gpus);
+		return true;
+	}
+	gpw_record_clear(r);
+	return false;
+}
+
+int gpw_sampler_find(struct gpw_recorder *r, struct gpw_error *err)
+{
+	struct search search = { .recorder = r };
+	const char *given = r->request->sampler;
+	bool found = given && try_sampler(&search, given);
+
+	r->log.header_first = !given;
+	for (size_t i = 0; !given && !found && i < GPW_COUNT(vendors); i++)
+		found = gpw_is_on_path(vendors[i].program) && try_vendor(&search, &vendors[i]);
+	if (!found && search.why.n)
+		gpw_error_set(err, GPW_E_IO, NULL, 0,
+			      "%s; run it by hand to see why, or give another --sampler",
+			      search.why.p);
+	else if (!found)
+		gpw_error_set(err, GPW_E_MISSING, NULL, 0,
+			      "neither amd-smi nor nvidia-smi is on PATH; add its folder, or give "
+			      "--sampler");
+	gpw_buffer_free(&search.why);
+	return found ? 0 : -1;
+}
+
+/* Copies the table with one more column. Notices before its header are left out. */
+static void stamp_table(struct gpw_buffer *out, struct gpw_span table, int64_t time_ns)
+{
+	for (struct gpw_span line; gpw_span_next_item(&table, '\n', &line);) {
+		bool is_header = !out->n && gpw_span_starts(line, "gpu,") &&
+				 gpw_span_holds(line, "energy_consumption");
+
+		if (!is_header && !(out->n && line.n && gpw_is_digit(line.p[0])))
+			continue;
+		line.n -= line.p[line.n - 1] == '\r';
+		gpw_buffer_add(out, line);
+		gpw_buffer_puts(out, is_header ? ",timestamp" : ",");
+		if (!is_header)
+			gpw_put_scaled(out, time_ns, 9);
+		gpw_buffer_putc(out, '\n');
+	}
+}
+
+void gpw_sampler_snapshot(struct gpw_recorder *r, const char *name)
+{
+	int64_t before_ns = gpw_clock_ns(CLOCK_REALTIME);
+	struct gpw_buffer answer = { 0 };
+	struct gpw_buffer table = { 0 };
+
+	if (r->sampler.counter_command &&
+	    gpw_recorder_ask(r, r->sampler.counter_command, &answer) > 0)
+		stamp_table(&table, gpw_buffer_span(&answer),
+			    before_ns + (gpw_clock_ns(CLOCK_REALTIME) - before_ns) / 2);
+	if (table.n)
+		gpw_record_save(r, name, &table);
+	else
+		r->sampler.counter_command = NULL;
+	gpw_buffer_free(&answer);
+	gpw_buffer_free(&table);
+}

@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* power-record: run a command under a sampler, leaving a complete run folder. */
+#include <limits.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/number.h"
+#include "common/cli.h"
+#include "record/clock.h"
+#include "record/helper.h"
+#include "record/record.h"
+#include "run/selection.h"
+
+#define STOP_VARIABLE "AMD_MONITOR_STOP_TIMEOUT_S"
+/* Slurm numbers its own steps, such as a batch script or salloc's shell, from here. */
+#define FIRST_SPECIAL_STEP INT64_C(0xfffffff0)
+
+static const char *folder_option, *sampler_option, *gpus_option, *role_option, *trace_option,
+	*require_option, *stop_option;
+static const char *interval_option = "1", *start_option = "10";
+
+static void say_trouble(void *cli, const struct gpw_error *trouble)
+{
+	if (!((const struct cli *)cli)->quiet)
+		cli_say_error(cli, trouble);
+}
+
+/* An empty variable counts as unset. */
+static const char *variable(const char *name)
+{
+	const char *value = getenv(name);
+
+	return value && *value ? value : NULL;
+}
+
+static int take_times(struct gpw_record_request *request, struct gpw_error *err)
+{
+	const char *stop = stop_option ? stop_option : variable(STOP_VARIABLE);
+
+	if (cli_seconds("--interval", interval_option, 0.001, &request->interval_ns, err) < 0 ||
+	    cli_seconds("--start-timeout", start_option, 0.001, &request->start_timeout_ns, err) <
+		    0)
+		return -1;
+	return cli_seconds(stop_option ? "--stop-timeout" : STOP_VARIABLE, stop ? stop : "30", 0,
+			   &request->stop_timeout_ns, err);
+}
+
+static int take_gpus(struct gpw_selection *gpus, struct gpw_error *err)
+{
+	if (gpus_option && sampler_option)
+		return gpw_fail_usage(
+			err, "--gpus cannot reach a --sampler; name the GPUs in its command");
+	if (gpw_selection_parse(gpus, gpus_option, err) < 0)
+		return -1;
+
+	bool indices = !gpus->active;
+
+	gpw_each (name, &gpus->named.list)
+		indices = indices && gpw_span_is_digits(gpw_span_of(name->text));
+	return indices ? 0
+		       : gpw_fail_usage(err,
+					"--gpus cannot be '%s'; give indices, such as 0,1 or 0-3",
+					gpus_option);
+}
+
+static void take_place(struct gpw_record_request *request, const char *host_name)
+{
+	const char *node = variable("SLURMD_NODENAME");
+	int64_t step, task;
+	bool under_srun = gpw_parse_int64(gpw_span_of(variable("SLURM_STEP_ID")), &step) &&
+			  step >= 0 && step < FIRST_SPECIAL_STEP;
+
+	request->host = under_srun && node ? node : host_name;
+	request->per_host = under_srun || role_option;
+	request->bystander = under_srun &&
+			     gpw_parse_int64(gpw_span_of(variable("SLURM_LOCALID")), &task) &&
+			     task > 0;
+}
+
+/* A shell stops its script after Ctrl-C only if the child died of the signal. */
+static int end_as(int wait_status)
+{
+	sigset_t set;
+
+	if (WIFSIGNALED(wait_status)) {
+		/* A core of the recorder would replace the command's. */
+		prctl(PR_SET_DUMPABLE, 0);
+		signal(WTERMSIG(wait_status), SIG_DFL);
+		sigemptyset(&set);
+		sigaddset(&set, WTERMSIG(wait_status));
+		sigprocmask(SIG_UNBLOCK, &set, NULL);
+		raise(WTERMSIG(wait_status));
+	}
+	return gpw_shell_status(wait_status);
+}
+
+static int work(struct cli *cli, struct gpw_error *err)
+{
+	char host_name[HOST_NAME_MAX + 1] = "localhost";
+	struct gpw_selection gpus = { 0 };
+	struct gpw_record_request request = {
+		.argv = (const char *const *)cli->command,
+		.folder = folder_option,
+		.role = role_option,
+		.sampler = sampler_option,
+		.gpus = &gpus.named,
+		.require_power = require_option,
+		.trace = trace_option,
+		.warn = say_trouble,
+		.context = cli,
+	};
+	int wait_status = 0;
+
+	if (!folder_option || !*cli->command)
+		return gpw_fail_usage(err, "no %s; write 'power-record -d DIR -- COMMAND'",
+				      folder_option ? "command" : "folder");
+	gethostname(host_name, sizeof host_name - 1);
+	take_place(&request, host_name);
+
+	bool failed = take_times(&request, err) < 0 || take_gpus(&gpus, err) < 0 ||
+		      gpw_record(&request, &wait_status, err) < 0;
+
+	gpw_selection_free(&gpus);
+	return failed ? -1 : end_as(wait_status);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct cli_option own[] = {
+		{ "dir", "DIR", &folder_option, "the run's folder, which is made if need be" },
+		{ "sampler", "COMMAND", &sampler_option,
+		  "a shell command in place of amd-smi or nvidia-smi" },
+		{ "interval", "SECONDS", &interval_option, "between samples (1)" },
+		{ "gpus", "LIST", &gpus_option, "sample only these GPUs: 0,1 or 0-3" },
+		{ "start-timeout", "SECONDS", &start_option,
+		  "wait this long for a sampler to answer (10)" },
+		{ "stop-timeout", "SECONDS", &stop_option,
+		  "wait this long for the last samples (30)" },
+		{ "require-power", NULL, &require_option,
+		  "do not run the command without a sampler" },
+		{ "trace", NULL, &trace_option, "run the command under rocprofv3" },
+		{ "role", "prefill|decode|aggregate", &role_option,
+		  "this host's role in a cluster run" },
+		{ 0 },
+	};
+	struct cli cli = {
+		.name = "power-record",
+		.operands = "-d DIR [--] COMMAND [ARGUMENT...]",
+		.purpose =
+			"Run a command under a GPU power sampler, and leave a complete run folder.",
+		.own = own,
+		.own_letter = 'd',
+		.runs_command = true,
+		.examples =
+			"  power-record -d run -- ./benchmark.sh && power-audit run\n"
+			"  power-record -d run --trace -- python train.py && power-attribute run\n"
+			"  srun -N 2 power-record -d run --role decode -- ./serve.sh\n",
+		.statuses = "the command's; 2 if it was not run.",
+	};
+
+	return cli_run(&cli, argc, argv, work);
+}
