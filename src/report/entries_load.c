@@ -126,8 +126,16 @@ int gpw_entries_load(struct gpw_entries *entries, const char *path,
 
 	int rc = load_file(&l, false, err);
 
-	if (rc == 0 && kind == GPW_PATH_FILE)
-		return load_runs(&l, options, err);
+	if (rc == 0 && kind == GPW_PATH_FILE) {
+		rc = load_runs(&l, options, err);
+		if (rc < 0 && err->status == GPW_E_FORMAT && entries->n == had)
+			return gpw_fail(
+				err, GPW_E_FORMAT, path, 1,
+				"this starts as neither JSON, zip nor tar; give what power-window "
+				"wrote to standard output, with no text before it, or a run's "
+				"folder");
+		return rc;
+	}
 	if (rc >= 0 && entries->n == had)
 		return gpw_fail(
 			err, GPW_E_FORMAT, path, 0,

@@ -2,8 +2,10 @@
 #include "run/folder.h"
 
 #include <limits.h>
+#include <unistd.h>
 
 #include "io/tree.h"
+#include "run/package_native.h"
 #include "run/sniff.h"
 
 /* run/logs/node-0 and run/aiperf_artifacts/model are as deep as a run goes. */
@@ -15,6 +17,7 @@ struct contents {
 	GPW_ARRAY(struct gpw_sniffed) files;
 	struct gpw_strings subfolders;
 	struct gpw_strings adopted; /* at any depth, with or without a file of interest */
+	struct gpw_strings other_json;
 };
 
 struct scan {
@@ -29,6 +32,7 @@ static void contents_free(struct contents *c)
 	free(c->files.v);
 	free(c->subfolders.v);
 	free(c->adopted.v);
+	free(c->other_json.v);
 }
 
 static bool has_kind(const struct contents *c, enum gpw_file_kind kind)
@@ -52,7 +56,60 @@ static bool move_files(struct contents *to, const struct contents *from)
 	gpw_each (path, &from->adopted)
 		if (!gpw_append(&to->adopted, *path))
 			return false;
+	gpw_each (path, &from->other_json)
+		if (!gpw_append(&to->other_json, *path))
+			return false;
 	return true;
+}
+
+/* node3 and node12, or gpu-a01 and gpu-a02. */
+static bool differ_in_numbers_only(struct gpw_span a, struct gpw_span b)
+{
+	for (;; a = gpw_span_from(a, 1), b = gpw_span_from(b, 1)) {
+		if ((a.n && gpw_is_digit(a.p[0])) != (b.n && gpw_is_digit(b.p[0])))
+			return false;
+		while (a.n && gpw_is_digit(a.p[0]))
+			a = gpw_span_from(a, 1);
+		while (b.n && gpw_is_digit(b.p[0]))
+			b = gpw_span_from(b, 1);
+		if (!a.n || !b.n || a.p[0] != b.p[0])
+			return !a.n && !b.n;
+	}
+}
+
+/*
+ * A link such as latest -> n0, whose target is read anyway. One that is named like a host, or like
+ * a host's log, claims to be more than a second name.
+ */
+static bool is_alias(const struct scan *s, const struct gpw_sniffed *link,
+		     const struct gpw_strings *entries)
+{
+	struct gpw_span name = gpw_span_of(gpw_path_name(link->path));
+	char real[2][PATH_MAX];
+	struct gpw_sniffed target;
+	struct gpw_error ignored;
+
+	if (s->options->tree || readlink(link->path, real[0], 1) < 0 ||
+	    gpw_span_starts(name, "gpu_metrics") || !realpath(link->path, real[0]))
+		return false;
+	gpw_each (entry, entries)
+		if (readlink(*entry, real[1], 1) < 0 && realpath(*entry, real[1]) &&
+		    strcmp(real[0], real[1]) == 0)
+			return !differ_in_numbers_only(name, gpw_span_of(gpw_path_name(*entry))) &&
+			       (link->kind == GPW_FILE_OTHER ||
+				(gpw_sniff(&target, *entry, s->options, &ignored) == 0 &&
+				 target.kind == link->kind));
+	return false;
+}
+
+static bool add_entry(struct contents *c, enum gpw_path_kind kind, struct gpw_sniffed file)
+{
+	if (kind == GPW_PATH_FOLDER)
+		return gpw_append(&c->subfolders, file.path);
+	if (file.kind != GPW_FILE_OTHER)
+		return gpw_append(&c->files, file);
+	return !gpw_span_ends(gpw_span_of(file.path), ".json") ||
+	       gpw_append(&c->other_json, file.path);
 }
 
 static int read_contents(const struct scan *s, const char *path, struct contents *c,
@@ -63,13 +120,12 @@ static int read_contents(const struct scan *s, const char *path, struct contents
 
 	for (size_t i = 0; rc == 0 && i < entries.n; i++) {
 		enum gpw_path_kind kind = gpw_tree_kind(s->options->tree, entries.v[i]);
-		struct gpw_sniffed file = { 0 };
+		struct gpw_sniffed file = { .path = entries.v[i] };
 
 		/* A link to nothing may be a log whose file is gone. */
 		if (kind == GPW_PATH_FILE || kind == GPW_PATH_ABSENT)
 			rc = gpw_sniff(&file, entries.v[i], s->options, err);
-		if ((kind == GPW_PATH_FOLDER && !gpw_append(&c->subfolders, entries.v[i])) ||
-		    (file.kind != GPW_FILE_OTHER && !gpw_append(&c->files, file)))
+		if (rc == 0 && !is_alias(s, &file, &entries) && !add_entry(c, kind, file))
 			rc = gpw_fail_memory(err);
 	}
 	free(entries.v);
@@ -257,21 +313,6 @@ static bool explain_marker(const struct scan *s, const char *path)
 			  gpw_pool_printf(s->pool, "%.*s" USUAL_LOG, (int)beside.n, beside.p));
 }
 
-/* node3 and node12, or gpu-a01 and gpu-a02. */
-static bool differ_in_numbers_only(struct gpw_span a, struct gpw_span b)
-{
-	for (;; a = gpw_span_from(a, 1), b = gpw_span_from(b, 1)) {
-		if ((a.n && gpw_is_digit(a.p[0])) != (b.n && gpw_is_digit(b.p[0])))
-			return false;
-		while (a.n && gpw_is_digit(a.p[0]))
-			a = gpw_span_from(a, 1);
-		while (b.n && gpw_is_digit(b.p[0]))
-			b = gpw_span_from(b, 1);
-		if (!a.n || !b.n || a.p[0] != b.p[0])
-			return !a.n && !b.n;
-	}
-}
-
 /* The name of the folder that holds `log` and lies beside `path`, or is it. Else empty. */
 static struct gpw_span host_beside(const char *log, const char *path)
 {
@@ -306,6 +347,20 @@ static void check_host_folder(const struct scan *s, const char *path)
 				 peer);
 }
 
+/* A benchmark that died leaves an empty file, named like the rest of its sweep. */
+static void check_other_json(const struct scan *s, const char *path)
+{
+	gpw_each (result, &s->folder->results)
+		if (differ_in_numbers_only(gpw_span_of(*result), gpw_span_of(path))) {
+			gpw_findings_add(&s->folder->findings, GPW_CODE_result_not_used,
+					 (struct gpw_site){ .source = path },
+					 "this is named like %s, but does not start as a result "
+					 "does, so it gives no line",
+					 gpw_path_name(*result));
+			return;
+		}
+}
+
 static bool settle(const struct scan *s, const struct contents *c)
 {
 	struct gpw_folder *folder = s->folder;
@@ -322,7 +377,67 @@ static bool settle(const struct scan *s, const struct contents *c)
 	}
 	for (size_t i = 0; done && !s->pool->failed && i < c->adopted.n; i++)
 		check_host_folder(s, c->adopted.v[i]);
+	gpw_each (path, &c->other_json)
+		check_other_json(s, *path);
 	return done;
+}
+
+static bool is_native_node(const struct scan *s, const char *path)
+{
+	const char *file = gpw_tree_find(s->pool, s->options->tree, path, "manifest.json");
+	struct gpw_error ignored;
+	cJSON *manifest = NULL;
+	bool is_node = file &&
+		       gpw_tree_load_json(&manifest, s->options->tree, file, 0, &ignored) == 0 &&
+		       gpw_key_is(manifest, "collector", GPW_NATIVE_COLLECTOR);
+
+	cJSON_Delete(manifest);
+	return is_node;
+}
+
+/* Read as plain logs, a package would lose its checks, and count GPUs that it does not select. */
+static bool is_package(const struct scan *s, const char *path)
+{
+	const struct gpw_tree *tree = s->options->tree;
+	struct gpw_strings entries = { 0 };
+	struct gpw_error ignored;
+	bool found = gpw_tree_find(s->pool, tree, path, "manifest.json") &&
+		     gpw_tree_find(s->pool, tree, path, "samples.csv") &&
+		     gpw_tree_find(s->pool, tree, path, "windows");
+
+	if (gpw_tree_list(&entries, s->pool, tree, path, &ignored) == 0)
+		gpw_each (entry, &entries)
+			found = found ||
+				(gpw_span_starts(gpw_span_of(gpw_path_name(*entry)), "node-") &&
+				 is_native_node(s, *entry));
+	free(entries.v);
+	return found;
+}
+
+static const char *folder_above(const struct scan *s, const char *path)
+{
+	if (is_named(path, ".") || is_named(path, ".."))
+		return gpw_path_join(s->pool, path, "..");
+	return gpw_path_tidy(s->pool, gpw_pool_span(s->pool, gpw_path_folder(path)));
+}
+
+/* The folder itself, or the only package beside a result that has no log. */
+static const char *package_by_content(const struct scan *s, const char *path,
+				      const struct contents *c)
+{
+	const char *found = NULL;
+	size_t count = 0;
+
+	if (is_package(s, path))
+		return path;
+	if (has_telemetry(c) || !has_kind(c, GPW_FILE_RESULT))
+		return NULL;
+	gpw_each (subfolder, &c->subfolders)
+		if (is_package(s, *subfolder)) {
+			found = *subfolder;
+			count++;
+		}
+	return count == 1 ? found : NULL;
 }
 
 /* PowerX keeps either package under LOGS. Its windows and copies of results are no runs. */
@@ -343,10 +458,34 @@ static bool find_package(const struct scan *s, const char *path, struct contents
 		folder->logs_root =
 			gpw_path_join(s->pool, path, strchr(places[i], '/') ? "LOGS" : ".");
 	}
+	if (!folder->power_dir && (folder->power_dir = package_by_content(s, path, c)))
+		folder->logs_root = folder_above(s, folder->power_dir);
 	gpw_each (subfolder, &c->subfolders)
 		if (folder->power_dir && !gpw_append(&folder->parts, *subfolder))
 			return false;
 	return true;
+}
+
+/* srt-slurm keeps each benchmark's results in a folder beside the package. */
+static int find_package_results(const struct scan *s, struct contents *c, struct gpw_error *err)
+{
+	struct contents root = { 0 };
+	int rc = read_contents(s, s->folder->logs_root, &root, err);
+	size_t count = has_kind(&root, GPW_FILE_RESULT) ? 0 : root.subfolders.n;
+
+	for (size_t i = 0; rc == 0 && i < count; i++) {
+		struct contents part = { 0 };
+
+		rc = read_contents(s, root.subfolders.v[i], &part, err);
+		if (rc == 0 && has_kind(&part, GPW_FILE_RESULT) && !has_telemetry(&part) &&
+		    !move_files(&root, &part))
+			rc = gpw_fail_memory(err);
+		contents_free(&part);
+	}
+	if (rc == 0 && !move_files(c, &root))
+		rc = gpw_fail_memory(err);
+	contents_free(&root);
+	return rc;
 }
 
 /* power-record under srun leaves only the nodes' folders, so the first of them is looked at. */
@@ -357,6 +496,25 @@ static bool is_job(const struct scan *s, const struct contents *c)
 					   : NULL;
 
 	return path && gpw_command_is_of_node(path, s->options);
+}
+
+/* Numbered hosts, and one or two other folders for the results. One host is looked at. */
+static bool may_be_hosts(const struct scan *s, const struct contents *c)
+{
+	const char *middle = c->subfolders.v[c->subfolders.n / 2];
+	struct contents host = { 0 };
+	struct gpw_error ignored;
+	size_t others = 0;
+
+	gpw_each (path, &c->subfolders)
+		others += !differ_in_numbers_only(gpw_span_of(*path), gpw_span_of(middle));
+
+	bool is_host = (others == 1 || others == 2) &&
+		       read_contents(s, middle, &host, &ignored) == 0 && has_telemetry(&host) &&
+		       !has_kind(&host, GPW_FILE_RESULT);
+
+	contents_free(&host);
+	return is_host;
 }
 
 static int scan_folder(const struct scan *s, const char *path, struct contents *c,
@@ -373,12 +531,12 @@ static int scan_folder(const struct scan *s, const char *path, struct contents *
 		       is_job(s, c);
 
 	/* A walk must not read an archive's whole top to learn that it is no run. */
-	if (!has_own && s->options->recursive && c->subfolders.n > 3)
+	if (!has_own && s->options->recursive && c->subfolders.n > 3 && !may_be_hosts(s, c))
 		return 0;
 	if (!folder->power_dir && adopt_subfolders(s, c, err) < 0)
 		return -1;
 	if (folder->power_dir && !has_kind(c, GPW_FILE_RESULT) &&
-	    read_contents(s, folder->logs_root, c, err) < 0)
+	    find_package_results(s, c, err) < 0)
 		return -1;
 	if (!settle(s, c))
 		return gpw_fail_memory(err);

@@ -256,4 +256,10 @@ test_what_cannot_run_is_2() {
 	same "$(ls all/a)" $'gpu_metrics.csv\nresult.json'
 }
 
+test_a_result_after_other_text_is_not_blamed_on_archives() {
+	printf 'job 7 started\n{"power_valid": true, "reasons": []}\n' >result.json
+	run 2 power-report result.json
+	has err 'result.json:1: .*no text before it'
+}
+
 run_tests

@@ -45,6 +45,37 @@ test_nodes_are_subfolders_or_files() {
 	json .observed_gpu_ids '["a/0","a/1","b/0"]'
 }
 
+test_a_search_finds_many_hosts_beside_their_results() {
+	result r/results/result.json 10.5 50.5
+	for n in 1 2 3 4; do
+		mkdir "r/n$n"
+		log 1 "${n}00" >"r/n$n/gpu_metrics.csv"
+	done
+	run 0 power-window --recursive r
+	json '[.run, .metrics.total_gpu_energy_j]' '[".",40000]'
+}
+
+test_a_second_name_is_not_a_second_host() {
+	result r/result.json 10.5 50.5
+	mkdir r/n0
+	ramps >r/n0/gpu_metrics.csv
+	ln -s n0 r/latest
+	ln -s result.json r/latest.json
+	ln -s gpu_metrics.csv r/n0/latest.csv
+	run 0 power-window r
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	ln -s n0 r/n1
+	run 2 power-window r
+}
+
+test_an_empty_result_in_a_sweep_is_named() {
+	result r/c8.json 10.5 50.5
+	ramps >r/gpu_metrics.csv
+	touch r/c16.json r/out.json
+	run 0 power-window r
+	finding result_not_used .source '["r/c16.json"]'
+}
+
 test_a_host_is_never_left_out_in_silence() {
 	result r/result.json 10.5 50.5
 	result r/n0/copy.json 10.5 50.5

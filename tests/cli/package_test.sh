@@ -346,6 +346,32 @@ test_a_package_in_a_folder_needs_no_flags() {
 	finding producer_pin_missing .severity '["note"]'
 }
 
+test_a_package_is_never_read_as_plain_logs() {
+	native
+	run 0 power-window LOGS/native_power --bench-result bench.json
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	mv LOGS/native_power renamed
+	run 0 power-window .
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	dcgm
+	change "$MANIFEST" '.sample_row_count = 1'
+	run 1 power-window LOGS/power
+	json '.reasons[0]' '"package_recompute_invalid"'
+}
+
+test_a_packages_results_may_lie_in_a_subfolder() {
+	dcgm
+	mkdir LOGS/sweep
+	mv LOGS/c8.json LOGS/sweep
+	rm bench.json
+	change "$WINDOW" '.result_path = "sweep/c8.json"'
+	run 0 power-window .
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	cd LOGS/power || return
+	run 0 power-window .
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+}
+
 # agentic STATUS REASONS [OPTION...]
 agentic() {
 	run "$1" power-window --result-dir LOGS/r --power-dir LOGS/power --agg-result agg.json \
