@@ -21,9 +21,10 @@ struct gpw_sampler {
 	const char *counter_command; /* NULL where there is no energy counter */
 	bool accepted;		     /* it has given a reading, and is to be kept running */
 	bool has_mute_gpus;
-	int status;	  /* of its last exit */
-	int64_t heard_ns; /* when it last wrote a row, since 1970; 0 if not since its start */
-	int64_t due_ns;	  /* monotonic: when it counts as hung, or is to be restarted */
+	int status;	     /* of its last exit */
+	int64_t launched_ns; /* since 1970 */
+	int64_t heard_ns;    /* when it last wrote a row, since 1970; 0 if not since its start */
+	int64_t due_ns;	     /* monotonic: when it counts as hung, or is to be restarted */
 	int64_t backoff_ns;
 	uint64_t restarts;
 	struct gpw_gap {

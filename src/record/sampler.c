@@ -48,7 +48,8 @@ static const struct vendor {
 struct search {
 	struct gpw_recorder *recorder;
 	int hangs;
-	struct gpw_buffer why; /* the latest failure */
+	struct gpw_buffer why; /* the last failure of each program */
+	size_t earlier_bytes;  /* of that, the part about earlier programs */
 };
 
 static void explain_failure(struct search *search, const struct gpw_coverage *c,
@@ -57,8 +58,8 @@ static void explain_failure(struct search *search, const struct gpw_coverage *c,
 	const struct gpw_sampler *s = &search->recorder->sampler;
 	struct gpw_buffer *why = &search->why;
 
-	gpw_buffer_cut(why, 0);
-	gpw_buffer_printf(why, "'%s' ", s->command);
+	gpw_buffer_cut(why, search->earlier_bytes);
+	gpw_buffer_printf(why, "%s'%s' ", why->n ? ", and " : "", s->command);
 	if (reading_error)
 		gpw_buffer_printf(why, "wrote a log that cannot be read (%s)", reading_error);
 	else if (!s->helper.keeper)
@@ -76,7 +77,6 @@ static void accept_sampler(struct gpw_recorder *r, const struct gpw_coverage *c,
 
 	r->sampler.accepted = true;
 	r->sampler.has_mute_gpus = !all_gpus;
-	r->sampler.backoff_ns = r->request->interval_ns;
 	if (!r->sampler.helper.keeper)
 		r->sampler.due_ns = 0;
 	if (all_gpus)
@@ -144,6 +144,7 @@ static bool try_vendor(struct search *search, const struct vendor *v)
 	/* It comes first because it tells partitions, which have no readings, from GPUs. */
 	save_identity(r, v);
 	search->hangs = 0;
+	search->earlier_bytes = search->why.n;
 	for (const char *const *words = v->samplers;
 	     *words && search->hangs < MOST_HANGS && !r->command.cancelled_by; words++) {
 		if (!try_sampler(search,

@@ -32,6 +32,7 @@ int gpw_sampler_launch(struct gpw_recorder *r, struct gpw_error *err)
 {
 	/* Half a row and the start of the next would read as a plausible one. */
 	gpw_buffer_cut(&r->log.pending, 0);
+	r->sampler.launched_ns = gpw_clock_ns(CLOCK_REALTIME);
 	r->sampler.heard_ns = 0;
 	r->sampler.due_ns = hung_at_ns(r);
 	return gpw_helper_start(&r->sampler.helper, r->sampler.command, err);
@@ -52,8 +53,11 @@ static void lose_sampler(struct gpw_recorder *r, const char *how)
 		return;
 	if (s->heard_ns && s->gap_count < GPW_MOST_GAPS_NOTED)
 		s->gaps[s->gap_count++] = (struct gpw_gap){ .from_ns = s->heard_ns };
-	s->backoff_ns =
-		s->heard_ns ? LEAST_BACKOFF_NS : GPW_MIN(2 * s->backoff_ns, MOST_BACKOFF_NS);
+	/* One that fails at once, again and again, must not take the command's processors. */
+	if (!s->backoff_ns || s->heard_ns - s->launched_ns > r->request->interval_ns)
+		s->backoff_ns = LEAST_BACKOFF_NS;
+	else
+		s->backoff_ns = GPW_MIN(2 * s->backoff_ns, MOST_BACKOFF_NS);
 	s->due_ns = gpw_deadline_in(s->backoff_ns);
 	if (s->restarts < MOST_RESTARTS_TOLD)
 		gpw_recorder_warn(r, "the sampler %s%s%s; restarting it, with a gap in the log",
