@@ -4,30 +4,13 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "io/tree.h"
-#include "run/package_native.h"
-#include "run/sniff.h"
+#include "run/folder_scan.h"
 
 /* run/logs/node-0 and run/aiperf_artifacts/model are as deep as a run goes. */
 #define MOST_DEPTH 2
 #define USUAL_LOG "gpu_metrics.csv"
 
-/* The files of one folder and of the subfolders that belong to it. */
-struct contents {
-	GPW_ARRAY(struct gpw_sniffed) files;
-	struct gpw_strings subfolders;
-	struct gpw_strings adopted; /* at any depth, with or without a file of interest */
-	struct gpw_strings other_json;
-};
-
-struct scan {
-	struct gpw_folder *folder;
-	const struct gpw_options *options;
-	struct gpw_pool *pool;
-	const char *path;
-};
-
-static void contents_free(struct contents *c)
+void gpw_contents_free(struct gpw_contents *c)
 {
 	free(c->files.v);
 	free(c->subfolders.v);
@@ -35,7 +18,7 @@ static void contents_free(struct contents *c)
 	free(c->other_json.v);
 }
 
-static bool has_kind(const struct contents *c, enum gpw_file_kind kind)
+bool gpw_scan_has_kind(const struct gpw_contents *c, enum gpw_file_kind kind)
 {
 	gpw_each (file, &c->files)
 		if (file->kind == kind)
@@ -43,12 +26,12 @@ static bool has_kind(const struct contents *c, enum gpw_file_kind kind)
 	return false;
 }
 
-static bool has_telemetry(const struct contents *c)
+bool gpw_scan_has_telemetry(const struct gpw_contents *c)
 {
-	return has_kind(c, GPW_FILE_LOG) || has_kind(c, GPW_FILE_SKIPPED);
+	return gpw_scan_has_kind(c, GPW_FILE_LOG) || gpw_scan_has_kind(c, GPW_FILE_SKIPPED);
 }
 
-static bool move_files(struct contents *to, const struct contents *from)
+bool gpw_scan_move_files(struct gpw_contents *to, const struct gpw_contents *from)
 {
 	gpw_each (file, &from->files)
 		if (!gpw_append(&to->files, *file))
@@ -63,7 +46,7 @@ static bool move_files(struct contents *to, const struct contents *from)
 }
 
 /* node3 and node12, or gpu-a01 and gpu-a02. */
-static bool differ_in_numbers_only(struct gpw_span a, struct gpw_span b)
+bool gpw_scan_differ_in_numbers_only(struct gpw_span a, struct gpw_span b)
 {
 	for (;; a = gpw_span_from(a, 1), b = gpw_span_from(b, 1)) {
 		if ((a.n && gpw_is_digit(a.p[0])) != (b.n && gpw_is_digit(b.p[0])))
@@ -81,7 +64,7 @@ static bool differ_in_numbers_only(struct gpw_span a, struct gpw_span b)
  * A link such as latest -> n0, whose target is read anyway. One that is named like a host, or like
  * a host's log, claims to be more than a second name.
  */
-static bool is_alias(const struct scan *s, const struct gpw_sniffed *link,
+static bool is_alias(const struct gpw_scan *s, const struct gpw_sniffed *link,
 		     const struct gpw_strings *entries)
 {
 	struct gpw_span name = gpw_span_of(gpw_path_name(link->path));
@@ -95,14 +78,15 @@ static bool is_alias(const struct scan *s, const struct gpw_sniffed *link,
 	gpw_each (entry, entries)
 		if (readlink(*entry, real[1], 1) < 0 && realpath(*entry, real[1]) &&
 		    strcmp(real[0], real[1]) == 0)
-			return !differ_in_numbers_only(name, gpw_span_of(gpw_path_name(*entry))) &&
+			return !gpw_scan_differ_in_numbers_only(
+				       name, gpw_span_of(gpw_path_name(*entry))) &&
 			       (link->kind == GPW_FILE_OTHER ||
 				(gpw_sniff(&target, *entry, s->options, &ignored) == 0 &&
 				 target.kind == link->kind));
 	return false;
 }
 
-static bool add_entry(struct contents *c, enum gpw_path_kind kind, struct gpw_sniffed file)
+static bool add_entry(struct gpw_contents *c, enum gpw_path_kind kind, struct gpw_sniffed file)
 {
 	if (kind == GPW_PATH_FOLDER)
 		return gpw_append(&c->subfolders, file.path);
@@ -112,8 +96,8 @@ static bool add_entry(struct contents *c, enum gpw_path_kind kind, struct gpw_sn
 	       gpw_append(&c->other_json, file.path);
 }
 
-static int read_contents(const struct scan *s, const char *path, struct contents *c,
-			 struct gpw_error *err)
+int gpw_scan_read_contents(const struct gpw_scan *s, const char *path, struct gpw_contents *c,
+			   struct gpw_error *err)
 {
 	struct gpw_strings entries = { 0 };
 	int rc = gpw_tree_list(&entries, s->pool, s->options->tree, path, err);
@@ -132,20 +116,20 @@ static int read_contents(const struct scan *s, const char *path, struct contents
 	return rc;
 }
 
-static bool is_named(const char *path, const char *name)
+bool gpw_scan_is_named(const char *path, const char *name)
 {
 	return strcmp(gpw_path_name(path), name) == 0;
 }
 
 /* Only within the run: a search that starts at AIPerf's artifacts finds a run in each profile. */
-static bool is_aiperf_folder(const struct scan *s, const char *path)
+static bool is_aiperf_folder(const struct gpw_scan *s, const char *path)
 {
 	if (strncmp(path, s->path, strlen(s->path)) == 0)
 		path += strlen(s->path);
-	return is_named(path, "aiperf_artifacts") || strstr(path, "aiperf_artifacts/");
+	return gpw_scan_is_named(path, "aiperf_artifacts") || strstr(path, "aiperf_artifacts/");
 }
 
-static bool is_own_recording(const struct scan *s, const struct contents *c)
+static bool is_own_recording(const struct gpw_scan *s, const struct gpw_contents *c)
 {
 	gpw_each (file, &c->files)
 		if (file->kind == GPW_FILE_COMMAND &&
@@ -155,29 +139,32 @@ static bool is_own_recording(const struct scan *s, const struct contents *c)
 }
 
 /* Gathers what lies in and under a subfolder. 1: some folder there is a run of its own. */
-static int gather(const struct scan *s, const char *path, int depth, struct contents *all,
+static int gather(const struct gpw_scan *s, const char *path, int depth, struct gpw_contents *all,
 		  struct gpw_error *err)
 {
-	struct contents own = { 0 };
-	int rc = read_contents(s, path, &own, err);
-	bool is_recording = has_kind(&own, GPW_FILE_COMMAND);
+	struct gpw_contents own = { 0 };
+	int rc = gpw_scan_read_contents(s, path, &own, err);
+	bool is_recording = gpw_scan_has_kind(&own, GPW_FILE_COMMAND);
 	bool is_run = is_recording ? is_own_recording(s, &own)
-				   : has_telemetry(&own) && has_kind(&own, GPW_FILE_RESULT) &&
+				   : gpw_scan_has_telemetry(&own) &&
+					     gpw_scan_has_kind(&own, GPW_FILE_RESULT) &&
 					     !is_aiperf_folder(s, path);
 
 	for (size_t i = 0; rc == 0 && !is_run && depth < MOST_DEPTH && i < own.subfolders.n; i++)
 		rc = gather(s, own.subfolders.v[i], depth + 1, &own, err);
 	/* A result over its nodes' folders, or a log over its results' folder. */
-	is_run |= !is_recording && has_telemetry(&own) && has_kind(&own, GPW_FILE_RESULT) &&
-		  !is_aiperf_folder(s, path);
-	if (rc == 0 && !is_run && (!gpw_append(&own.adopted, path) || !move_files(all, &own)))
+	is_run |= !is_recording && gpw_scan_has_telemetry(&own) &&
+		  gpw_scan_has_kind(&own, GPW_FILE_RESULT) && !is_aiperf_folder(s, path);
+	if (rc == 0 && !is_run &&
+	    (!gpw_append(&own.adopted, path) || !gpw_scan_move_files(all, &own)))
 		rc = gpw_fail_memory(err);
-	contents_free(&own);
+	gpw_contents_free(&own);
 	return rc == 0 ? is_run : rc;
 }
 
 /* The same bytes are the same benchmark, so such a subfolder is likelier a host than a run. */
-static bool repeats_a_result(const struct scan *s, const struct contents *c, const char *subfolder)
+static bool repeats_a_result(const struct gpw_scan *s, const struct gpw_contents *c,
+			     const char *subfolder)
 {
 	const struct gpw_tree *tree = s->options->tree;
 	struct gpw_error ignored;
@@ -198,19 +185,20 @@ static bool repeats_a_result(const struct scan *s, const struct contents *c, con
 }
 
 /* A subfolder belongs to the run if it has only what the run's own folder lacks, or more hosts. */
-static int adopt_subfolders(const struct scan *s, struct contents *c, struct gpw_error *err)
+static int adopt_subfolders(const struct gpw_scan *s, struct gpw_contents *c, struct gpw_error *err)
 {
-	bool has_results = has_kind(c, GPW_FILE_RESULT);
-	bool has_logs = has_telemetry(c);
+	bool has_results = gpw_scan_has_kind(c, GPW_FILE_RESULT);
+	bool has_logs = gpw_scan_has_telemetry(c);
 	const char *passed_over = NULL;
 
 	gpw_each (path, &c->subfolders) {
-		struct contents part = { 0 };
+		struct gpw_contents part = { 0 };
 		int rc = gather(s, *path, 1, &part, err);
-		bool fits = !has_kind(&part, GPW_FILE_RESULT) || is_aiperf_folder(s, *path) ||
-			    has_kind(&part, GPW_FILE_COMMAND) ||
-			    (has_logs && !has_telemetry(&part)) || (!has_logs && !has_results);
-		bool is_apart = rc > 0 || (!fits && has_telemetry(&part));
+		bool fits =
+			!gpw_scan_has_kind(&part, GPW_FILE_RESULT) || is_aiperf_folder(s, *path) ||
+			gpw_scan_has_kind(&part, GPW_FILE_COMMAND) ||
+			(has_logs && !gpw_scan_has_telemetry(&part)) || (!has_logs && !has_results);
+		bool is_apart = rc > 0 || (!fits && gpw_scan_has_telemetry(&part));
 
 		s->folder->holds_runs |= rc > 0;
 		if (is_apart)
@@ -221,14 +209,14 @@ static int adopt_subfolders(const struct scan *s, struct contents *c, struct gpw
 					 "this has a log and a copy of the run's result, and is "
 					 "taken for another run");
 		if (rc == 0 && fits &&
-		    (!move_files(c, &part) ||
+		    (!gpw_scan_move_files(c, &part) ||
 		     (part.files.n && !gpw_append(&s->folder->parts, *path))))
 			rc = gpw_fail_memory(err);
-		contents_free(&part);
+		gpw_contents_free(&part);
 		if (rc < 0)
 			return -1;
 	}
-	if (passed_over && !has_logs && has_telemetry(c))
+	if (passed_over && !has_logs && gpw_scan_has_telemetry(c))
 		gpw_findings_add(&s->folder->findings, GPW_CODE_subfolder_not_used,
 				 (struct gpw_site){ .source = passed_over },
 				 "this has a result of its own and is taken for another run, while "
@@ -236,7 +224,7 @@ static int adopt_subfolders(const struct scan *s, struct contents *c, struct gpw
 	return 0;
 }
 
-static int best_rank(const struct contents *c, enum gpw_file_kind kind)
+static int best_rank(const struct gpw_contents *c, enum gpw_file_kind kind)
 {
 	int best = INT_MAX;
 
@@ -256,7 +244,7 @@ static bool is_packed_copy(const struct gpw_strings *chosen, const char *path)
 	       (strcmp(path + n, ".gz") == 0 || strcmp(path + n, ".zst") == 0);
 }
 
-static bool choose(const struct scan *s, const struct contents *c, enum gpw_file_kind kind,
+static bool choose(const struct gpw_scan *s, const struct gpw_contents *c, enum gpw_file_kind kind,
 		   struct gpw_strings *chosen)
 {
 	int best = best_rank(c, kind);
@@ -275,7 +263,7 @@ static bool choose(const struct scan *s, const struct contents *c, enum gpw_file
 		} else if (best == GPW_RESULT_WINDOWED && file->rank == GPW_RESULT_COUNTS_ONLY) {
 			gpw_findings_add(&s->folder->findings, GPW_CODE_result_not_used,
 					 (struct gpw_site){ .source = file->path },
-					 "this result has no window in its first 64 KiB, so it "
+					 "this result has no window, so it "
 					 "gives no line");
 		}
 	}
@@ -291,7 +279,7 @@ static bool has_log_beside(const struct gpw_folder *folder, const char *path)
 }
 
 /* The log that the marker stands for is asked for all the same, so that its host is missed. */
-static bool explain_marker(const struct scan *s, const char *path)
+static bool explain_marker(const struct gpw_scan *s, const char *path)
 {
 	struct gpw_folder *folder = s->folder;
 	struct gpw_span beside = gpw_path_folder(path);
@@ -313,55 +301,7 @@ static bool explain_marker(const struct scan *s, const char *path)
 			  gpw_pool_printf(s->pool, "%.*s" USUAL_LOG, (int)beside.n, beside.p));
 }
 
-/* The name of the folder that holds `log` and lies beside `path`, or is it. Else empty. */
-static struct gpw_span host_beside(const char *log, const char *path)
-{
-	struct gpw_span above = gpw_path_folder(path);
-	const char *end = strncmp(log, above.p, above.n) == 0 ? strchr(log + above.n, '/') : NULL;
-
-	return end ? (struct gpw_span){ log + above.n, (size_t)(end - log) - above.n }
-		   : (struct gpw_span){ "", 0 };
-}
-
-/* A sampler that never started leaves a folder like the other hosts', with no log that is read. */
-static void check_host_folder(const struct scan *s, const char *path)
-{
-	struct gpw_span name = gpw_span_of(gpw_path_name(path));
-	const char *peer = NULL;
-
-	gpw_each (log, &s->folder->logs)
-		if (gpw_span_equal(host_beside(*log, path), name))
-			return;
-	gpw_each (log, &s->folder->logs) {
-		struct gpw_span host = host_beside(*log, path);
-
-		if (!peer && host.n &&
-		    (differ_in_numbers_only(host, name) ||
-		     gpw_tree_find(s->pool, s->options->tree, path, host.p + host.n + 1)))
-			peer = *log;
-	}
-	if (peer)
-		gpw_findings_add(&s->folder->findings, GPW_CODE_host_without_log,
-				 (struct gpw_site){ .source = path },
-				 "this looks like a host's folder, and has no usable log like %s",
-				 peer);
-}
-
-/* A benchmark that died leaves an empty file, named like the rest of its sweep. */
-static void check_other_json(const struct scan *s, const char *path)
-{
-	gpw_each (result, &s->folder->results)
-		if (differ_in_numbers_only(gpw_span_of(*result), gpw_span_of(path))) {
-			gpw_findings_add(&s->folder->findings, GPW_CODE_result_not_used,
-					 (struct gpw_site){ .source = path },
-					 "this is named like %s, but does not start as a result "
-					 "does, so it gives no line",
-					 gpw_path_name(*result));
-			return;
-		}
-}
-
-static bool settle(const struct scan *s, const struct contents *c)
+static bool settle(const struct gpw_scan *s, const struct gpw_contents *c)
 {
 	struct gpw_folder *folder = s->folder;
 	bool done = choose(s, c, GPW_FILE_RESULT, &folder->results) &&
@@ -376,120 +316,14 @@ static bool settle(const struct scan *s, const struct contents *c)
 			folder->roles = file->path;
 	}
 	for (size_t i = 0; done && !s->pool->failed && i < c->adopted.n; i++)
-		check_host_folder(s, c->adopted.v[i]);
+		gpw_scan_check_host_folder(s, c, c->adopted.v[i]);
 	gpw_each (path, &c->other_json)
-		check_other_json(s, *path);
+		gpw_scan_check_other_json(s, *path);
 	return done;
 }
 
-static bool is_native_node(const struct scan *s, const char *path)
-{
-	const char *file = gpw_tree_find(s->pool, s->options->tree, path, "manifest.json");
-	struct gpw_error ignored;
-	cJSON *manifest = NULL;
-	bool is_node = file &&
-		       gpw_tree_load_json(&manifest, s->options->tree, file, 0, &ignored) == 0 &&
-		       gpw_key_is(manifest, "collector", GPW_NATIVE_COLLECTOR);
-
-	cJSON_Delete(manifest);
-	return is_node;
-}
-
-/* Read as plain logs, a package would lose its checks, and count GPUs that it does not select. */
-static bool is_package(const struct scan *s, const char *path)
-{
-	const struct gpw_tree *tree = s->options->tree;
-	struct gpw_strings entries = { 0 };
-	struct gpw_error ignored;
-	bool found = gpw_tree_find(s->pool, tree, path, "manifest.json") &&
-		     gpw_tree_find(s->pool, tree, path, "samples.csv") &&
-		     gpw_tree_find(s->pool, tree, path, "windows");
-
-	if (gpw_tree_list(&entries, s->pool, tree, path, &ignored) == 0)
-		gpw_each (entry, &entries)
-			found = found ||
-				(gpw_span_starts(gpw_span_of(gpw_path_name(*entry)), "node-") &&
-				 is_native_node(s, *entry));
-	free(entries.v);
-	return found;
-}
-
-static const char *folder_above(const struct scan *s, const char *path)
-{
-	if (is_named(path, ".") || is_named(path, ".."))
-		return gpw_path_join(s->pool, path, "..");
-	return gpw_path_tidy(s->pool, gpw_pool_span(s->pool, gpw_path_folder(path)));
-}
-
-/* The folder itself, or the only package beside a result that has no log. */
-static const char *package_by_content(const struct scan *s, const char *path,
-				      const struct contents *c)
-{
-	const char *found = NULL;
-	size_t count = 0;
-
-	if (is_package(s, path))
-		return path;
-	if (has_telemetry(c) || !has_kind(c, GPW_FILE_RESULT))
-		return NULL;
-	gpw_each (subfolder, &c->subfolders)
-		if (is_package(s, *subfolder)) {
-			found = *subfolder;
-			count++;
-		}
-	return count == 1 ? found : NULL;
-}
-
-/* PowerX keeps either package under LOGS. Its windows and copies of results are no runs. */
-static bool find_package(const struct scan *s, const char *path, struct contents *c)
-{
-	static const char *const places[] = { "LOGS/native_power", "native_power", "LOGS/power",
-					      "power" };
-	struct gpw_folder *folder = s->folder;
-	const struct gpw_tree *tree = s->options->tree;
-
-	for (size_t i = 0; !folder->power_dir && i < GPW_COUNT(places); i++) {
-		const char *place = gpw_tree_find(s->pool, tree, path, places[i]);
-
-		if (!place || !(is_named(place, "native_power") ||
-				gpw_tree_find(s->pool, tree, place, "manifest.json")))
-			continue;
-		folder->power_dir = place;
-		folder->logs_root =
-			gpw_path_join(s->pool, path, strchr(places[i], '/') ? "LOGS" : ".");
-	}
-	if (!folder->power_dir && (folder->power_dir = package_by_content(s, path, c)))
-		folder->logs_root = folder_above(s, folder->power_dir);
-	gpw_each (subfolder, &c->subfolders)
-		if (folder->power_dir && !gpw_append(&folder->parts, *subfolder))
-			return false;
-	return true;
-}
-
-/* srt-slurm keeps each benchmark's results in a folder beside the package. */
-static int find_package_results(const struct scan *s, struct contents *c, struct gpw_error *err)
-{
-	struct contents root = { 0 };
-	int rc = read_contents(s, s->folder->logs_root, &root, err);
-	size_t count = has_kind(&root, GPW_FILE_RESULT) ? 0 : root.subfolders.n;
-
-	for (size_t i = 0; rc == 0 && i < count; i++) {
-		struct contents part = { 0 };
-
-		rc = read_contents(s, root.subfolders.v[i], &part, err);
-		if (rc == 0 && has_kind(&part, GPW_FILE_RESULT) && !has_telemetry(&part) &&
-		    !move_files(&root, &part))
-			rc = gpw_fail_memory(err);
-		contents_free(&part);
-	}
-	if (rc == 0 && !move_files(c, &root))
-		rc = gpw_fail_memory(err);
-	contents_free(&root);
-	return rc;
-}
-
 /* power-record under srun leaves only the nodes' folders, so the first of them is looked at. */
-static bool is_job(const struct scan *s, const struct contents *c)
+static bool is_job(const struct gpw_scan *s, const struct gpw_contents *c)
 {
 	const char *path = c->subfolders.n ? gpw_tree_find(s->pool, s->options->tree,
 							   c->subfolders.v[0], "command.json")
@@ -499,44 +333,44 @@ static bool is_job(const struct scan *s, const struct contents *c)
 }
 
 /* Numbered hosts, and one or two other folders for the results. One host is looked at. */
-static bool may_be_hosts(const struct scan *s, const struct contents *c)
+static bool may_be_hosts(const struct gpw_scan *s, const struct gpw_contents *c)
 {
 	const char *middle = c->subfolders.v[c->subfolders.n / 2];
-	struct contents host = { 0 };
+	struct gpw_contents host = { 0 };
 	struct gpw_error ignored;
 	size_t others = 0;
 
 	gpw_each (path, &c->subfolders)
-		others += !differ_in_numbers_only(gpw_span_of(*path), gpw_span_of(middle));
+		others += !gpw_scan_differ_in_numbers_only(gpw_span_of(*path), gpw_span_of(middle));
 
 	bool is_host = (others == 1 || others == 2) &&
-		       read_contents(s, middle, &host, &ignored) == 0 && has_telemetry(&host) &&
-		       !has_kind(&host, GPW_FILE_RESULT);
+		       gpw_scan_read_contents(s, middle, &host, &ignored) == 0 &&
+		       gpw_scan_has_telemetry(&host) && !gpw_scan_has_kind(&host, GPW_FILE_RESULT);
 
-	contents_free(&host);
+	gpw_contents_free(&host);
 	return is_host;
 }
 
-static int scan_folder(const struct scan *s, const char *path, struct contents *c,
+static int scan_folder(const struct gpw_scan *s, const char *path, struct gpw_contents *c,
 		       struct gpw_error *err)
 {
 	struct gpw_folder *folder = s->folder;
 
-	if (read_contents(s, path, c, err) < 0)
+	if (gpw_scan_read_contents(s, path, c, err) < 0)
 		return -1;
-	if (!find_package(s, path, c))
+	if (!gpw_scan_find_package(s, path, c))
 		return gpw_fail_memory(err);
 
-	bool has_own = has_telemetry(c) || has_kind(c, GPW_FILE_RESULT) || folder->power_dir ||
-		       is_job(s, c);
+	bool has_own = gpw_scan_has_telemetry(c) || gpw_scan_has_kind(c, GPW_FILE_RESULT) ||
+		       folder->power_dir || is_job(s, c);
 
 	/* A walk must not read an archive's whole top to learn that it is no run. */
 	if (!has_own && s->options->recursive && c->subfolders.n > 3 && !may_be_hosts(s, c))
 		return 0;
 	if (!folder->power_dir && adopt_subfolders(s, c, err) < 0)
 		return -1;
-	if (folder->power_dir && !has_kind(c, GPW_FILE_RESULT) &&
-	    find_package_results(s, c, err) < 0)
+	if (folder->power_dir && !gpw_scan_has_kind(c, GPW_FILE_RESULT) &&
+	    gpw_scan_find_package_results(s, c, err) < 0)
 		return -1;
 	if (!settle(s, c))
 		return gpw_fail_memory(err);
@@ -551,11 +385,11 @@ static int scan_folder(const struct scan *s, const char *path, struct contents *
 int gpw_folder_scan(struct gpw_folder *folder, const char *path, const struct gpw_options *options,
 		    struct gpw_error *err)
 {
-	struct scan s = { folder, options, &folder->findings.pool, path };
-	struct contents c = { 0 };
+	struct gpw_scan s = { folder, options, &folder->findings.pool, path };
+	struct gpw_contents c = { 0 };
 	int rc = scan_folder(&s, path, &c, err);
 
-	contents_free(&c);
+	gpw_contents_free(&c);
 	return rc == 0 && gpw_findings_failed(&folder->findings) ? gpw_fail_memory(err) : rc;
 }
 

@@ -158,6 +158,25 @@ static bool may_be_log(struct gpw_span head)
 	return false;
 }
 
+/* A client may put every request's latencies before its window. Traces are too long to search. */
+static bool has_late_window(struct gpw_span head, const char *path,
+			    const struct gpw_options *options)
+{
+	struct gpw_error ignored;
+	cJSON *root = NULL;
+
+	if (head.n < HEAD_BYTES || head.p[0] != '{' || has_text(head, "\"traceEvents\"") ||
+	    has_text(head, "\"rocprofiler-sdk-tool\"") ||
+	    gpw_span_starts(gpw_span_of(gpw_path_name(path)), "agg_"))
+		return false;
+
+	bool found = gpw_tree_load_json(&root, options->tree, path, 0, &ignored) == 0 &&
+		     gpw_json_get(root, "benchmark_start_time_unix");
+
+	cJSON_Delete(root);
+	return found;
+}
+
 static int sniff_content(struct gpw_sniffed *out, struct gpw_input *in,
 			 const struct gpw_options *options, struct gpw_error *err)
 {
@@ -166,6 +185,8 @@ static int sniff_content(struct gpw_sniffed *out, struct gpw_input *in,
 	struct gpw_span head = { gpw_input_held(in).p, GPW_MIN(gpw_input_held(in).n, HEAD_BYTES) };
 	int rank = result_rank(head, out->path);
 
+	if (rank != GPW_RESULT_WINDOWED && has_late_window(head, out->path, options))
+		rank = GPW_RESULT_WINDOWED;
 	if (rank >= 0) {
 		*out = (struct gpw_sniffed){ out->path, GPW_FILE_RESULT, rank };
 		return 0;

@@ -238,6 +238,24 @@ test_a_recorded_commands_span_is_the_window() {
 	json '[.window_source, .metrics.total_gpu_energy_j]' '["benchmark_result",15000]'
 }
 
+test_a_host_with_only_a_lesser_log_is_missed_aloud() {
+	result r/result.json 10.5 50.5
+	mkdir r/alpha r/beta
+	ramps >r/alpha/gpu_metrics.csv
+	log 1 500 | smi-parse >r/beta/samples.csv
+	run 0 power-window r
+	finding host_without_log .source '["r/beta"]'
+}
+
+test_a_window_after_long_lists_is_found() {
+	mkdir r
+	ramps >r/gpu_metrics.csv
+	bench '{latencies: [range(20000)]} + .'
+	mv bench.json r
+	run 0 power-window r
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+}
+
 test_windows_file() {
 	ramps >log.csv
 	printf 'Sweep\r\nEnd;Name;Start\r\n%s;late;%s\r\n\r\n2026-09-21 14:13:50;"a;b";%s\r\n' \

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Finds a PowerX package in a run's folder, and the results that go with it. */
+#include "run/folder_scan.h"
+#include "run/package_native.h"
+
+static bool is_native_node(const struct gpw_scan *s, const char *path)
+{
+	const char *file = gpw_tree_find(s->pool, s->options->tree, path, "manifest.json");
+	struct gpw_error ignored;
+	cJSON *manifest = NULL;
+	bool is_node = file &&
+		       gpw_tree_load_json(&manifest, s->options->tree, file, 0, &ignored) == 0 &&
+		       gpw_key_is(manifest, "collector", GPW_NATIVE_COLLECTOR);
+
+	cJSON_Delete(manifest);
+	return is_node;
+}
+
+/* Read as plain logs, a package would lose its checks, and count GPUs that it does not select. */
+static bool is_package(const struct gpw_scan *s, const char *path)
+{
+	const struct gpw_tree *tree = s->options->tree;
+	struct gpw_strings entries = { 0 };
+	struct gpw_error ignored;
+	bool found = gpw_tree_find(s->pool, tree, path, "manifest.json") &&
+		     gpw_tree_find(s->pool, tree, path, "samples.csv") &&
+		     gpw_tree_find(s->pool, tree, path, "windows");
+
+	if (gpw_tree_list(&entries, s->pool, tree, path, &ignored) == 0)
+		gpw_each (entry, &entries)
+			found = found ||
+				(gpw_span_starts(gpw_span_of(gpw_path_name(*entry)), "node-") &&
+				 is_native_node(s, *entry));
+	free(entries.v);
+	return found;
+}
+
+static const char *folder_above(const struct gpw_scan *s, const char *path)
+{
+	if (gpw_scan_is_named(path, ".") || gpw_scan_is_named(path, ".."))
+		return gpw_path_join(s->pool, path, "..");
+	return gpw_path_tidy(s->pool, gpw_pool_span(s->pool, gpw_path_folder(path)));
+}
+
+/* The folder itself, or the only package beside a result that has no log. */
+static const char *package_by_content(const struct gpw_scan *s, const char *path,
+				      const struct gpw_contents *c)
+{
+	const char *found = NULL;
+	size_t count = 0;
+
+	if (is_package(s, path))
+		return path;
+	if (gpw_scan_has_telemetry(c) || !gpw_scan_has_kind(c, GPW_FILE_RESULT))
+		return NULL;
+	gpw_each (subfolder, &c->subfolders)
+		if (is_package(s, *subfolder)) {
+			found = *subfolder;
+			count++;
+		}
+	return count == 1 ? found : NULL;
+}
+
+/* PowerX keeps either package under LOGS. Its windows and copies of results are no runs. */
+bool gpw_scan_find_package(const struct gpw_scan *s, const char *path, struct gpw_contents *c)
+{
+	static const char *const places[] = { "LOGS/native_power", "native_power", "LOGS/power",
+					      "power" };
+	struct gpw_folder *folder = s->folder;
+	const struct gpw_tree *tree = s->options->tree;
+
+	for (size_t i = 0; !folder->power_dir && i < GPW_COUNT(places); i++) {
+		const char *place = gpw_tree_find(s->pool, tree, path, places[i]);
+
+		if (!place || !(gpw_scan_is_named(place, "native_power") ||
+				gpw_tree_find(s->pool, tree, place, "manifest.json")))
+			continue;
+		folder->power_dir = place;
+		folder->logs_root =
+			gpw_path_join(s->pool, path, strchr(places[i], '/') ? "LOGS" : ".");
+	}
+	if (!folder->power_dir && (folder->power_dir = package_by_content(s, path, c)))
+		folder->logs_root = folder_above(s, folder->power_dir);
+	gpw_each (subfolder, &c->subfolders)
+		if (folder->power_dir && !gpw_append(&folder->parts, *subfolder))
+			return false;
+	return true;
+}
+
+/* srt-slurm keeps each benchmark's results in a folder beside the package. */
+int gpw_scan_find_package_results(const struct gpw_scan *s, struct gpw_contents *c,
+				  struct gpw_error *err)
+{
+	struct gpw_contents root = { 0 };
+	int rc = gpw_scan_read_contents(s, s->folder->logs_root, &root, err);
+	size_t count = gpw_scan_has_kind(&root, GPW_FILE_RESULT) ? 0 : root.subfolders.n;
+
+	for (size_t i = 0; rc == 0 && i < count; i++) {
+		struct gpw_contents part = { 0 };
+
+		rc = gpw_scan_read_contents(s, root.subfolders.v[i], &part, err);
+		if (rc == 0 && gpw_scan_has_kind(&part, GPW_FILE_RESULT) &&
+		    !gpw_scan_has_telemetry(&part) && !gpw_scan_move_files(&root, &part))
+			rc = gpw_fail_memory(err);
+		gpw_contents_free(&part);
+	}
+	if (rc == 0 && !gpw_scan_move_files(c, &root))
+		rc = gpw_fail_memory(err);
+	gpw_contents_free(&root);
+	return rc;
+}
