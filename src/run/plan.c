@@ -2,6 +2,7 @@
 #include "run/plan.h"
 
 #include "io/tree.h"
+#include "run/sniff.h"
 
 static struct gpw_pool *pool_of(struct gpw_plan *plan)
 {
@@ -45,6 +46,15 @@ static void take_from_folder(struct gpw_plan *plan)
 
 	if (!o->traces.n)
 		o->traces = (struct gpw_strings){ &plan->run, 1, 0 };
+	/* A job of one node has no other path to be told from, and its role goes by its name. */
+	if (!o->hosts.n && folder->logs.n == 1 && folder->commands.n == 1 && !plan->logs.n &&
+	    gpw_command_is_of_node(folder->commands.v[0], o)) {
+		const char *node =
+			gpw_pool_span(pool_of(plan), gpw_path_folder(folder->commands.v[0]));
+
+		plan->host = gpw_path_name(gpw_path_tidy(pool_of(plan), node));
+		o->hosts = (struct gpw_strings){ &plan->host, 1, 0 };
+	}
 	if (!o->roles)
 		o->roles = folder->roles;
 	if (!o->power_dir && folder->power_dir) {

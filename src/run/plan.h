@@ -15,7 +15,8 @@ struct gpw_named_span {
 struct gpw_plan {
 	struct gpw_options options; /* the caller's, with what the folder adds */
 	struct gpw_strings logs;
-	const char *run; /* the folder, or NULL */
+	const char *run;  /* the folder, or NULL */
+	const char *host; /* of a job's only node, or NULL */
 	struct gpw_folder folder;
 
 	GPW_ARRAY(struct gpw_window) windows;

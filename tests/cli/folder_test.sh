@@ -256,6 +256,13 @@ test_a_window_after_long_lists_is_found() {
 	near .metrics.total_gpu_energy_j "$RAMPS_J"
 }
 
+test_a_job_of_one_node_keeps_its_name() {
+	recorded job/n1 n1 10 50
+	echo n1,,decode >job/roles.csv
+	run 0 power-window job
+	near .metrics.decode_gpu_energy_j 20000
+}
+
 test_windows_file() {
 	ramps >log.csv
 	printf 'Sweep\r\nEnd;Name;Start\r\n%s;late;%s\r\n\r\n2026-09-21 14:13:50;"a;b";%s\r\n' \
