@@ -14,4 +14,7 @@
 #define GPW_MAX_KERNEL_NAMES 1000000
 #define GPW_MAX_NESTING 4
 
+/* No GPU draws more. Past this, by default, a reading counts as missing. */
+#define GPW_MAX_GPU_POWER_W 5000.0
+
 #endif

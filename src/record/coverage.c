@@ -6,11 +6,11 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "base/limits.h"
 #include "record/clock.h"
 #include "telemetry/log.h"
 
 #define LOOK_EVERY_NS (50 * GPW_NS_PER_MS)
-#define MOST_GPU_POWER_W 5000
 #define NO_SAMPLE (-1)
 /* A GPU that has had no reading in this many rounds is not about to have one. */
 #define MOST_FIRST_ROUNDS 5
@@ -39,7 +39,7 @@ static bool is_covered(const struct gpw_coverage *c)
 static bool is_usable(const struct gpw_sample *s)
 {
 	return s->status == GPW_SAMPLE_OK && s->has_time && s->power_w > 0 &&
-	       (s->is_meter || s->power_w <= MOST_GPU_POWER_W);
+	       (s->is_meter || s->power_w <= GPW_MAX_GPU_POWER_W);
 }
 
 /* A damaged row's id may be anything, and a partition never has a reading of its own. */

@@ -6,7 +6,6 @@
 #include "base/limits.h"
 #include "run/store.h"
 
-#define DEFAULT_MAX_POWER_W 5000
 #define NO_DEVICE SIZE_MAX
 /* Past this many, stretches of rows without a time merge, which errs toward doubt. */
 #define MOST_UNPLACED 100000
@@ -15,7 +14,7 @@ double gpw_max_power_w(const struct gpw_options *options, bool is_meter)
 {
 	if (!isnan(options->max_power_w))
 		return options->max_power_w;
-	return is_meter ? INFINITY : DEFAULT_MAX_POWER_W;
+	return is_meter ? INFINITY : GPW_MAX_GPU_POWER_W;
 }
 
 int gpw_fail_read_error(struct gpw_error *err, const struct gpw_sample *sample)

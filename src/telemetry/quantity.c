@@ -3,11 +3,11 @@
 
 #include <math.h>
 
+#include "base/limits.h"
 #include "base/number.h"
 
 /* What a GPU's reading can be, for telling 1,234 from 1.234 and nothing else. */
 #define LEAST_LIKELY_W 1.0
-#define MOST_LIKELY_W 5000.0
 
 static bool is_sentinel(double raw, enum gpw_role role, int exp10)
 {
@@ -47,7 +47,7 @@ static enum gpw_quantity settle_by_size(double *watts)
 {
 	if (*watts < LEAST_LIKELY_W)
 		*watts = round(*watts * 1e9) / 1e6;
-	else if (*watts * 1000 <= MOST_LIKELY_W)
+	else if (*watts * 1000 <= GPW_MAX_GPU_POWER_W)
 		return GPW_QUANTITY_AMBIGUOUS;
 	return GPW_QUANTITY_NUMBER;
 }
