@@ -105,7 +105,7 @@ uninstall:
 	$(Q)rm -f $(foreach page,$(PAGES),$(call installed_page,$(page)))
 
 C_FILES = $(shell find include src tools tests -name '*.[ch]' | sort)
-SCRIPTS = .ci/run $(shell find tools tests -name '*.sh' | sort)
+SCRIPTS = .ci/run $(wildcard tests/standins/*) $(shell find tools tests -name '*.sh' | sort)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
