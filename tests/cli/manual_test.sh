@@ -31,7 +31,8 @@ test_every_option_is_in_the_manual() {
 
 test_the_readme_shows_what_the_demo_prints() {
 	run 0 "$ROOT/tools/demo.sh"
-	sed -n '/^```console$/,/^```$/{/^```/d;p}' "$ROOT/README.md" >shown
+	# shellcheck disable=SC2016
+	sed -n '/^`\{3\}console/,/^`\{3\}$/{/^`/d;p}' "$ROOT/README.md" >shown
 	[ -s shown ]
 	same "$(grep -vxF -f out shown || true)" ''
 }

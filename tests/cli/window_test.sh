@@ -133,7 +133,7 @@ test_shuffling_rows_changes_nothing() {
 }
 
 test_a_pipe_equals_a_direct_read() {
-	local keep='del(.telemetry_source, .inputs)' texts=(N/A 0 65535 7,7 -3 612.125) seed
+	local keep='del(.telemetry_source, .inputs)' texts=(N/A 0 65535 '7,7' -3 612.125) seed
 	bench .
 	for seed in {1..12}; do
 		log 2 '500 + n * 7.3' gfx '90 + n % 9' | cell $((seed * 17 % 61)) $((seed % 2)) "${texts[seed % 6]}" |
