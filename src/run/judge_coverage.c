@@ -34,7 +34,7 @@ static const struct gpw_reading *put_shortfall(struct gpw_buffer *text, const st
 			  text->n ? "; and " : "", round(short_s * 1e6) / 1e6,
 			  at_end ? "end" : "start", at_end ? "last" : "first", (uint64_t)row->line);
 	if (beyond.n) {
-		row = &beyond.v[at_end ? 0 : beyond.n - 1];
+		row = beyond.v + (at_end ? 0 : beyond.n - 1);
 		gpw_buffer_printf(text, ", and the row %s it has %s", at_end ? "after" : "before",
 				  gpw_flaw_text(row->flaw));
 	} else if (at_end ? d->last_live.t_ns > nearest.t_ns
