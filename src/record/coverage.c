@@ -49,6 +49,22 @@ static bool names_a_gpu(const struct gpw_sample *s)
 	       s->status != GPW_SAMPLE_TRUNCATED && s->status != GPW_SAMPLE_READ_ERROR;
 }
 
+static struct gpw_covered_gpu *gpu_named(struct gpw_coverage *c, struct gpw_span id)
+{
+	size_t number = gpw_names_add(&c->names, id);
+
+	if (number == GPW_NO_NAME || !gpw_reserve(&c->gpus, number + 1))
+		return NULL;
+	if (number == c->gpus.n)
+		c->gpus.v[c->gpus.n++] = (struct gpw_covered_gpu){ .newest_ns = NO_SAMPLE };
+	return &c->gpus.v[number];
+}
+
+bool gpw_coverage_expect(struct gpw_coverage *c, const char *id)
+{
+	return gpu_named(c, gpw_span_of(id)) != NULL;
+}
+
 static int take_sample(struct gpw_coverage *c, const struct gpw_sample *s, struct gpw_buffer *id,
 		       struct gpw_error *err)
 {
@@ -56,15 +72,10 @@ static int take_sample(struct gpw_coverage *c, const struct gpw_sample *s, struc
 	gpw_buffer_puts(id, *s->host ? "/" : "");
 	gpw_buffer_puts(id, *s->gpu ? s->gpu : "(no id)");
 
-	size_t number = gpw_names_add(&c->names, gpw_buffer_span(id));
+	struct gpw_covered_gpu *gpu = id->failed ? NULL : gpu_named(c, gpw_buffer_span(id));
 
-	if (id->failed || number == GPW_NO_NAME || !gpw_reserve(&c->gpus, number + 1))
+	if (!gpu)
 		return gpw_fail_memory(err);
-	if (number == c->gpus.n)
-		c->gpus.v[c->gpus.n++] = (struct gpw_covered_gpu){ .newest_ns = NO_SAMPLE };
-
-	struct gpw_covered_gpu *gpu = &c->gpus.v[number];
-
 	gpu->rows++;
 	c->rounds = GPW_MAX(c->rounds, gpu->rows);
 	if (is_usable(s)) {
@@ -108,7 +119,8 @@ static ssize_t follow(struct gpw_stream *stream, char *into, size_t room, struct
 		f->covered = is_covered(c);
 		c->timed_out = !f->covered && gpw_deadline_passed(c->deadline_ns);
 		f->ended = f->covered || c->timed_out ||
-			   (c->first_rounds && c->rounds >= MOST_FIRST_ROUNDS);
+			   (c->first_rounds && c->rounds >= MOST_FIRST_ROUNDS &&
+			    (!c->has_reading || gpw_deadline_passed(c->patience_ns)));
 		until_ns = gpw_deadline_in(LOOK_EVERY_NS);
 	}
 	f->ended = true;

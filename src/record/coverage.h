@@ -13,7 +13,8 @@ struct gpw_coverage {
 	int64_t deadline_ns; /* monotonic */
 	/* Wait for a GPU's second row, since only that shows that the first round is whole. */
 	bool first_rounds;
-	bool excuse_mute; /* do not wait for a GPU that has never had a usable sample */
+	int64_t patience_ns; /* monotonic: with first_rounds, wait until then for the slower GPUs */
+	bool excuse_mute;    /* do not wait for a GPU that has never had a usable sample */
 	/* Called before each read, to pass the time until until_ns. False gives up. NULL sleeps. */
 	bool (*idle)(void *context, int64_t until_ns);
 	void *context;
@@ -27,6 +28,9 @@ struct gpw_coverage {
 	bool has_reading;
 	bool timed_out;
 };
+
+/* Waits for this GPU too, even if the log never names it. False: out of memory. */
+bool gpw_coverage_expect(struct gpw_coverage *c, const char *id);
 
 /* 1: covered. 0: not by the deadline, or given up. The file need not exist yet. */
 GPW_MUST_USE int gpw_coverage_await(struct gpw_coverage *c, const char *path,

@@ -43,6 +43,9 @@ static int check_unused(struct gpw_recorder *r, const char *folder, struct gpw_e
 	for (size_t i = 0; rc == 0 && i < paths.n; i++) {
 		struct gpw_span name = gpw_span_of(gpw_path_name(paths.v[i]));
 
+		/* A start that was refused leaves only this. */
+		if (gpw_span_is(name, MARKER_FILE))
+			continue;
 		if (gpw_span_starts(name, "gpu_metrics") || gpw_span_is(name, CLOCK_FILE) ||
 		    gpw_span_is(name, COMMAND_FILE))
 			rc = fail_taken(paths.v[i], err);
@@ -67,6 +70,7 @@ int gpw_record_claim(struct gpw_recorder *r, struct gpw_error *err)
 	if (r->log.fd < 0)
 		return errno == EEXIST ? fail_taken(r->log.path, err)
 				       : gpw_fail_errno(err, r->log.path, "create it");
+	unlink(gpw_path_join(&r->pool, folder, MARKER_FILE));
 	/* Absolute, since the profiler may write to it after a change of directory. */
 	char *absolute = realpath(folder, NULL);
 

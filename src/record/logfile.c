@@ -11,9 +11,14 @@ static void take_line(struct gpw_logfile *log, struct gpw_helper *sampler, struc
 	    gpw_span_starts(line, "'CTRL' + 'C'") ||
 	    gpw_span_equal(line, gpw_buffer_span(&log->header)))
 		return;
-	if (gpw_span_starts(line, "timestamp,"))
+	bool is_header = gpw_span_starts(line, "timestamp,");
+	/* A vendor's row starts with an epoch or a year. Its error tables are no sign of life. */
+	bool is_row =
+		log->header.n && line.n > 4 && gpw_span_is_digits((struct gpw_span){ line.p, 4 });
+
+	if (is_header)
 		gpw_buffer_set(&log->header, line);
-	if (log->header_first && !log->header.n)
+	if (log->header_first && !is_header && !is_row)
 		gpw_helper_hear(sampler, line);
 	else
 		gpw_buffer_add(&log->lines, line);
@@ -25,6 +30,7 @@ static int append(struct gpw_logfile *log, struct gpw_span text, struct gpw_erro
 		ssize_t n = write(log->fd, text.p + done, text.n - done);
 
 		if (n < 0) {
+			log->is_broken = true;
 			gpw_error_set_errno(err, log->path, "write it");
 			if (ftruncate(log->fd, log->size_bytes) < 0)
 				gpw_error_set_errno(err, log->path, "take back a part of a row");

@@ -10,6 +10,7 @@ struct gpw_logfile {
 	int fd;
 	off_t size_bytes;
 	bool header_first;	   /* what comes before a header is a complaint, and is left out */
+	bool is_broken;		   /* a write has failed */
 	struct gpw_buffer pending; /* add the sampler's output to this */
 	struct gpw_buffer header, lines;
 };

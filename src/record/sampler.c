@@ -3,10 +3,13 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "device/identity.h"
 #include "record/recorder.h"
 
 /* After this many the driver is at fault and not the flags, and the command has waited enough. */
 #define MOST_HANGS 2
+/* At a short interval five rounds pass before a slow GPU has woken. */
+#define PATIENCE_NS (3 * GPW_NS_PER_S)
 
 static const struct vendor {
 	const char *program;
@@ -48,9 +51,16 @@ static const struct vendor {
 struct search {
 	struct gpw_recorder *recorder;
 	int hangs;
+	bool is_hopeless;
 	struct gpw_buffer why; /* the last failure of each program */
 	size_t earlier_bytes;  /* of that, the part about earlier programs */
 };
+
+static void explain_silence(struct gpw_buffer *why, const struct gpw_coverage *c)
+{
+	gpw_buffer_puts(why, "runs, but ");
+	gpw_coverage_explain(why, c);
+}
 
 static void explain_failure(struct search *search, const struct gpw_coverage *c,
 			    const char *reading_error)
@@ -62,6 +72,8 @@ static void explain_failure(struct search *search, const struct gpw_coverage *c,
 	gpw_buffer_printf(why, "%s'%s' ", why->n ? ", and " : "", s->command);
 	if (reading_error)
 		gpw_buffer_printf(why, "wrote a log that cannot be read (%s)", reading_error);
+	else if (c->has_reading && c->rounds > 1)
+		explain_silence(why, c);
 	else if (!s->helper.keeper)
 		gpw_buffer_printf(why, "ended with status %d", s->status);
 	else
@@ -82,8 +94,29 @@ static void accept_sampler(struct gpw_recorder *r, const struct gpw_coverage *c,
 	if (all_gpus)
 		return;
 	gpw_coverage_explain(&text, c);
-	gpw_recorder_warn(r, "%s; name the GPUs in use with --gpus", gpw_buffer_text(&text));
+	gpw_recorder_warn(r, "%s; %s", gpw_buffer_text(&text),
+			  r->request->gpus->list.n ? "check it with the vendor's tool"
+						   : "name the GPUs in use with --gpus");
 	gpw_buffer_free(&text);
+}
+
+/* The boards of the identity that was just saved, as far as --gpus takes them. */
+static bool expect_gpus(struct gpw_recorder *r, struct gpw_coverage *c)
+{
+	const char *path = gpw_identity_beside(&r->pool, NULL, r->log.path);
+	struct gpw_identity identity = { 0 };
+	struct gpw_error ignored;
+	bool done = true;
+
+	if (path && gpw_identity_load(&identity, NULL, path, &ignored) < 0)
+		gpw_identity_free(&identity);
+	gpw_each (d, &identity.devices)
+		if (!d->secondary && !d->second_die &&
+		    (!r->request->gpus->list.n ||
+		     gpw_names_find(r->request->gpus, gpw_span_of(d->gpu)) != GPW_NO_NAME))
+			done &= gpw_coverage_expect(c, d->gpu);
+	gpw_identity_free(&identity);
+	return done;
 }
 
 static bool try_sampler(struct search *search, const char *command)
@@ -93,17 +126,22 @@ static bool try_sampler(struct search *search, const char *command)
 		.deadline_ns =
 			gpw_deadline_in(r->request->start_timeout_ns + r->request->interval_ns),
 		.first_rounds = true,
+		.patience_ns = gpw_deadline_in(PATIENCE_NS),
 	};
 	struct gpw_error err;
 	int rc = -1;
 
 	r->sampler.command = command;
-	if (gpw_logfile_reset(&r->log, &err) == 0 && gpw_sampler_launch(r, &err) == 0)
+	if (!expect_gpus(r, &c))
+		rc = gpw_fail_memory(&err);
+	else if (gpw_logfile_reset(&r->log, &err) == 0 && gpw_sampler_launch(r, &err) == 0)
 		rc = gpw_recorder_await(r, &c, &err);
-	if (rc >= 0 && c.has_reading && c.rounds > 1) {
+	if (rc >= 0 && c.has_reading && c.rounds > 1 && (rc > 0 || !r->request->require_power)) {
 		accept_sampler(r, &c, rc > 0);
 	} else {
 		explain_failure(search, &c, rc < 0 ? err.text : NULL);
+		/* Other flags would find the same GPU silent. */
+		search->is_hopeless = r->log.is_broken || (c.has_reading && c.rounds > 1);
 		search->hangs += c.timed_out && !c.rounds;
 		gpw_sampler_stop(r);
 	}
@@ -146,7 +184,9 @@ static bool try_vendor(struct search *search, const struct vendor *v)
 	search->hangs = 0;
 	search->earlier_bytes = search->why.n;
 	for (const char *const *words = v->samplers;
-	     *words && search->hangs < MOST_HANGS && !r->command.cancelled_by; words++) {
+	     *words && search->hangs < MOST_HANGS && !search->is_hopeless &&
+	     !r->command.cancelled_by;
+	     words++) {
 		if (!try_sampler(search,
 				 gpw_pool_printf(&r->pool, "%s %s %s %" PRId64 "%s", v->program,
 						 *words, v->period_flag, period, gpus)))
@@ -167,9 +207,12 @@ int gpw_sampler_find(struct gpw_recorder *r, struct gpw_error *err)
 	bool found = given && try_sampler(&search, given);
 
 	r->log.header_first = !given;
-	for (size_t i = 0; !given && !found && i < GPW_COUNT(vendors); i++)
+	for (size_t i = 0; !given && !found && !search.is_hopeless && i < GPW_COUNT(vendors); i++)
 		found = gpw_is_on_path(vendors[i].program) && try_vendor(&search, &vendors[i]);
-	if (!found && search.why.n)
+	if (!found && r->log.is_broken)
+		gpw_error_set(err, GPW_E_IO, r->log.path, 0,
+			      "the log cannot be written; free some space, or give another folder");
+	else if (!found && search.why.n)
 		gpw_error_set(err, GPW_E_IO, NULL, 0,
 			      "%s; run it by hand to see why, or give another --sampler",
 			      search.why.p);

@@ -134,6 +134,35 @@ test_a_full_disk_leaves_whole_rows() {
 	same "$(tail -c 5 run/gpu_metrics.csv)" ,500
 }
 
+test_a_gpu_that_comes_late_is_waited_for() {
+	STANDIN=tardy run 0 power-record -d run cp run/gpu_metrics.csv at_start
+	has at_start '^[0-9]+,1,.*,600'
+}
+
+test_a_silent_gpu_refuses_a_strict_start_and_blocks_no_retry() {
+	STANDIN=mute run 2 power-record -d run --require-power touch ran
+	has err 'GPU 1 has no usable sample'
+	same "$(grep -c -e ' -w ' calls)" 1
+	[ ! -e ran ]
+	run 0 power-record -d run --require-power touch ran
+	[ ! -e run/gpu_metrics.skipped ]
+}
+
+test_a_sampler_that_prints_only_errors_is_restarted() {
+	STANDIN=errors run 0 power-record -d run --interval 0.1 --start-timeout 3 \
+		sh -c 'touch trip; while [ -e trip ]; do sleep 0.1; done; sleep 0.5'
+	has err 'fell silent: Driver not loaded'
+	lacks run/gpu_metrics.csv 'error|Driver'
+	json .sampler_restarts 1 run/command.json
+}
+
+test_a_full_folder_is_not_blamed_on_the_sampler() {
+	(ulimit -f 0 && exec power-record -d run --sampler 'echo timestamp,gpu,power; exec sleep 60' echo ran) 2>&1 | cat >err
+	has err 'the log cannot be written'
+	has err '^ran$'
+	lacks err 'by hand'
+}
+
 test_an_earlier_run_is_kept() {
 	mkdir run
 	echo old >run/gpu_metrics.csv.gz
