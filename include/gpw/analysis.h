@@ -17,8 +17,9 @@ struct gpw_analysis;
 struct gpw_result;
 
 /*
- * Reads the logs; several are several hosts, and "-" is standard input. Telemetry that is absent or
- * unusable is no failure here, but an invalid result. Paths and options must outlive *out.
+ * Reads the logs or a run's folder; several logs are several hosts, and "-" is standard input.
+ * Telemetry that is absent or unusable is no failure here, but an invalid result. Paths and options
+ * must outlive *out.
  */
 GPW_MUST_USE int gpw_analysis_open(struct gpw_analysis **out, const char *const *paths,
 				   size_t count, const struct gpw_options *options,

@@ -263,6 +263,14 @@ test_a_job_of_one_node_keeps_its_name() {
 	near .metrics.decode_gpu_energy_j 20000
 }
 
+# power-record made it under the stand-ins, whose GPUs draw 400 and 600 W.
+test_a_recorded_folder_of_version_1_opens_whole() {
+	run 0 power-window "$DATA/formats/run-1"
+	json '[.window_source, .metrics.avg_total_gpu_power_w, .accumulator_check.within_tolerance]' '["command",1000,true]'
+	run 0 power-attribute "$DATA/formats/run-1" --gpus 0 --format json
+	json '.parts[0].name' '"gemm"'
+}
+
 test_windows_file() {
 	ramps >log.csv
 	printf 'Sweep\r\nEnd;Name;Start\r\n%s;late;%s\r\n\r\n2026-09-21 14:13:50;"a;b";%s\r\n' \
