@@ -167,6 +167,12 @@ int gpw_entries_add(struct gpw_entries *entries, cJSON *json, const char *source
 				"power-window wrote, or a run's folder");
 	}
 	e.valid = cJSON_IsTrue(valid) && !reasons->child;
+	if (e.valid && cJSON_IsString(gpw_json_path(json, "metrics.total_gpu_energy_j"))) {
+		cJSON_Delete(json);
+		return gpw_fail(err, GPW_E_FORMAT, source, line,
+				"this result's figures are text, not numbers; give it as "
+				"power-window wrote it");
+	}
 	gpw_json_each (finding, gpw_json_get(json, "findings"))
 		if (!e.doubt && warning_code(finding) &&
 		    gpw_code_doubts_total(warning_code(finding)))

@@ -119,7 +119,8 @@ test_stored_results_and_sidecars_open() {
 	run 0 power-report results --format csv
 	same "$(grep -c ",$(jq .metrics.total_gpu_energy_j results/result-1.json)," out)" 2
 	echo '{"duration": 5}' >other.json
-	for file in other.json /dev/null absent; do
+	jq '.metrics[] |= tostring' results/result-1.json >text.json
+	for file in other.json text.json /dev/null absent; do
 		run 2 power-report "$file"
 	done
 }
