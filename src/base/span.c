@@ -97,6 +97,13 @@ size_t gpw_utf8_encode(uint32_t code, char out[4])
 	return n;
 }
 
+size_t gpw_utf8_cut(const char *text, size_t most)
+{
+	while (most && (text[most] & 0xc0) == 0x80)
+		most--;
+	return most;
+}
+
 static struct gpw_span take_number(const char **text)
 {
 	const char *p = *text + strspn(*text, "0");

@@ -56,6 +56,14 @@ static inline struct gpw_span gpw_span_trim(struct gpw_span s)
 	return s;
 }
 
+/* Past any blanks, line ends and other control characters. */
+static inline struct gpw_span gpw_span_skip_space(struct gpw_span s)
+{
+	while (s.n && (unsigned char)s.p[0] <= ' ')
+		s = gpw_span_from(s, 1);
+	return s;
+}
+
 static inline bool gpw_span_equal(struct gpw_span a, struct gpw_span b)
 {
 	return a.n == b.n && (!a.n || memcmp(a.p, b.p, a.n) == 0);
@@ -84,6 +92,9 @@ bool gpw_span_next_word(struct gpw_span *rest, struct gpw_span *word);
 /* Decodes the character that s starts with. Returns its length, or 0 if it is not valid UTF-8. */
 size_t gpw_utf8_decode(struct gpw_span s, uint32_t *code);
 size_t gpw_utf8_encode(uint32_t code, char out[4]);
+
+/* Where to cut text of more than `most` bytes, so that no character is split. */
+size_t gpw_utf8_cut(const char *text, size_t most);
 
 /* Orders text as people do: runs of digits by value, so "node-2" precedes "node-10". */
 int gpw_natural_order(const char *a, const char *b);

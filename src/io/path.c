@@ -37,13 +37,18 @@ struct gpw_span gpw_path_folder(const char *path)
 	return (struct gpw_span){ path, (size_t)(gpw_path_name(path) - path) };
 }
 
+struct gpw_span gpw_path_unpacked_name(const char *path)
+{
+	struct gpw_span name = gpw_span_of(gpw_path_name(path));
+
+	name.n -= gpw_span_ends(name, ".gz") ? 3 : gpw_span_ends(name, ".zst") ? 4 : 0;
+	return name;
+}
+
 struct gpw_span gpw_path_stem(const char *path)
 {
 	const char *name = gpw_path_name(path);
-	struct gpw_span rest = gpw_span_of(name);
-
-	rest.n -= gpw_span_ends(rest, ".gz") ? 3 : gpw_span_ends(rest, ".zst") ? 4 : 0;
-
+	struct gpw_span rest = gpw_path_unpacked_name(path);
 	const char *dot = memrchr(name, '.', rest.n);
 
 	return (struct gpw_span){ path,

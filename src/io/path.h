@@ -24,6 +24,9 @@ const char *gpw_path_name(const char *path);
 /* Up to and with the last slash; empty for a bare name. */
 struct gpw_span gpw_path_folder(const char *path);
 
+/* The last component, without a .gz or .zst at its end. */
+struct gpw_span gpw_path_unpacked_name(const char *path);
+
 /* The path without its extension, nor a .gz or .zst after that. */
 struct gpw_span gpw_path_stem(const char *path);
 

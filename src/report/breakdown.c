@@ -79,7 +79,6 @@ void gpw_put_breakdown_csv(struct gpw_buffer *out, const struct gpw_breakdown *b
 /* C++ names differ most in their last namespace's function and first template arguments. */
 static const char *shorten(struct gpw_pool *pool, const char *name)
 {
-	size_t n = MOST_NAME_BYTES - 3;
 
 	if (strlen(name) <= MOST_NAME_BYTES)
 		return name;
@@ -90,9 +89,7 @@ static const char *shorten(struct gpw_pool *pool, const char *name)
 		name = colons + 2;
 	if (strlen(name) <= MOST_NAME_BYTES)
 		return name;
-	while (n && (name[n] & 0xc0) == 0x80)
-		n--;
-	return gpw_pool_printf(pool, "%.*s...", (int)n, name);
+	return gpw_pool_printf(pool, "%.*s...", (int)gpw_utf8_cut(name, MOST_NAME_BYTES - 3), name);
 }
 
 static void put_parts(const struct gpw_page *page, const struct gpw_breakdown *b)

@@ -68,10 +68,7 @@ static int load_file(const struct loading *l, bool only_results, struct gpw_erro
 	if (rc == 0)
 		rc = gpw_input_want(in, 4096, err);
 	if (rc >= 0) {
-		struct gpw_span head = gpw_input_held(in);
-
-		while (head.n && (unsigned char)head.p[0] <= ' ')
-			head = gpw_span_from(head, 1);
+		struct gpw_span head = gpw_span_skip_space(gpw_input_held(in));
 		rc = (!head.n || head.p[0] == '{' || head.p[0] == '[') &&
 		     (!only_results || (gpw_span_holds(head, "\"power_valid\"") &&
 					gpw_span_holds(head, "\"reasons\"")));

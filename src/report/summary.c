@@ -29,13 +29,9 @@ static const char *const trailing[] = { "Sampling ±%", "Timing %", "Gain ±%", 
 
 static const char *clip(struct gpw_pool *pool, const char *text)
 {
-	size_t n = MOST_CELL_BYTES;
-
-	if (!text || strlen(text) <= n)
+	if (!text || strlen(text) <= MOST_CELL_BYTES)
 		return text ? text : "";
-	while (n && (text[n] & 0xc0) == 0x80)
-		n--;
-	return gpw_pool_printf(pool, "%.*s...", (int)n, text);
+	return gpw_pool_printf(pool, "%.*s...", (int)gpw_utf8_cut(text, MOST_CELL_BYTES), text);
 }
 
 static int places_for(double value, int digits)

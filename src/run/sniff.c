@@ -51,10 +51,8 @@ static const struct convention {
 
 static const struct convention *convention_for(const char *path)
 {
-	struct gpw_span name = gpw_span_of(gpw_path_name(path));
+	struct gpw_span name = gpw_path_unpacked_name(path);
 	char bare[256];
-
-	name.n -= gpw_span_ends(name, ".gz") ? 3 : gpw_span_ends(name, ".zst") ? 4 : 0;
 	name.n = GPW_MIN(name.n, sizeof bare - 1);
 	memcpy(bare, name.p, name.n);
 	bare[name.n] = '\0';
@@ -93,8 +91,7 @@ static int result_rank(struct gpw_span head, const char *path)
 		return has_text(head, "\"loadgen_version\"") || has_text(head, "\"power_begin\"")
 			       ? GPW_RESULT_WINDOWED
 			       : -1;
-	while (head.n && (unsigned char)head.p[0] <= ' ')
-		head = gpw_span_from(head, 1);
+	head = gpw_span_skip_space(head);
 	/* gpw's and PowerX's own results have the counts too. */
 	if (!gpw_span_starts(head, "{") || has_text(head, "\"integration_method\""))
 		return -1;

@@ -65,7 +65,7 @@ struct gpw_store {
 	struct gpw_pool pool;
 };
 
-/* Keeps the rows within `keep`. The store starts zeroed; free it even after a failure. */
+/* Keeps the rows within store->keep; the rest starts zeroed. Free it even after a failure. */
 GPW_MUST_USE int gpw_store_load(struct gpw_store *store, const struct gpw_strings *paths,
 				const struct gpw_options *options, struct gpw_error *err);
 void gpw_store_free(struct gpw_store *store);

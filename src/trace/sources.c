@@ -150,10 +150,7 @@ static bool is_named_as_trace(struct gpw_pool *pool, const char *path)
 	static const char *const endings[] = { "kernel_trace.csv",  "marker_api_trace.csv",
 					       "regions_trace.csv", "_results.db",
 					       ".pftrace",	    ".pt.trace.json" };
-	struct gpw_span name = gpw_span_of(gpw_path_name(path));
-
-	if (gpw_span_ends(name, ".gz") || gpw_span_ends(name, ".zst"))
-		name.n = (size_t)(strrchr(name.p, '.') - name.p);
+	struct gpw_span name = gpw_path_unpacked_name(path);
 	for (size_t i = 0; i < GPW_COUNT(endings); i++)
 		if (gpw_span_ends(name, endings[i]))
 			return true;
