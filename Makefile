@@ -128,4 +128,7 @@ format:
 clean:
 	rm -rf build
 
+# Kinds of test that need a build of their own keep its rules beside them.
+include $(wildcard tests/*/rules.mk)
+
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the packages that the build and "make check" need and that are missing.
-# With the argument lint, bench, slurm or browser, also those of the make target for that.
+# With the argument lint, bench, fuzz, slurm or browser, also those of the make target for that.
 set -eu
 
 packages='gcc make libc6-dev libcsv-dev libcjson-dev libgsl-dev libcmocka-dev zlib1g-dev
@@ -10,11 +10,12 @@ linters='clang-format clang-tidy cppcheck shellcheck mandoc'
 case "$*" in
 '') ;;
 lint) packages="$packages $linters" ;;
-bench) packages="$packages time" ;;
+bench) packages="$packages time hyperfine" ;;
+fuzz) packages="$packages clang libclang-rt-dev" ;;
 slurm) packages="$packages slurm-wlm munge" ;;
 browser) packages="$packages chromium" ;;
 *)
-	echo "usage: $0 [lint|bench|slurm]" >&2
+	echo "usage: $0 [lint|bench|fuzz|slurm|browser]" >&2
 	exit 2
 	;;
 esac
