@@ -23,10 +23,11 @@ static inline void gpw_buffer_add(struct gpw_buffer *b, struct gpw_span s)
 {
 	if (b->cap - b->n <= s.n && !gpw_buffer_grow(b, s.n))
 		return;
-	if (s.n)
-		memcpy(b->p + b->n, s.p, s.n);
+	char *end = b->p + b->n;
+
 	b->n += s.n;
-	b->p[b->n] = '\0';
+	gpw_copy_bytes(end, s.p, s.n);
+	end[s.n] = '\0';
 }
 
 static inline void gpw_buffer_putc(struct gpw_buffer *b, char c)

@@ -1,39 +1,58 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "base/names.h"
 
-static uint64_t mix(uint64_t state, uint64_t word)
+/* Both halves of the full product, in which every bit of a and b has a say. */
+static uint64_t mix(uint64_t a, uint64_t b)
 {
-	state = (state ^ word) * 0x9e3779b97f4a7c15U;
-	return state ^ state >> 29;
+	__extension__ unsigned __int128 product =
+		(unsigned __int128)(a ^ 0x9e3779b97f4a7c15U) * (b ^ 0xc2b2ae3d27d4eb4fU);
+
+	return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-/* Kernel names run to kilobytes, so four independent lanes take 32 bytes a step. */
+/* Up to eight bytes, as a number that tells them from others of that length. */
+static uint64_t short_word(struct gpw_span s)
+{
+	uint32_t half[2] = { 0 };
+
+	if (s.n >= 4) {
+		memcpy(&half[0], s.p, 4);
+		memcpy(&half[1], s.p + s.n - 4, 4);
+	} else if (s.n) {
+		half[0] = (uint32_t)(unsigned char)s.p[0] << 8 | (unsigned char)s.p[s.n / 2];
+		half[1] = (unsigned char)s.p[s.n - 1];
+	}
+	return (uint64_t)half[1] << 32 | half[0];
+}
+
+static uint64_t mix_16(uint64_t state, const char *p)
+{
+	return mix(gpw_load_word(p), gpw_load_word(p + 8) ^ state);
+}
+
+/* Kernel names run to kilobytes, so two lanes take 32 bytes a step. The last step may overlap. */
 static uint32_t hash(struct gpw_span s)
 {
-	uint64_t lane[4] = { s.n, 1, 2, 3 };
-	uint64_t word[4];
-	size_t i = 0;
+	uint64_t a = s.n;
+	uint64_t b = 0;
 
-	for (; i + sizeof word <= s.n; i += sizeof word) {
-		memcpy(word, s.p + i, sizeof word);
-		for (size_t k = 0; k < 4; k++)
-			lane[k] = mix(lane[k], word[k]);
+	if (s.n <= 8) {
+		b = short_word(s);
+	} else if (s.n <= 16) {
+		b = mix(gpw_load_word(s.p), gpw_load_word(s.p + s.n - 8));
+	} else {
+		for (size_t at = 0; at + 32 < s.n; at += 32) {
+			a = mix_16(a, s.p + at);
+			b = mix_16(b, s.p + at + 16);
+		}
+		a = mix_16(a, s.n > 32 ? s.p + s.n - 32 : s.p);
+		b = mix_16(b, s.p + s.n - 16);
 	}
-
-	uint64_t state = i ? mix(mix(mix(lane[0], lane[1]), lane[2]), lane[3]) : s.n;
-	uint64_t tail = 0;
-
-	for (; i + 8 <= s.n; i += 8) {
-		memcpy(word, s.p + i, 8);
-		state = mix(state, word[0]);
-	}
-	for (; i < s.n; i++)
-		tail = tail << 8 | (unsigned char)s.p[i];
-	return (uint32_t)(mix(mix(state, tail), 0) >> 32);
+	return (uint32_t)mix(mix(a, b), 0);
 }
 
 /* The slot that holds the name, or the free one where it belongs. */
-static uint32_t *slot_of(const struct gpw_names *names, struct gpw_span name, uint32_t code)
+static inline uint32_t *slot_of(const struct gpw_names *names, struct gpw_span name, uint32_t code)
 {
 	for (size_t i = code;; i++) {
 		uint32_t *slot = &names->slots[i & (names->slot_count - 1)];
@@ -69,7 +88,9 @@ static bool double_slots(struct gpw_names *names)
 
 size_t gpw_names_add(struct gpw_names *names, struct gpw_span name)
 {
-	if (names->list.n * 2 >= names->slot_count && !double_slots(names))
+	/* A table that is mostly empty spares the branch that a collision would make hard to
+	 * predict. */
+	if (names->list.n * 4 >= names->slot_count && !double_slots(names))
 		return GPW_NO_NAME;
 
 	struct gpw_name fresh = { .length = (uint32_t)name.n, .hash = hash(name) };

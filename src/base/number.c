@@ -49,7 +49,7 @@ static size_t group_separator(struct gpw_span s, size_t at)
 		",", ".", " ", "'", "\u00a0", "\u202f", "\u2009", "\u2019", "\xa0",
 	};
 
-	if (s.n - at < 4)
+	if (s.n - at < 4 || !gpw_is_digit(s.p[at + 3]))
 		return 0;
 	for (size_t i = 0; i < sizeof separators / sizeof *separators; i++)
 		if (gpw_span_starts(gpw_span_from(s, at), separators[i])) {
@@ -179,12 +179,53 @@ bool gpw_parse_double(struct gpw_span s, double *out)
 	return isfinite(*out);
 }
 
+/* False unless the word is eight digits. Neighbours are joined in pairs, three times over. */
+static bool eight_digits(uint64_t word, uint64_t *value)
+{
+	uint64_t v = word - 0x3030303030303030U;
+
+	if ((v | (word + 0x4646464646464646U)) & 0x8080808080808080U)
+		return false;
+	v = (v * 10 + (v >> 8)) & 0x00ff00ff00ff00ffU;
+	v = (v * 100 + (v >> 16)) & 0x0000ffff0000ffffU;
+	*value = (v * 10000 + (v >> 32)) & 0xffffffffU;
+	return true;
+}
+
 bool gpw_parse_int64(struct gpw_span s, int64_t *out)
 {
-	struct gpw_decimal d = { .negative = s.n && s.p[0] == '-' };
+	bool negative = s.n && s.p[0] == '-';
+	size_t at = negative;
+	uint64_t value = 0;
 
-	return s.n > (size_t)d.negative && take_digits(s, d.negative, false, &d) == s.n &&
-	       gpw_decimal_int64(&d, 0, out);
+	if (at == s.n)
+		return false;
+	for (uint64_t eight;
+	     at + 8 <= s.n && at < 16 && eight_digits(gpw_load_word(s.p + at), &eight); at += 8)
+		value = value * 100000000 + eight;
+	for (; at < s.n; at++) {
+		if (!gpw_is_digit(s.p[at]) || value >= FULL_DIGITS)
+			return false;
+		value = value * 10 + (uint64_t)(s.p[at] - '0');
+	}
+	if (value > INT64_MAX)
+		return false;
+	*out = negative ? -(int64_t)value : (int64_t)value;
+	return true;
+}
+
+/* Writes the digits so that they end at `end`, and returns where they start. */
+static char *digits_before(char *end, uint64_t value)
+{
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+				    "25262728293031323334353637383940414243444546474849"
+				    "50515253545556575859606162636465666768697071727374"
+				    "75767778798081828384858687888990919293949596979899";
+
+	for (; value >= 100; value /= 100)
+		memcpy(end -= 2, pairs + value % 100 * 2, 2);
+	memcpy(end - 2, pairs + value * 2, 2);
+	return end - 1 - (value >= 10);
 }
 
 void gpw_put_scaled(struct gpw_buffer *out, int64_t value, int places)
@@ -193,14 +234,15 @@ void gpw_put_scaled(struct gpw_buffer *out, int64_t value, int places)
 	char text[48];
 	char *p = text + sizeof text;
 
+	for (; places >= 3 && rest % 1000 == 0; places -= 3)
+		rest /= 1000;
 	for (; places && rest % 10 == 0; places--)
 		rest /= 10;
-	do {
+	for (int i = 0; i < places; i++, rest /= 10)
 		*--p = (char)('0' + rest % 10);
-		rest /= 10;
-		if (--places == 0)
-			*--p = '.';
-	} while (rest || places >= 0);
+	if (places)
+		*--p = '.';
+	p = digits_before(p, rest);
 	if (value < 0)
 		*--p = '-';
 	gpw_buffer_add(out, (struct gpw_span){ p, (size_t)(text + sizeof text - p) });

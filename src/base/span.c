@@ -23,8 +23,10 @@ bool gpw_span_ends(struct gpw_span s, const char *suffix)
 
 bool gpw_span_holds(struct gpw_span s, const char *part)
 {
-	for (; s.n; s = gpw_span_from(s, 1))
-		if (gpw_span_starts(s, part))
+	char first = gpw_lower(part[0]);
+
+	for (size_t i = 0; i < s.n; i++)
+		if (gpw_lower(s.p[i]) == first && gpw_span_starts(gpw_span_from(s, i), part))
 			return true;
 	return false;
 }

@@ -56,6 +56,18 @@ static inline struct gpw_span gpw_span_trim(struct gpw_span s)
 	return s;
 }
 
+/* Eight bytes as a number, the first of them lowest. */
+static inline uint64_t gpw_load_word(const char *p)
+{
+	uint64_t word;
+
+	memcpy(&word, p, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+	word = __builtin_bswap64(word);
+#endif
+	return word;
+}
+
 /* Past any blanks, line ends and other control characters. */
 static inline struct gpw_span gpw_span_skip_space(struct gpw_span s)
 {
@@ -64,9 +76,27 @@ static inline struct gpw_span gpw_span_skip_space(struct gpw_span s)
 	return s;
 }
 
+/* Most cells are a few bytes long, and calling memcpy() or memcmp() would cost more than the work.
+ */
+static inline void gpw_copy_bytes(char *to, const char *from, size_t n)
+{
+	if (n > 8) {
+		memcpy(to, from, n);
+	} else if (n >= 4) {
+		memcpy(to, from, 4);
+		memcpy(to + n - 4, from + n - 4, 4);
+	} else if (n) {
+		to[0] = from[0];
+		to[n / 2] = from[n / 2];
+		to[n - 1] = from[n - 1];
+	}
+}
+
 static inline bool gpw_span_equal(struct gpw_span a, struct gpw_span b)
 {
-	return a.n == b.n && (!a.n || memcmp(a.p, b.p, a.n) == 0);
+	if (a.n != b.n || !a.n)
+		return a.n == b.n;
+	return a.p[0] == b.p[0] && (a.n == 1 || memcmp(a.p, b.p, a.n) == 0);
 }
 
 static inline bool gpw_span_is(struct gpw_span s, const char *text)

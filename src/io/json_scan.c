@@ -3,25 +3,31 @@
 
 #include <inttypes.h>
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 #include "base/array.h"
 
 enum expecting {
-	VALUE,
-	VALUE_OR_CLOSE,
-	KEY,
-	KEY_OR_CLOSE,
+	VALUE, /* a document */
+	FIRST_OR_CLOSE,
 	COLON,
 	COMMA_OR_CLOSE,
 };
 
-static int fail_syntax(const struct gpw_json_scanner *s, const char *what, struct gpw_error *err)
+#define COLD __attribute__((cold, noinline))
+#define INLINE static inline __attribute__((always_inline))
+
+COLD static int fail_syntax(const struct gpw_json_scanner *s, const char *what,
+			    struct gpw_error *err)
 {
 	return gpw_fail(err, GPW_E_DAMAGED, s->in->name, s->in->line + 1,
 			"not valid JSON at byte %" PRIu64 ": %s; mend the file, or write it again",
 			gpw_input_offset(s->in), what);
 }
 
-static int fail_cut(struct gpw_json_scanner *s, struct gpw_error *err)
+COLD static int fail_cut(struct gpw_json_scanner *s, struct gpw_error *err)
 {
 	s->cut = true;
 	return gpw_fail(err, GPW_E_DAMAGED, s->in->name, s->in->line + 1,
@@ -29,24 +35,37 @@ static int fail_cut(struct gpw_json_scanner *s, struct gpw_error *err)
 			s->in->base + s->in->end);
 }
 
-/* 1: the input stands at something else. 0: it ended. */
-static int skip_space(struct gpw_input *in, struct gpw_error *err)
+/* True if the input then stands at something else; false if it has to be read on. */
+INLINE bool skip_held_space(struct gpw_input *in)
 {
-	for (;;) {
-		const char *p = in->bytes + in->at;
-		const char *end = in->bytes + in->end;
+	size_t at = in->at;
 
-		for (; p < end && (*p == ' ' || *p == '\n' || *p == '\r' || *p == '\t'); p++)
-			in->line += *p == '\n';
-		in->at = (size_t)(p - in->bytes);
-		if (p < end)
-			return 1;
+	for (; at < in->end; at++) {
+		char c = in->bytes[at];
 
-		int rc = gpw_input_want(in, 1, err);
-
-		if (rc <= 0)
-			return rc;
+		if (c == ' ')
+			continue;
+		if (c > ' ' || (c != '\n' && c != '\r' && c != '\t'))
+			break;
+		in->line += c == '\n';
 	}
+	in->at = at;
+	return at < in->end;
+}
+
+COLD static int skip_more_space(struct gpw_input *in, struct gpw_error *err)
+{
+	int rc;
+
+	while ((rc = gpw_input_want(in, 1, err)) > 0 && !skip_held_space(in))
+		;
+	return rc;
+}
+
+/* 1: the input stands at something else. 0: it ended. */
+INLINE int skip_space(struct gpw_input *in, struct gpw_error *err)
+{
+	return skip_held_space(in) ? 1 : skip_more_space(in, err);
 }
 
 static bool hex4(struct gpw_span s, size_t at, uint32_t *code)
@@ -100,8 +119,8 @@ static int unescape(struct gpw_json_scanner *s, struct gpw_error *err)
 		if (!n)
 			return fail_syntax(s, "a string has a bad escape", err);
 		gpw_buffer_add(&s->unescaped, (struct gpw_span){ rest.p, plain });
-		gpw_buffer_add(&s->unescaped,
-			       (struct gpw_span){ bytes, gpw_utf8_encode(code, bytes) });
+		for (size_t i = 0, count = gpw_utf8_encode(code, bytes); i < count; i++)
+			gpw_buffer_putc(&s->unescaped, bytes[i]);
 		rest = gpw_span_from(rest, plain + n);
 	}
 	gpw_buffer_add(&s->unescaped, rest);
@@ -110,25 +129,37 @@ static int unescape(struct gpw_json_scanner *s, struct gpw_error *err)
 }
 
 /* The first quote, backslash or control character from `at` on, or s.n. */
-static size_t find_special(struct gpw_span s, size_t at)
+INLINE size_t find_special(struct gpw_span s, size_t at)
 {
-	const uint64_t ones = 0x0101010101010101U;
+#if defined(__SSE2__)
+	for (; at + 16 <= s.n; at += 16) {
+		__m128i bytes = _mm_loadu_si128((const void *)(s.p + at));
+		int found = _mm_movemask_epi8(
+			_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')) |
+			_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')) |
+			_mm_cmpeq_epi8(bytes, _mm_min_epu8(bytes, _mm_set1_epi8(' ' - 1))));
 
-	for (; at + 8 <= s.n; at += 8) {
-		uint64_t word;
+		if (found)
+			return at + (size_t)__builtin_ctz((unsigned)found);
+	}
+#endif
+	/* A borrow can flag a plain byte, but only after a special one. */
+	for (const uint64_t ones = 0x0101010101010101U; at + 8 <= s.n; at += 8) {
+		uint64_t word = gpw_load_word(s.p + at);
+		uint64_t found = (((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones) |
+				  (word - ones * ' ')) &
+				 ~word & ones * 0x80;
 
-		memcpy(&word, s.p + at, sizeof word);
-		if ((((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones) |
-		     (word - ones * ' ')) &
-		    ~word & ones * 0x80)
-			break;
+		if (found)
+			return at + (size_t)__builtin_ctzll(found) / 8;
 	}
 	while (at < s.n && s.p[at] != '"' && s.p[at] != '\\' && (unsigned char)s.p[at] >= ' ')
 		at++;
 	return at;
 }
 
-static int scan_string(struct gpw_json_scanner *s, struct gpw_error *err)
+/* For a string that has escapes, or is not all held. */
+COLD static int scan_hard_string(struct gpw_json_scanner *s, struct gpw_error *err)
 {
 	struct gpw_input *in = s->in;
 	bool escaped = false;
@@ -163,6 +194,18 @@ static int scan_string(struct gpw_json_scanner *s, struct gpw_error *err)
 	}
 }
 
+INLINE int scan_string(struct gpw_json_scanner *s, struct gpw_error *err)
+{
+	struct gpw_span held = gpw_input_held(s->in);
+	size_t n = find_special(held, 1);
+
+	if (n >= held.n || held.p[n] != '"')
+		return scan_hard_string(s, err);
+	s->text = (struct gpw_span){ held.p + 1, n - 1 };
+	s->in->at += n + 1;
+	return 1;
+}
+
 static size_t skip_digits(struct gpw_span s, size_t at)
 {
 	while (at < s.n && gpw_is_digit(s.p[at]))
@@ -193,7 +236,8 @@ static bool is_word_byte(char c)
 	return gpw_is_digit(c) || c == '.' || gpw_is_letter(c) || c == '-' || c == '+';
 }
 
-static int scan_word(struct gpw_json_scanner *s, struct gpw_error *err)
+__attribute__((noinline)) static int scan_any_word(struct gpw_json_scanner *s,
+						   struct gpw_error *err)
 {
 	struct gpw_input *in = s->in;
 	size_t n = 0;
@@ -229,7 +273,21 @@ static int scan_word(struct gpw_json_scanner *s, struct gpw_error *err)
 	return 1;
 }
 
-static int scan_value(struct gpw_json_scanner *s, char c, struct gpw_error *err)
+/* Most words are whole numbers. */
+INLINE int scan_word(struct gpw_json_scanner *s, struct gpw_error *err)
+{
+	struct gpw_span held = gpw_input_held(s->in);
+	size_t n = skip_digits(held, 0);
+
+	if (!n || n == held.n || is_word_byte(held.p[n]))
+		return scan_any_word(s, err);
+	s->token = GPW_JSON_NUMBER;
+	s->text = (struct gpw_span){ held.p, n };
+	s->in->at += n;
+	return 1;
+}
+
+INLINE int scan_value(struct gpw_json_scanner *s, char c, struct gpw_error *err)
 {
 	if (c != '{' && c != '[') {
 		s->expecting = s->depth ? COMMA_OR_CLOSE : VALUE;
@@ -243,62 +301,64 @@ static int scan_value(struct gpw_json_scanner *s, char c, struct gpw_error *err)
 				GPW_MAX_JSON_DEPTH);
 	s->in_object[++s->depth] = c == '{';
 	s->token = c == '{' ? GPW_JSON_OBJECT : GPW_JSON_ARRAY;
-	s->expecting = c == '{' ? KEY_OR_CLOSE : VALUE_OR_CLOSE;
+	s->expecting = FIRST_OR_CLOSE;
 	s->in->at++;
 	return 1;
 }
 
-static int scan_token(struct gpw_json_scanner *s, char c, struct gpw_error *err)
+INLINE int scan_key(struct gpw_json_scanner *s, char c, struct gpw_error *err)
 {
-	bool may_close = s->expecting == VALUE_OR_CLOSE || s->expecting == KEY_OR_CLOSE ||
-			 s->expecting == COMMA_OR_CLOSE;
+	if (c != '"')
+		return fail_syntax(s, "a key in double quotes was expected", err);
+	s->token = GPW_JSON_KEY;
+	s->expecting = COLON;
+	return scan_string(s, err);
+}
 
-	s->offset = gpw_input_offset(s->in);
-	s->line = s->in->line + 1;
-	if (may_close && c == (s->in_object[s->depth] ? '}' : ']')) {
-		s->in->at++;
-		s->token = GPW_JSON_CLOSE;
-		s->expecting = --s->depth ? COMMA_OR_CLOSE : VALUE;
-		return 1;
+/* Moves to where a token must start, and notes the place. Returns as gpw_json_next(). */
+INLINE int reach_token(struct gpw_json_scanner *s, char *c, struct gpw_error *err)
+{
+	struct gpw_input *in = s->in;
+	int rc = skip_space(in, err);
+
+	if (rc <= 0) {
+		s->token = GPW_JSON_END;
+		return !rc && s->depth ? fail_cut(s, err) : rc;
 	}
-	switch (s->expecting) {
-	case VALUE:
-	case VALUE_OR_CLOSE:
-		return scan_value(s, c, err);
-	case KEY:
-	case KEY_OR_CLOSE:
-		if (c != '"')
-			return fail_syntax(s, "a key in double quotes was expected", err);
-		s->token = GPW_JSON_KEY;
-		s->expecting = COLON;
-		return scan_string(s, err);
-	case COLON:
-		return fail_syntax(s, "a colon was expected", err);
-	default:
-		return fail_syntax(s, "a comma or a closing bracket was expected", err);
-	}
+	*c = in->bytes[in->at];
+	s->offset = gpw_input_offset(in);
+	s->line = in->line + 1;
+	return 1;
 }
 
 int gpw_json_next(struct gpw_json_scanner *s, struct gpw_error *err)
 {
-	for (;;) {
-		int rc = skip_space(s->in, err);
+	bool in_object = s->in_object[s->depth];
+	bool is_key = false;
+	char c = 0;
+	int rc = reach_token(s, &c, err);
 
-		if (rc <= 0) {
-			s->token = GPW_JSON_END;
-			return !rc && s->depth ? fail_cut(s, err) : rc;
-		}
-
-		char c = s->in->bytes[s->in->at];
-
-		if (c == ':' && s->expecting == COLON)
-			s->expecting = VALUE;
-		else if (c == ',' && s->expecting == COMMA_OR_CLOSE)
-			s->expecting = s->in_object[s->depth] ? KEY : VALUE;
-		else
-			return scan_token(s, c, err);
+	if (rc <= 0)
+		return rc;
+	if (s->expecting == COLON) {
+		if (c != ':')
+			return fail_syntax(s, "a colon was expected", err);
+	} else if (s->expecting != VALUE && c == (in_object ? '}' : ']')) {
 		s->in->at++;
+		s->token = GPW_JSON_CLOSE;
+		s->expecting = --s->depth ? COMMA_OR_CLOSE : VALUE;
+		return 1;
+	} else if (s->expecting == COMMA_OR_CLOSE && c != ',') {
+		return fail_syntax(s, "a comma or a closing bracket was expected", err);
+	} else {
+		is_key = in_object;
 	}
+	if (s->expecting == COLON || s->expecting == COMMA_OR_CLOSE) {
+		s->in->at++;
+		if (reach_token(s, &c, err) <= 0)
+			return -1;
+	}
+	return is_key ? scan_key(s, c, err) : scan_value(s, c, err);
 }
 
 int gpw_json_skip(struct gpw_json_scanner *s, struct gpw_error *err)

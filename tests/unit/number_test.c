@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "support.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 #include "base/array.h"
@@ -157,12 +158,47 @@ static void every_scaled_integer_reads_back_as_itself(void **state)
 	gsl_rng_free(rng);
 }
 
+static void integers_agree_with_strtoll(void **state)
+{
+	/* The neighbours of the digits, and what would carry into the next byte of a word. */
+	static const char strays[] = "/:-. \xb9\xba\xff";
+	gsl_rng *rng = seeded_rng();
+	int taken = 0;
+
+	(void)state;
+	for (int i = 0; i < 50000; i++) {
+		char text[32] = { 0 };
+		int64_t zeros = random_between(rng, -8, 8);
+		int64_t n = random_between(rng, 1, 28);
+		int64_t got;
+		char *end;
+
+		for (int64_t k = 0; k < n; k++)
+			text[k] = (char)(k < zeros ? '0' : '0' + random_between(rng, 0, 9));
+		if (i % 3 == 0)
+			text[random_between(rng, 0, n - 1)] =
+				strays[random_between(rng, 0, sizeof strays - 2)];
+		errno = 0;
+
+		long long want = strtoll(text, &end, 10);
+		bool is_integer = !errno && end == text + n && text[0] != ' ';
+
+		assert_int_equal(gpw_parse_int64(gpw_span_of(text), &got), is_integer);
+		if (is_integer)
+			assert_int_equal(got, want);
+		taken += is_integer;
+	}
+	assert_in_range(taken, 20000, 40000);
+	gsl_rng_free(rng);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(reads_ordinary_spellings),
 		cmocka_unit_test(tells_proof_of_a_mark_from_doubt),
 		cmocka_unit_test(refuses_what_is_not_a_number),
+		cmocka_unit_test(integers_agree_with_strtoll),
 		cmocka_unit_test(prints_as_python_does),
 		cmocka_unit_test(every_double_reads_back_as_itself),
 		cmocka_unit_test(every_scaled_integer_reads_back_as_itself),
