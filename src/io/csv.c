@@ -25,13 +25,6 @@ void gpw_row_add(struct gpw_row *row, struct gpw_span cell)
 	row->width = row->ends.n;
 }
 
-static struct gpw_span copied_cell(const struct gpw_row *row, size_t column)
-{
-	size_t start = column ? row->ends.v[column - 1] : 0;
-
-	return (struct gpw_span){ row->text.p + start, row->ends.v[column] - start };
-}
-
 static void on_cell(void *bytes, size_t n, void *row)
 {
 	gpw_row_add(row, (struct gpw_span){ bytes, n });
@@ -112,15 +105,34 @@ void gpw_csv_split_slowly(struct gpw_row *row, struct gpw_span line, char delimi
 		join_lists(row);
 }
 
+/* False: out of memory. */
+static bool scan(struct gpw_row *row, const struct gpw_line *line, char delimiter)
+{
+	const struct gpw_scanned_line *s = line->scanned;
+
+	if (s && s->text == line->text.p && s->length == line->text.n &&
+	    s->delimiter == delimiter) {
+		row->starts = s->starts;
+		row->width = s->width;
+		return true;
+	}
+
+	size_t most = GPW_MIN(line->text.n + 1, GPW_MAX_COLUMNS);
+
+	if (!gpw_reserve(&row->own_starts, most + GPW_CSV_SLACK))
+		return false;
+	row->starts = row->own_starts.v;
+	row->width = gpw_csv_scanner()->line(line->text, delimiter, row->own_starts.v, most);
+	return true;
+}
+
 int gpw_csv_split(struct gpw_row *row, const struct gpw_line *line, char delimiter,
 		  const char *source, struct gpw_error *err)
 {
-	row->blocks.n = line->text.n / GPW_CSV_BLOCK_BYTES + 1;
-	if (!gpw_reserve(&row->blocks, row->blocks.n))
+	if (!scan(row, line, delimiter))
 		return gpw_fail_memory(err);
-	row->line = line->text;
+	row->line = line->text.p;
 	row->open_quote = false;
-	row->width = gpw_csv_scan(line->text, delimiter, row->blocks.v);
 	row->scanned = row->width > 0;
 	if (!row->scanned)
 		gpw_csv_split_slowly(row, line->text, delimiter);
@@ -139,32 +151,9 @@ int gpw_row_check(const struct gpw_row *row, const char *source, uint64_t line,
 	return 0;
 }
 
-struct gpw_span gpw_row_cell(const struct gpw_row *row, size_t column)
-{
-	if (column >= row->width)
-		return (struct gpw_span){ 0 };
-	if (!row->scanned)
-		return copied_cell(row, column);
-
-	struct gpw_span cell =
-		gpw_csv_scanned_cell(row->line, row->blocks.v, row->blocks.n, column);
-
-	if (cell.n && cell.p[0] == '"')
-		return (struct gpw_span){ cell.p + 1, cell.n - 2 };
-	return gpw_span_trim(cell);
-}
-
-bool gpw_row_is_empty_from(const struct gpw_row *row, size_t column)
-{
-	for (; column < row->width; column++)
-		if (gpw_row_cell(row, column).n)
-			return false;
-	return true;
-}
-
 void gpw_row_free(struct gpw_row *row)
 {
-	free(row->blocks.v);
+	free(row->own_starts.v);
 	free(row->ends.v);
 	gpw_buffer_free(&row->text);
 	*row = (struct gpw_row){ 0 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /*
  * The one CSV path. A line is split on its own, so that a stray quote spoils only that line. Plain
- * lines take a vector scan that finds cells only when asked; libcsv takes the rest.
+ * lines take a vector scan that copies nothing; libcsv takes the rest.
  */
 #ifndef GPW_IO_CSV_H
 #define GPW_IO_CSV_H
@@ -17,9 +17,10 @@ struct gpw_row {
 	bool open_quote; /* the last cell's quote never closed */
 	bool failed;
 
-	struct gpw_span line;
 	bool scanned;
-	GPW_ARRAY(struct gpw_csv_block) blocks;
+	const char *line;
+	const uint32_t *starts; /* the input's, or else the row's own */
+	GPW_ARRAY(uint32_t) own_starts;
 
 	/* For a line that was not scanned: its cells, back to back, and where each ends. */
 	struct gpw_buffer text;
@@ -37,7 +38,23 @@ GPW_MUST_USE int gpw_csv_split(struct gpw_row *row, const struct gpw_line *line,
 void gpw_csv_split_slowly(struct gpw_row *row, struct gpw_span line, char delimiter);
 
 /* Past the row's width, the span's p is NULL. */
-struct gpw_span gpw_row_cell(const struct gpw_row *row, size_t column);
+static inline struct gpw_span gpw_row_cell(const struct gpw_row *row, size_t column)
+{
+	if (column >= row->width)
+		return (struct gpw_span){ 0 };
+	if (!row->scanned) {
+		size_t start = column ? row->ends.v[column - 1] : 0;
+
+		return (struct gpw_span){ row->text.p + start, row->ends.v[column] - start };
+	}
+
+	struct gpw_span cell = { row->line + row->starts[column],
+				 row->starts[column + 1] - row->starts[column] - 1 };
+
+	if (cell.n && cell.p[0] == '"')
+		return (struct gpw_span){ cell.p + 1, cell.n - 2 };
+	return gpw_span_trim(cell);
+}
 
 /* For tables that are not CSV: start a row, then add its cells, which are copied. */
 void gpw_row_clear(struct gpw_row *row);
@@ -48,7 +65,13 @@ GPW_MUST_USE int gpw_row_check(const struct gpw_row *row, const char *source, ui
 			       struct gpw_error *err);
 
 /* True if no cell from `column` on holds anything. */
-bool gpw_row_is_empty_from(const struct gpw_row *row, size_t column);
+static inline bool gpw_row_is_empty_from(const struct gpw_row *row, size_t column)
+{
+	for (; column < row->width; column++)
+		if (gpw_row_cell(row, column).n)
+			return false;
+	return true;
+}
 void gpw_row_free(struct gpw_row *row);
 
 /* The likeliest delimiter of a header: comma, semicolon, tab or bar. */

@@ -1,64 +1,22 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "io/input.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/array.h"
 #include "base/limits.h"
+#include "io/ahead.h"
 #include "io/filters.h"
 
-/* Small enough to stay in the second-level cache between the read and the scan. */
-#define BLOCK_BYTES ((size_t)128 << 10)
-
-struct file_stream {
-	struct gpw_stream stream;
-	int fd;
-};
-
-static ssize_t file_read(struct gpw_stream *stream, char *into, size_t room, struct gpw_error *err)
-{
-	ssize_t n = TEMP_FAILURE_RETRY(read(((struct file_stream *)stream)->fd, into, room));
-
-	return n < 0 ? gpw_fail_errno(err, NULL, "read it") : n;
-}
-
-static void file_close(struct gpw_stream *stream)
-{
-	close(((struct file_stream *)stream)->fd);
-	free(stream);
-}
-
-struct memory_stream {
-	struct gpw_stream stream;
-	struct gpw_span rest;
-};
-
-static ssize_t memory_read(struct gpw_stream *stream, char *into, size_t room,
-			   struct gpw_error *err)
-{
-	struct gpw_span *rest = &((struct memory_stream *)stream)->rest;
-	size_t n = GPW_MIN(room, rest->n);
-
-	(void)err;
-	if (n)
-		memcpy(into, rest->p, n);
-	*rest = gpw_span_from(*rest, n);
-	return (ssize_t)n;
-}
-
-static void memory_close(struct gpw_stream *stream)
-{
-	free(stream);
-}
+/* A thread does not pay for a small file, nor for a look at the head of a large one. */
+#define READ_AHEAD_FROM_BYTES ((uint64_t)1 << 20)
 
 void gpw_input_close(struct gpw_input *in)
 {
 	if (!in)
 		return;
+	gpw_ahead_stop(in->ahead);
 	in->stream->close(in->stream);
-	free(in->bytes);
+	gpw_line_index_free(&in->own_index);
+	free(in->own);
 	free(in->name);
 	free(in);
 }
@@ -77,8 +35,8 @@ static struct gpw_input *buffer_stream(struct gpw_stream *stream, const char *na
 	}
 	in->stream = stream;
 	in->name = strdup(name);
-	in->cap = BLOCK_BYTES;
-	in->bytes = malloc(in->cap);
+	in->own_cap = GPW_BLOCK_BYTES;
+	in->bytes = in->own = malloc(in->own_cap);
 	if (in->name && in->bytes)
 		return in;
 	gpw_input_close(in);
@@ -128,46 +86,18 @@ static int decode(struct gpw_input **in, const char *name, struct gpw_error *err
 int gpw_input_open_stream(struct gpw_input **out, struct gpw_stream *stream, const char *name,
 			  struct gpw_error *err)
 {
+	bool is_file = stream && gpw_stream_position(stream) >= 0;
+
 	*out = buffer_stream(stream, name);
 	if (!*out)
 		return gpw_fail_memory(err);
-	if (decode(out, name, err) == 0)
+	if (decode(out, name, err) == 0) {
+		(*out)->may_read_ahead = is_file;
 		return 0;
+	}
 	gpw_input_close(*out);
 	*out = NULL;
 	return -1;
-}
-
-int gpw_stream_open(struct gpw_stream **out, const char *path, struct gpw_error *err)
-{
-	int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
-					: open(path, O_RDONLY | O_CLOEXEC);
-
-	*out = NULL;
-	if (fd < 0)
-		return gpw_fail_errno(err, path, "open it");
-
-	struct file_stream *file = malloc(sizeof *file);
-
-	if (!file) {
-		close(fd);
-		return gpw_fail_memory(err);
-	}
-	*file = (struct file_stream){ { file_read, file_close }, fd };
-	*out = &file->stream;
-	return 0;
-}
-
-int gpw_stream_open_memory(struct gpw_stream **out, struct gpw_span bytes, struct gpw_error *err)
-{
-	struct memory_stream *memory = malloc(sizeof *memory);
-
-	*out = NULL;
-	if (!memory)
-		return gpw_fail_memory(err);
-	*memory = (struct memory_stream){ { memory_read, memory_close }, bytes };
-	*out = &memory->stream;
-	return 0;
 }
 
 int gpw_input_open(struct gpw_input **out, const char *path, struct gpw_error *err)
@@ -191,15 +121,72 @@ int gpw_input_open_memory(struct gpw_input **out, struct gpw_span bytes, const c
 		       : gpw_input_open_stream(out, stream, name, err);
 }
 
-static bool make_room(struct gpw_input *in)
+/* Makes `to` the place of the held bytes, which the caller has put there. */
+static void rebase(struct gpw_input *in, char *to)
 {
-	if (in->cap - in->end >= BLOCK_BYTES / 2)
-		return true;
-	memmove(in->bytes, in->bytes + in->at, in->end - in->at);
+	in->bytes = to;
 	in->base += in->at;
 	in->end -= in->at;
 	in->at = 0;
-	return in->end <= in->cap / 2 || gpw_array_grow(&in->bytes, &in->cap, in->end * 2, 1);
+}
+
+/* Leaves the held bytes in the input's own buffer, with room after them. */
+static bool make_room(struct gpw_input *in, size_t room)
+{
+	struct gpw_span held = gpw_input_held(in);
+	bool is_own = in->bytes == in->own;
+	/* Half as much again, or looking far ahead would move the same bytes for every read. */
+	size_t need = held.n + GPW_MAX(held.n / 2, room);
+
+	if (is_own && in->own_cap - in->end >= room)
+		return true;
+	if (need > in->own_cap && !gpw_array_grow(&in->own, &in->own_cap, need, 1))
+		return false;
+	memmove(in->own, is_own ? in->own + in->at : held.p, held.n);
+	rebase(in, in->own);
+	return true;
+}
+
+/* The two ways to get more bytes. 1: there are more. 0: the end. */
+static int read_more(struct gpw_input *in, struct gpw_error *err)
+{
+	if (!make_room(in, GPW_BLOCK_BYTES / 2))
+		return gpw_fail_memory(err);
+
+	size_t room = GPW_MIN(in->own_cap - in->end, GPW_BLOCK_BYTES);
+	ssize_t n = in->stream->read(in->stream, in->bytes + in->end, room, err);
+
+	in->end += (size_t)GPW_MAX(n, 0);
+	return n > 0 ? 1 : (int)n;
+}
+
+static void use_index(struct gpw_input *in, const struct gpw_line_index *index)
+{
+	in->scanned = index->lines;
+	in->scanned_end = index->count ? index->lines + index->count : index->lines;
+}
+
+static int take_block(struct gpw_input *in, struct gpw_error *err)
+{
+	struct gpw_span held = gpw_input_held(in);
+	bool fits_before = held.n <= GPW_BLOCK_HEADROOM;
+	const struct gpw_block *block;
+
+	if (!fits_before && !make_room(in, GPW_BLOCK_BYTES))
+		return gpw_fail_memory(err);
+
+	int rc = gpw_ahead_next(in->ahead, &block, err);
+
+	if (rc <= 0)
+		return rc;
+	if (fits_before) {
+		rebase(in, memcpy(block->bytes - held.n, held.p, held.n));
+		use_index(in, &block->index);
+	} else {
+		memcpy(in->bytes + in->end, block->bytes, block->n);
+	}
+	in->end += block->n;
+	return 1;
 }
 
 int gpw_input_want(struct gpw_input *in, size_t count, struct gpw_error *err)
@@ -207,19 +194,20 @@ int gpw_input_want(struct gpw_input *in, size_t count, struct gpw_error *err)
 	while (in->end - in->at < count) {
 		if (in->ended)
 			return 0;
-		if (!make_room(in))
-			return gpw_fail_memory(err);
 		if (in->before_read.call)
 			in->before_read.call(in->before_read.context);
+		if (in->may_read_ahead && gpw_input_offset(in) >= READ_AHEAD_FROM_BYTES) {
+			in->may_read_ahead = false;
+			in->ahead = gpw_ahead_start(in->stream, in->delimiter);
+		}
+		in->scanned = in->scanned_end = NULL;
 
-		size_t room = GPW_MIN(in->cap - in->end, BLOCK_BYTES);
-		ssize_t n = in->stream->read(in->stream, in->bytes + in->end, room, err);
+		int rc = in->ahead ? take_block(in, err) : read_more(in, err);
 
-		if (n < 0)
+		if (rc < 0)
 			return gpw_fail(err, err->status, in->name, in->line ? in->line + 1 : 0,
 					"%s", err->text);
-		in->end += (size_t)n;
-		in->ended = n == 0;
+		in->ended = rc == 0;
 	}
 	return 1;
 }
@@ -266,7 +254,7 @@ int gpw_input_peek_line(struct gpw_input *in, size_t ahead, size_t most, struct 
 
 		if (end_size || n == most || in->ended) {
 			*line = (struct gpw_line){
-				{ rest.p, n }, n + end_size, in->line + 1, found
+				{ rest.p, n }, n + end_size, in->line + 1, found, NULL
 			};
 			return line->size > 0;
 		}
@@ -275,7 +263,20 @@ int gpw_input_peek_line(struct gpw_input *in, size_t ahead, size_t most, struct 
 	}
 }
 
-int gpw_input_line(struct gpw_input *in, struct gpw_line *line, struct gpw_error *err)
+static void scan_what_follows(struct gpw_input *in)
+{
+	struct gpw_span held = gpw_input_held(in);
+
+	while (in->scanned != in->scanned_end && in->scanned->text < held.p)
+		in->scanned++;
+	if (in->scanned != in->scanned_end || !in->delimiter)
+		return;
+	held.n = GPW_MIN(held.n, GPW_BLOCK_BYTES);
+	gpw_line_index_build(&in->own_index, gpw_csv_scanner(), held, in->delimiter);
+	use_index(in, &in->own_index);
+}
+
+int gpw_input_find_line(struct gpw_input *in, struct gpw_line *line, struct gpw_error *err)
 {
 	int rc = gpw_input_peek_line(in, 0, GPW_MAX_LINE_BYTES + 1, line, err);
 
@@ -287,6 +288,7 @@ int gpw_input_line(struct gpw_input *in, struct gpw_line *line, struct gpw_error
 				"the right file");
 	in->at += line->size;
 	in->line++;
+	scan_what_follows(in);
 	return 1;
 }
 

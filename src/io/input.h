@@ -6,16 +6,8 @@
 #ifndef GPW_IO_INPUT_H
 #define GPW_IO_INPUT_H
 
-#include <sys/types.h>
-
-#include "base/error.h"
-#include "base/span.h"
-
-struct gpw_stream {
-	/* Returns the bytes read, 0 at a clean end, or -1. */
-	ssize_t (*read)(struct gpw_stream *stream, char *into, size_t room, struct gpw_error *err);
-	void (*close)(struct gpw_stream *stream);
-};
+#include "io/csv_scan.h"
+#include "io/stream.h"
 
 struct gpw_hook {
 	void (*call)(void *context); /* may be NULL */
@@ -25,14 +17,23 @@ struct gpw_hook {
 struct gpw_input {
 	char *name; /* as messages cite it */
 	char *bytes;
-	size_t at, end, cap; /* bytes[at, end) are read but not taken */
-	uint64_t base;	     /* the stream offset of bytes[0] */
-	uint64_t line;	     /* line ends taken so far */
+	size_t at, end; /* bytes[at, end) are read but not taken */
+	uint64_t base;	/* the stream offset of bytes[0] */
+	uint64_t line;	/* line ends taken so far */
 	bool ended;
 	const char *compression; /* "gzip", "zstd" or NULL */
 	const char *encoding;	 /* "utf-16" or NULL */
-	struct gpw_stream *stream;
 	struct gpw_hook before_read;
+	char delimiter; /* a reader of CSV sets it, to have the lines to come scanned in bulk */
+
+	struct gpw_stream *stream;
+	char *own; /* `bytes`, unless those are a block that was read ahead */
+	size_t own_cap;
+	bool may_read_ahead;
+	struct gpw_ahead *ahead;
+	struct gpw_line_index own_index;
+	const struct gpw_scanned_line *scanned,
+		*scanned_end; /* lines from `at` on, or soon after */
 };
 
 struct gpw_line {
@@ -40,15 +41,12 @@ struct gpw_line {
 	size_t size;	      /* with its end */
 	uint64_t number;
 	bool ended; /* false for a last line that may be cut */
+	const struct gpw_scanned_line
+		*scanned; /* may be NULL; valid until the next line is taken */
 };
 
 /* "-" is standard input. */
 GPW_MUST_USE int gpw_input_open(struct gpw_input **out, const char *path, struct gpw_error *err);
-
-/* A file's bytes as they are, and bytes that outlive the stream. */
-GPW_MUST_USE int gpw_stream_open(struct gpw_stream **out, const char *path, struct gpw_error *err);
-GPW_MUST_USE int gpw_stream_open_memory(struct gpw_stream **out, struct gpw_span bytes,
-					struct gpw_error *err);
 
 /* Takes over the stream, even on failure. */
 GPW_MUST_USE int gpw_input_open_stream(struct gpw_input **out, struct gpw_stream *stream,
@@ -72,8 +70,23 @@ static inline uint64_t gpw_input_offset(const struct gpw_input *in)
 	return in->base + in->at;
 }
 
+/* gpw_input_line() for a line that has not been scanned. */
+GPW_MUST_USE int gpw_input_find_line(struct gpw_input *in, struct gpw_line *line,
+				     struct gpw_error *err);
+
 /* Takes a line that ends in LF, CRLF or CR. 1: a line. 0: no more. */
-GPW_MUST_USE int gpw_input_line(struct gpw_input *in, struct gpw_line *line, struct gpw_error *err);
+static inline GPW_MUST_USE int gpw_input_line(struct gpw_input *in, struct gpw_line *line,
+					      struct gpw_error *err)
+{
+	const struct gpw_scanned_line *s = in->scanned;
+
+	if (s == in->scanned_end || s->text != in->bytes + in->at)
+		return gpw_input_find_line(in, line, err);
+	*line = (struct gpw_line){ { s->text, s->length }, s->size, ++in->line, true, s };
+	in->at += s->size;
+	in->scanned++;
+	return 1;
+}
 
 /* Puts back the line just taken. */
 void gpw_input_unread(struct gpw_input *in, const struct gpw_line *line);

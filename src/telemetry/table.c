@@ -36,6 +36,7 @@ static void adopt_header(struct gpw_log *log, struct table *t)
 static void use_delimiter(struct gpw_log *log, struct table *t, char delimiter)
 {
 	t->layout.delimiter = delimiter;
+	log->in->delimiter = (char)(delimiter == GPW_BLANKS ? '\0' : delimiter);
 	/* Semicolons and tabs are what spreadsheets write where the comma is the decimal mark. */
 	log->usual_mark = delimiter == ';' || delimiter == '\t' ? '\0' : '.';
 	log->info->format = t->layout.is_samples      ? "samples"

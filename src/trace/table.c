@@ -54,7 +54,7 @@ int gpw_trace_table_open(struct gpw_trace_file *file, const struct gpw_trace_lay
 				"the file is cut short in its header, and has no kernels; copy it "
 				"again, or record again if the profiler died");
 	t->layout = layout;
-	t->delimiter = gpw_csv_delimiter(line.text);
+	t->delimiter = file->in->delimiter = gpw_csv_delimiter(line.text);
 	gpw_buffer_set(&t->header, line.text);
 	if (t->header.failed)
 		return gpw_fail_memory(err);
@@ -82,14 +82,6 @@ void gpw_trace_table_close(struct gpw_trace_file *file)
 	gpw_buffer_free(&t->joined);
 	gpw_buffer_free(&t->rest);
 	gpw_buffer_free(&t->undoubled);
-}
-
-struct gpw_span gpw_trace_table_cell(const struct gpw_trace_file *file,
-				     enum gpw_trace_column column)
-{
-	const struct gpw_trace_table *t = file->state;
-
-	return gpw_span_trim(gpw_row_cell(&t->row, t->columns[column]));
 }
 
 /* What lies between the cells before the name and those after it, which hold no delimiter. */

@@ -57,7 +57,12 @@ GPW_MUST_USE int gpw_trace_table_next(struct gpw_trace_file *file, struct gpw_tr
 void gpw_trace_table_close(struct gpw_trace_file *file);
 
 /* A cell of the row last given; absent if the file has no such column. */
-struct gpw_span gpw_trace_table_cell(const struct gpw_trace_file *file,
-				     enum gpw_trace_column column);
+static inline struct gpw_span gpw_trace_table_cell(const struct gpw_trace_file *file,
+						   enum gpw_trace_column column)
+{
+	const struct gpw_trace_table *t = file->state;
+
+	return gpw_span_trim(gpw_row_cell(&t->row, t->columns[column]));
+}
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "io/csv.h"
 
-#define MOST_BLOCKS 64
+#define MOST_CELLS 256
 
 static void split(struct gpw_row *row, struct gpw_span text, char delimiter)
 {
@@ -66,15 +66,23 @@ static void random_line(gsl_rng *rng, char delimiter, struct gpw_buffer *line)
 	}
 }
 
-static void assert_scans_agree(struct gpw_span line, char delimiter)
+static void assert_scans_agree(struct gpw_span line, char delimiter, const struct gpw_row *row)
 {
-	struct gpw_csv_block fast[MOST_BLOCKS] = { 0 };
-	struct gpw_csv_block portable[MOST_BLOCKS] = { 0 };
+	uint32_t starts[MOST_CELLS + GPW_CSV_SLACK];
+	size_t width = row->scanned ? row->width : 0;
 
-	assert_true(line.n / GPW_CSV_BLOCK_BYTES < MOST_BLOCKS);
-	assert_int_equal(gpw_csv_scan(line, delimiter, fast),
-			 gpw_csv_scan_portably(line, delimiter, portable));
-	assert_memory_equal(fast, portable, sizeof fast);
+	for (size_t i = 0; i < gpw_csv_scanner_count; i++) {
+		const struct gpw_csv_scanner *scanner = &gpw_csv_scanners[i];
+
+		if (!scanner->is_usable())
+			continue;
+		assert_int_equal(scanner->line(line, delimiter, starts, MOST_CELLS), width);
+		if (!width)
+			continue;
+		assert_memory_equal(starts, row->starts, (width + 1) * sizeof *starts);
+		assert_int_equal(scanner->line(line, delimiter, starts, width), width);
+		assert_int_equal(scanner->line(line, delimiter, starts, width - 1), 0);
+	}
 }
 
 static void vector_scan_equals_portable_scan_equals_libcsv(void **state)
@@ -90,8 +98,8 @@ static void vector_scan_equals_portable_scan_equals_libcsv(void **state)
 		char delimiter = ",;\t"[i % 3];
 
 		random_line(rng, delimiter, &line);
-		assert_scans_agree(gpw_buffer_span(&line), delimiter);
 		split(&row, gpw_buffer_span(&line), delimiter);
+		assert_scans_agree(gpw_buffer_span(&line), delimiter, &row);
 		gpw_csv_split_slowly(&reference, gpw_buffer_span(&line), delimiter);
 		scanned += row.scanned;
 		assert_int_equal(row.width, reference.width);
@@ -105,6 +113,86 @@ static void vector_scan_equals_portable_scan_equals_libcsv(void **state)
 	gpw_row_free(&row);
 	gpw_row_free(&reference);
 	gsl_rng_free(rng);
+}
+
+static void assert_index_holds(const struct gpw_line_index *index, struct gpw_span rest)
+{
+	struct gpw_row row = { 0 };
+
+	for (const struct gpw_scanned_line *s = index->lines; s < index->lines + index->count;
+	     s++) {
+		size_t size = (size_t)((const char *)memchr(rest.p, '\n', rest.n) - rest.p) + 1;
+		size_t length = size - 1 - (size > 1 && rest.p[size - 2] == '\r');
+
+		assert_ptr_equal(s->text, rest.p);
+		assert_int_equal(s->size, size);
+		assert_int_equal(s->length, length);
+		split(&row, (struct gpw_span){ rest.p, length }, ',');
+		assert_int_equal(s->width, row.scanned ? row.width : 0);
+		if (s->width)
+			assert_memory_equal(s->starts, row.starts,
+					    (row.width + 1) * sizeof *row.starts);
+		rest = gpw_span_from(rest, size);
+	}
+	gpw_row_free(&row);
+}
+
+static void an_index_has_each_whole_line_as_if_scanned_alone(void **state)
+{
+	static const char *const unindexed[] = { "", "1,2", "1,2\r", "1\r2\n", "\r\r\n3\n" };
+	struct gpw_line_index index = { 0 };
+	struct gpw_buffer block = { 0 };
+	struct gpw_buffer line = { 0 };
+	gsl_rng *rng = seeded_rng();
+
+	(void)state;
+	for (size_t round = 0; round < 300; round++) {
+		size_t lines = round % 20;
+
+		gpw_buffer_set(&block, gpw_span_of(""));
+		for (size_t i = 0; i < lines; i++) {
+			random_line(rng, ',', &line);
+			gpw_buffer_add(&block, gpw_buffer_span(&line));
+			gpw_buffer_puts(&block, random_between(rng, 0, 1) ? "\n" : "\r\n");
+		}
+		gpw_buffer_puts(&block,
+				unindexed[random_between(rng, 0, GPW_COUNT(unindexed) - 1)]);
+		for (size_t i = 0; i < gpw_csv_scanner_count; i++) {
+			if (!gpw_csv_scanners[i].is_usable())
+				continue;
+			gpw_line_index_build(&index, &gpw_csv_scanners[i], gpw_buffer_span(&block),
+					     ',');
+			assert_int_equal(index.count, lines);
+			assert_index_holds(&index, gpw_buffer_span(&block));
+		}
+	}
+	gpw_line_index_free(&index);
+	gpw_buffer_free(&block);
+	gpw_buffer_free(&line);
+	gsl_rng_free(rng);
+}
+
+static void a_full_index_stops_at_a_line(void **state)
+{
+	static const size_t widths[] = { 1, 63, 64, 4095, 65535, 65536, 65537 };
+	struct gpw_line_index index = { 0 };
+	struct gpw_buffer block = { 0 };
+
+	(void)state;
+	for (size_t w = 0; w < GPW_COUNT(widths); w++) {
+		for (gpw_buffer_cut(&block, 0); block.n < 140000; gpw_buffer_putc(&block, '\n'))
+			gpw_buffer_repeat(&block, ',', widths[w] - 1);
+		for (size_t i = 0; i < gpw_csv_scanner_count; i++) {
+			if (!gpw_csv_scanners[i].is_usable())
+				continue;
+			gpw_line_index_build(&index, &gpw_csv_scanners[i], gpw_buffer_span(&block),
+					     ',');
+			assert_in_range(index.count, widths[w] <= 65536, block.n / widths[w] - 1);
+			assert_index_holds(&index, gpw_buffer_span(&block));
+		}
+	}
+	gpw_line_index_free(&index);
+	gpw_buffer_free(&block);
 }
 
 static void written_text_reads_back_as_itself(void **state)
@@ -148,6 +236,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(splits_what_samplers_write),
 		cmocka_unit_test(vector_scan_equals_portable_scan_equals_libcsv),
+		cmocka_unit_test(an_index_has_each_whole_line_as_if_scanned_alone),
+		cmocka_unit_test(a_full_index_stops_at_a_line),
 		cmocka_unit_test(written_text_reads_back_as_itself),
 		cmocka_unit_test(delimiter_ignores_what_is_quoted),
 	};
