@@ -182,10 +182,15 @@ const struct gpw_unit *gpw_unit_find(struct gpw_span text, enum gpw_role role)
 
 static bool look_up_whole(struct gpw_span key, struct gpw_meaning *m)
 {
+	char text[KEY_BYTES];
+
+	/* strstr() is several times as fast as memmem() on so little text. */
+	memcpy(text, key.p, key.n);
+	text[key.n] = '\0';
 	for (size_t i = 0; key.n && i < GPW_COUNT(known); i++) {
 		const char *names = known[i].names;
 
-		for (const char *p = names; (p = memmem(p, strlen(p), key.p, key.n)); p++) {
+		for (const char *p = names; (p = strstr(p, text)); p++) {
 			if ((p > names && p[-1] != ' ') || (p[key.n] && p[key.n] != ' '))
 				continue;
 			m->role = known[i].role;
@@ -203,10 +208,10 @@ static bool look_up(struct gpw_span key, struct gpw_meaning *m)
 	if (look_up_whole(key, m))
 		return true;
 	for (size_t i = 0; i < GPW_COUNT(units); i++) {
-		struct gpw_meaning bare = *m;
-
 		if (!gpw_span_ends(key, units[i].name))
 			continue;
+
+		struct gpw_meaning bare = *m;
 
 		struct gpw_span stem = { key.p, key.n - strlen(units[i].name) };
 

@@ -367,6 +367,9 @@ int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct
 		forget(layout, GPW_ROLE_GPU);
 	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
 		deal(layout, log, role);
+	gpw_each (group, &layout->groups)
+		for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
+			group->roles |= (uint32_t)(group->column[role] != GPW_NO_COLUMN) << role;
 	if (by_header)
 		number_groups(layout, log, by_name);
 	layout->spare_power = find_spare_power(layout);

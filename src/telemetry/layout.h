@@ -13,7 +13,8 @@
 
 struct gpw_group {
 	size_t column[GPW_ROLE_COUNT];
-	char id[8]; /* from the header, where no column gives it; else "" */
+	uint32_t roles; /* a bit for each that has a column */
+	char id[8];	/* from the header, where no column gives it; else "" */
 };
 
 /* A zeroed layout is empty. */

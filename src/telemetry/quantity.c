@@ -72,15 +72,17 @@ static enum gpw_quantity read_number(struct gpw_log *log, struct gpw_span text, 
 	if (is_sentinel(*value, role, unit ? unit->exp10 : 0))
 		return GPW_QUANTITY_SENTINEL;
 	if (unit)
-		*value = gpw_decimal_double(&d, unit->exp10) * unit->factor;
+		*value =
+			(unit->exp10 ? gpw_decimal_double(&d, unit->exp10) : *value) * unit->factor;
 	if (d.doubtful && !mark)
 		return role == GPW_ROLE_POWER || role == GPW_ROLE_CAP ? settle_by_size(value)
 								      : GPW_QUANTITY_AMBIGUOUS;
 	return isfinite(*value) ? GPW_QUANTITY_NUMBER : GPW_QUANTITY_MISSING;
 }
 
-enum gpw_quantity gpw_quantity_read(struct gpw_log *log, struct gpw_span text, enum gpw_role role,
-				    const struct gpw_unit *unit, double *value)
+enum gpw_quantity gpw_quantity_read_fully(struct gpw_log *log, struct gpw_span text,
+					  enum gpw_role role, const struct gpw_unit *unit,
+					  double *value)
 {
 	enum gpw_quantity kind = text.n ? read_number(log, gpw_span_trim(text), role, unit, value)
 					: GPW_QUANTITY_MISSING;

@@ -21,29 +21,33 @@ const char *gpw_sample_status_name(enum gpw_sample_status status)
 }
 
 /* Ids repeat from row to row, and are copied only when they change. */
-static const char *hold(struct gpw_buffer *held, struct gpw_span text)
+static void replace(struct gpw_buffer *held, struct gpw_span text)
 {
-	if (!gpw_span_equal(text, gpw_buffer_span(held))) {
-		gpw_buffer_cut(held, 0);
-		if (gpw_span_is_digits(text))
-			gpw_buffer_add(held, text);
-		else
-			gpw_buffer_add_printable(held, gpw_csv_unguard(text));
-	}
+	gpw_buffer_cut(held, 0);
+	if (text.n == 1 ? gpw_is_digit(text.p[0]) : gpw_span_is_digits(text))
+		gpw_buffer_add(held, text);
+	else
+		gpw_buffer_add_printable(held, gpw_csv_unguard(text));
+}
+
+static inline const char *hold(struct gpw_buffer *held, struct gpw_span text)
+{
+	if (!gpw_span_equal(text, (struct gpw_span){ held->p, held->n }))
+		replace(held, text);
 	return gpw_buffer_text(held);
 }
 
-static struct gpw_span id_text(struct gpw_span cell)
+static inline struct gpw_span id_text(struct gpw_span cell)
 {
 	cell = gpw_span_trim(cell);
-	cell.n = gpw_is_known_id(cell) ? GPW_MIN(cell.n, MOST_ID_BYTES) : 0;
+	cell.n = cell.n && gpw_is_known_id(cell) ? GPW_MIN(cell.n, MOST_ID_BYTES) : 0;
 	return cell;
 }
 
 static struct gpw_span uuid_text(struct gpw_span cell)
 {
 	cell = id_text(cell);
-	cell.n = gpw_is_real_uuid(cell) ? cell.n : 0;
+	cell.n = cell.n && gpw_is_real_uuid(cell) ? cell.n : 0;
 	return cell;
 }
 
@@ -66,7 +70,8 @@ static bool name_device(struct gpw_log *log, const struct gpw_record *r)
 		gpw_put_int(&log->gpu, (int64_t)log->info->rows % cycle->value);
 		s->gpu = gpw_buffer_text(&log->gpu);
 	}
-	s->is_meter = r->is_meter || gpw_span_like(r->cell[GPW_ROLE_KIND], "meter");
+	s->is_meter = r->is_meter ||
+		      (r->cell[GPW_ROLE_KIND].n && gpw_span_like(r->cell[GPW_ROLE_KIND], "meter"));
 	return by_turn;
 }
 
@@ -86,7 +91,8 @@ static void name_origin(struct gpw_log *log, const struct gpw_record *r)
 	}
 }
 
-static double side_reading(struct gpw_log *log, const struct gpw_record *r, enum gpw_role role)
+static inline double side_reading(struct gpw_log *log, const struct gpw_record *r,
+				  enum gpw_role role)
 {
 	double value = NAN;
 
@@ -144,7 +150,7 @@ static int is_secondary(struct gpw_log *log, const struct gpw_record *r, struct 
 	if (device && isnan(s->power_cap_w))
 		s->power_cap_w = device->cap_w;
 	if ((device && (device->secondary || (device->second_die && !(s->power_w > 0)))) ||
-	    (gpw_parse_int64(r->cell[GPW_ROLE_XCP], &xcp) && xcp > 0) ||
+	    (r->cell[GPW_ROLE_XCP].n && gpw_parse_int64(r->cell[GPW_ROLE_XCP], &xcp) && xcp > 0) ||
 	    (isnan(s->power_w) && gpw_span_holds(power, "secondary die")))
 		return 1;
 	return log->request.aliases && log->uuid.n ? gpw_aliases_meet(log->request.aliases, s, err)

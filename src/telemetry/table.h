@@ -18,6 +18,7 @@ struct table {
 	struct gpw_line line;
 	struct gpw_row row;
 	struct gpw_record record;
+	uint32_t roles; /* of the group that last filled it */
 	size_t next_group, groups;
 	struct gpw_buffer date_and_time;
 

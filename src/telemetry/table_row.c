@@ -88,6 +88,27 @@ static void note_bad_times(struct gpw_log *log, struct table *t, const struct gp
 		GPW_QUOTE(cell_of(t, group, GPW_ROLE_TIME)));
 }
 
+/* Few of the roles have a column, and the others stay absent from one row to the next. */
+static void take_cells(struct table *t, const struct gpw_group *group, size_t whole)
+{
+	struct gpw_record *r = &t->record;
+
+	if (t->roles != group->roles) {
+		t->roles = group->roles;
+		memset(r->cell, 0, sizeof r->cell);
+		memset((void *)r->unit, 0, sizeof r->unit);
+	}
+	r->cell[GPW_ROLE_GPU] = (struct gpw_span){ 0 };
+	for (uint32_t roles = group->roles & ~0U << GPW_ROLE_HOST; roles; roles &= roles - 1) {
+		int role = __builtin_ctz(roles);
+		size_t column = group->column[role];
+
+		r->cell[role] =
+			column < whole ? gpw_row_cell(&t->row, column) : (struct gpw_span){ 0 };
+		r->unit[role] = t->layout.meanings.v[column].unit;
+	}
+}
+
 int gpw_table_emit_group(struct gpw_log *log, struct table *t, struct gpw_error *err)
 {
 	const struct gpw_group *group = &t->layout.groups.v[t->next_group];
@@ -98,13 +119,7 @@ int gpw_table_emit_group(struct gpw_log *log, struct table *t, struct gpw_error 
 		return -1;
 	if (group->column[GPW_ROLE_TIME] != GPW_NO_COLUMN && group->column[GPW_ROLE_TIME] >= whole)
 		r->stamp.when = GPW_WHEN_BAD;
-	for (enum gpw_role role = GPW_ROLE_HOST; role < GPW_ROLE_COUNT; role++) {
-		size_t column = group->column[role];
-
-		r->cell[role] =
-			column < whole ? gpw_row_cell(&t->row, column) : (struct gpw_span){ 0 };
-		r->unit[role] = unit_of(t, group, role);
-	}
+	take_cells(t, group, whole);
 	if (t->layout.spare_power < whole && !gpw_is_known_id(r->cell[GPW_ROLE_POWER]))
 		r->cell[GPW_ROLE_POWER] = gpw_row_cell(&t->row, t->layout.spare_power);
 	if (group->id[0])
