@@ -6,16 +6,20 @@
 #include <math.h>
 
 #define BISECTIONS 60
+/* The time per watt of a flatter segment could overflow. */
+#define LEAST_RISE_W 1e-100
 
 struct search {
 	const struct gpw_point *points;
-	size_t *open; /* the segments that still reach into (low_w, high_w] */
+	size_t *open; /* the segments that still have an end in (low_w, high_w) */
 	size_t open_count;
 	double low_w, high_w;
-	double below_ns; /* the time of the segments that lie wholly under that */
+
+	/* The other segments' time at or under any power in that range is a straight line. */
+	double at_low_ns, ns_per_w;
 };
 
-/* Each halving sheds the segments that it has decided, so all sixty cost little more than two. */
+/* Each halving sheds the segments that it has decided, so all sixty cost little more than three. */
 static double time_at_or_under(struct search *s, double watts)
 {
 	double partial_ns = 0;
@@ -28,7 +32,11 @@ static double time_at_or_under(struct search *s, double watts)
 		double length_ns = (double)(p[1].t_ns - p[0].t_ns);
 
 		if (high_w <= s->low_w) {
-			s->below_ns += length_ns;
+			s->at_low_ns += length_ns;
+		} else if (low_w <= s->low_w && high_w >= s->high_w &&
+			   high_w - low_w > LEAST_RISE_W) {
+			s->at_low_ns += length_ns * (s->low_w - low_w) / (high_w - low_w);
+			s->ns_per_w += length_ns / (high_w - low_w);
 		} else if (low_w <= s->high_w) {
 			s->open[kept++] = s->open[i];
 			if (watts >= high_w)
@@ -38,7 +46,7 @@ static double time_at_or_under(struct search *s, double watts)
 		}
 	}
 	s->open_count = kept;
-	return s->below_ns + partial_ns;
+	return s->at_low_ns + s->ns_per_w * (watts - s->low_w) + partial_ns;
 }
 
 bool gpw_series_percentile(const struct gpw_series *curve, double share, double *watts)
@@ -62,7 +70,12 @@ bool gpw_series_percentile(const struct gpw_series *curve, double share, double 
 	for (int i = 0; i < BISECTIONS; i++) {
 		double middle_w = s.low_w + (s.high_w - s.low_w) / 2;
 
-		*(time_at_or_under(&s, middle_w) >= wanted_ns ? &s.high_w : &s.low_w) = middle_w;
+		if (time_at_or_under(&s, middle_w) >= wanted_ns) {
+			s.high_w = middle_w;
+		} else {
+			s.at_low_ns += s.ns_per_w * (middle_w - s.low_w);
+			s.low_w = middle_w;
+		}
 	}
 	free(s.open);
 	*watts = s.high_w;

@@ -10,23 +10,32 @@
  */
 #define CALM_SHARE 0.04
 
-/* Interpolating between a GPU's samples would smooth away the very noise that is to be measured. */
-static double nearest_w(const struct gpw_series *s, int64_t t_ns)
+#define BATCH_TICKS 256
+
+/*
+ * The total at each of the ticks. It takes each GPU's nearest sample, since interpolating would
+ * smooth away the very noise that is to be measured.
+ */
+static void take_totals(const struct gpw_series *const *curves, size_t count,
+			const struct gpw_point *ticks, size_t tick_count, double *totals_w)
 {
-	size_t i = gpw_series_find(s, t_ns);
+	memset(totals_w, 0, tick_count * sizeof *totals_w);
+	for (size_t c = 0; c < count; c++) {
+		const struct gpw_series *s = curves[c];
+		size_t i = gpw_series_find(s, ticks[0].t_ns);
 
-	if (i == s->n || (i && t_ns - s->v[i - 1].t_ns < s->v[i].t_ns - t_ns))
-		i--;
-	return s->v[i].w;
-}
+		for (size_t k = 0; k < tick_count; k++) {
+			int64_t t_ns = ticks[k].t_ns;
 
-static double total_w(const struct gpw_series *const *curves, size_t count, int64_t t_ns)
-{
-	double sum_w = 0;
+			while (i < s->n && s->v[i].t_ns < t_ns)
+				i++;
 
-	for (size_t i = 0; i < count; i++)
-		sum_w += nearest_w(curves[i], t_ns);
-	return sum_w;
+			bool earlier =
+				i == s->n || (i && t_ns - s->v[i - 1].t_ns < s->v[i].t_ns - t_ns);
+
+			totals_w[k] += s->v[i - earlier].w;
+		}
+	}
 }
 
 /* The seconds for which the step's later sample counts in the integral, and its earlier one. */
@@ -56,14 +65,24 @@ double gpw_sampling_error_j(const struct gpw_series *const *curves, size_t count
 	if (grid.n < 3)
 		return NAN;
 
-	double previous_w = total_w(curves, count, grid.v[0].t_ns);
+	double totals_w[BATCH_TICKS];
+
+	take_totals(curves, count, grid.v, 1, totals_w);
+
+	double previous_w = totals_w[0];
 	double sum_w = previous_w;
 	double squared_steps = 0;
 	double squared_weights = 0;
 	double weight_s = 0;
 
-	for (const struct gpw_point *p = grid.v + 1; p < grid.v + grid.n; p++) {
-		double w = total_w(curves, count, p->t_ns);
+	for (size_t i = 1; i < grid.n; i++) {
+		const struct gpw_point *p = grid.v + i;
+		size_t in_batch = (i - 1) % BATCH_TICKS;
+
+		if (!in_batch)
+			take_totals(curves, count, p, GPW_MIN(grid.n - i, BATCH_TICKS), totals_w);
+
+		double w = totals_w[in_batch];
 		double earlier_s;
 		double later_s;
 
