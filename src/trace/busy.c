@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "trace/busy.h"
 
-#define BATCH_SPANS ((size_t)1 << 18)
+#define BATCH_SPANS ((size_t)1 << 15)
+/* Kernels come nearly in order of their starts. With more moves than this for each, qsort wins. */
+#define MOST_MOVES_EACH 16
 #define CURSOR_SPANS 128
 
 /* A place in one sorted run. */
@@ -20,15 +22,65 @@ static int by_device_and_start(const void *a, const void *b)
 				      : GPW_COMPARE(x->start_ns, y->start_ns);
 }
 
+static bool sort_by_device(struct gpw_busy *busy)
+{
+	if (!gpw_reserve(&busy->sorted, busy->batch.n) ||
+	    !gpw_reserve(&busy->places, busy->devices + 1))
+		return false;
+
+	uint32_t *places = memset(busy->places.v, 0, (busy->devices + 1) * sizeof *places);
+
+	gpw_each (span, &busy->batch)
+		places[span->device + 1]++;
+	for (size_t i = 0; i < busy->devices; i++)
+		places[i + 1] += places[i];
+	gpw_each (span, &busy->batch)
+		busy->sorted.v[places[span->device]++] = *span;
+	busy->sorted.n = busy->batch.n;
+	busy->batch.n = 0;
+	return true;
+}
+
+static void sort_by_start(struct gpw_busy *busy)
+{
+	struct gpw_busy_span *v = busy->sorted.v;
+	size_t moves = 0;
+
+	for (size_t i = 1; i < busy->sorted.n; i++) {
+		struct gpw_busy_span span = v[i];
+		size_t at = i;
+
+		for (; at && v[at - 1].start_ns > span.start_ns && v[at - 1].device == span.device;
+		     at--)
+			v[at] = v[at - 1];
+		v[at] = span;
+		moves += i - at;
+		if (moves > MOST_MOVES_EACH * busy->sorted.n) {
+			gpw_sort(&busy->sorted, by_device_and_start);
+			return;
+		}
+	}
+}
+
 static int write_run(struct gpw_busy *busy, struct gpw_error *err)
 {
 	if (!busy->batch.n)
 		return 0;
-	gpw_sort(&busy->batch, by_device_and_start);
-	gpw_each (span, &busy->batch)
-		if (gpw_spool_add(&busy->spool, span, sizeof *span, err) < 0)
-			return -1;
-	busy->batch.n = 0;
+	if (!sort_by_device(busy))
+		return gpw_fail_memory(err);
+	sort_by_start(busy);
+
+	struct gpw_busy_span *last = busy->sorted.v;
+
+	gpw_each (span, &busy->sorted) {
+		if (span->device == last->device && span->start_ns <= last->end_ns)
+			last->end_ns = GPW_MAX(last->end_ns, span->end_ns);
+		else
+			*++last = *span;
+	}
+	if (gpw_spool_add(&busy->spool, busy->sorted.v,
+			  (size_t)(last + 1 - busy->sorted.v) * sizeof *last, err) < 0)
+		return -1;
 	return gpw_append(&busy->run_ends, gpw_spool_size(&busy->spool)) ? 0 : gpw_fail_memory(err);
 }
 
@@ -36,6 +88,7 @@ int gpw_busy_add(struct gpw_busy *busy, struct gpw_busy_span span, struct gpw_er
 {
 	if (busy->batch.n == BATCH_SPANS && write_run(busy, err) < 0)
 		return -1;
+	busy->devices = GPW_MAX(busy->devices, span.device + 1);
 	return gpw_append(&busy->batch, span) ? 0 : gpw_fail_memory(err);
 }
 
@@ -125,6 +178,8 @@ int gpw_busy_total(struct gpw_busy *busy, int64_t *union_ns, struct gpw_error *e
 void gpw_busy_free(struct gpw_busy *busy)
 {
 	free(busy->batch.v);
+	free(busy->sorted.v);
+	free(busy->places.v);
 	free(busy->run_ends.v);
 	gpw_spool_free(&busy->spool);
 }

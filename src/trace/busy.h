@@ -16,7 +16,9 @@ struct gpw_busy_span {
 
 /* A zeroed set is empty. */
 struct gpw_busy {
-	GPW_ARRAY(struct gpw_busy_span) batch;
+	GPW_ARRAY(struct gpw_busy_span) batch, sorted;
+	GPW_ARRAY(uint32_t) places; /* for each device, while a batch is sorted */
+	size_t devices;
 	GPW_ARRAY(uint64_t) run_ends; /* offsets in the spool */
 	struct gpw_spool spool;
 };

@@ -5,62 +5,79 @@
 
 #include "base/number.h"
 
-#define MOST_KEYS_IN_PATH 3
-
-static bool keep(struct gpw_fields *f, struct gpw_span value)
-{
-	for (size_t i = 0; f->paths[i]; i++) {
-		if (strcmp(f->paths[i], gpw_buffer_text(&f->path)) == 0) {
-			gpw_buffer_set(&f->values[i], value);
-			return !f->values[i].failed;
-		}
-	}
-	return true;
-}
-
 static void begin(struct gpw_fields *f, const struct gpw_json_scanner *s, const char *const *paths)
 {
+	if (f->paths != paths)
+		for (f->count = 0; paths[f->count]; f->count++)
+			f->names[f->count] = gpw_span_of(paths[f->count]);
 	f->paths = paths;
 	f->source = s->in->name;
 	f->line = s->line;
 	f->offset = s->offset;
-	for (size_t i = 0; paths[i]; i++)
+	for (size_t i = 0; i < f->count; i++)
 		gpw_buffer_cut(&f->values[i], 0);
+}
+
+/* The fields still in question, a bit for each, and how much of their paths has been matched. */
+struct match {
+	unsigned fields;
+	size_t bytes;
+};
+
+static struct match follow(const struct gpw_fields *f, struct match parent, struct gpw_span key)
+{
+	struct match child = { 0, parent.bytes + key.n + 1 };
+
+	for (unsigned rest = parent.fields; rest; rest &= rest - 1) {
+		struct gpw_span name = gpw_span_from(f->names[__builtin_ctz(rest)], parent.bytes);
+
+		if ((name.n == key.n || (name.n > key.n && name.p[key.n] == '.')) &&
+		    gpw_span_equal((struct gpw_span){ name.p, key.n }, key))
+			child.fields |= rest & -rest;
+	}
+	return child;
+}
+
+/* Recurses no deeper than the longest path. */
+static int read_members(struct gpw_fields *f, struct gpw_json_scanner *s, struct match parent,
+			struct gpw_error *err)
+{
+	for (;;) {
+		if (gpw_json_next(s, err) < 0)
+			return -1;
+		if (s->token != GPW_JSON_KEY)
+			return 0;
+
+		struct match child = follow(f, parent, s->text);
+		size_t first = child.fields ? (size_t)__builtin_ctz(child.fields) : 0;
+		bool is_field = child.fields && f->names[first].n < child.bytes;
+
+		if (gpw_json_next(s, err) < 0)
+			return -1;
+		if (is_field && (s->token == GPW_JSON_STRING || s->token == GPW_JSON_NUMBER)) {
+			gpw_buffer_set(&f->values[first], s->text);
+			if (f->values[first].failed)
+				return gpw_fail_memory(err);
+		} else if (child.fields && !is_field && s->token == GPW_JSON_OBJECT) {
+			if (read_members(f, s, child, err) < 0)
+				return -1;
+		} else if (gpw_json_skip(s, err) < 0) {
+			return -1;
+		}
+	}
 }
 
 int gpw_fields_read(struct gpw_fields *f, struct gpw_json_scanner *s, const char *const *paths,
 		    struct gpw_error *err)
 {
-	size_t prefix_bytes[MOST_KEYS_IN_PATH] = { 0 };
-	size_t top = s->depth;
-
 	begin(f, s, paths);
-	while (s->depth >= top) {
-		size_t level = s->depth - top;
-
-		if (gpw_json_next(s, err) < 0)
-			return -1;
-		if (s->token == GPW_JSON_KEY) {
-			gpw_buffer_cut(&f->path, prefix_bytes[level]);
-			gpw_buffer_add(&f->path, s->text);
-		} else if (s->token == GPW_JSON_OBJECT && level + 1 < MOST_KEYS_IN_PATH) {
-			gpw_buffer_putc(&f->path, '.');
-			prefix_bytes[level + 1] = f->path.n;
-		} else if (s->token == GPW_JSON_STRING || s->token == GPW_JSON_NUMBER) {
-			if (!keep(f, s->text))
-				return gpw_fail_memory(err);
-		} else if (gpw_json_skip(s, err) < 0) {
-			return -1;
-		}
-	}
-	return f->path.failed ? gpw_fail_memory(err) : 0;
+	return read_members(f, s, (struct match){ (1U << f->count) - 1, 0 }, err);
 }
 
 void gpw_fields_free(struct gpw_fields *f)
 {
 	for (size_t i = 0; i < GPW_MOST_FIELDS; i++)
 		gpw_buffer_free(&f->values[i]);
-	gpw_buffer_free(&f->path);
 }
 
 int gpw_fail_field(const struct gpw_fields *f, size_t which, struct gpw_error *err)

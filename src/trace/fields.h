@@ -10,13 +10,17 @@
 /* A zeroed set is ready for use, and may be used again. */
 struct gpw_fields {
 	const char *const *paths;
+	size_t count;
+	struct gpw_span names[GPW_MOST_FIELDS]; /* the paths, with their lengths */
 	struct gpw_buffer values[GPW_MOST_FIELDS];
-	struct gpw_buffer path;
 	const char *source;
 	uint64_t line, offset; /* where the object starts */
 };
 
-/* Reads the object that the scanner's token opens. `paths` are keys joined by dots, then NULL. */
+/*
+ * Reads the object that the scanner's token opens. `paths` is a constant list, ended by NULL, of
+ * keys joined by dots. None may be the parent of another.
+ */
 GPW_MUST_USE int gpw_fields_read(struct gpw_fields *f, struct gpw_json_scanner *s,
 				 const char *const *paths, struct gpw_error *err);
 void gpw_fields_free(struct gpw_fields *f);

@@ -235,26 +235,29 @@ static void work_out(struct gpw_gpus *gpus, const struct gpw_trace_file *file,
 	enlist_agents(gpus, &file->agents, kernel->host);
 }
 
-/* All that the answer depends on. */
-static void make_key(struct gpw_buffer *key, const struct gpw_trace_event *event)
+/* All that the answer depends on. Mostly that is the agent alone, which is then its own key. */
+static struct gpw_span make_key(struct gpw_buffer *key, const struct gpw_trace_event *event)
 {
 	int64_t pci = event->device ? event->device->pci : GPW_PCI_UNKNOWN;
 
-	gpw_buffer_set(key, (struct gpw_span){ (const char *)&pci, sizeof pci });
+	if (pci == GPW_PCI_UNKNOWN && !event->gpu.n && !event->host.n && event->agent.n &&
+	    event->agent.p[0])
+		return event->agent;
+	gpw_buffer_set(key, (struct gpw_span){ "", 1 });
+	gpw_buffer_add(key, (struct gpw_span){ (const char *)&pci, sizeof pci });
 	gpw_buffer_add(key, event->agent);
 	gpw_buffer_putc(key, '\0');
 	gpw_buffer_add(key, event->gpu);
 	gpw_buffer_putc(key, '\0');
 	gpw_buffer_add(key, event->host);
+	return gpw_buffer_span(key);
 }
 
 int gpw_gpus_place(struct gpw_gpus *gpus, const struct gpw_trace_file *file,
 		   const struct gpw_trace_event *event, struct gpw_kernel *kernel,
 		   struct gpw_error *err)
 {
-	make_key(&gpus->key, event);
-
-	size_t number = gpw_names_add(&gpus->keys, gpw_buffer_span(&gpus->key));
+	size_t number = gpw_names_add(&gpus->keys, make_key(&gpus->key, event));
 
 	if (gpus->key.failed || number == GPW_NO_NAME)
 		return gpw_fail_memory(err);

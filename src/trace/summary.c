@@ -41,30 +41,41 @@ static int add_by_name(struct gpw_summary *s, const struct gpw_kernel *kernel,
 	return 0;
 }
 
-static void name_device(struct gpw_buffer *name, const struct gpw_kernel *kernel)
+static bool add_device(struct gpw_summary *s, const struct gpw_kernel *kernel)
 {
-	gpw_buffer_cut(name, 0);
-	gpw_buffer_puts(name, *kernel->gpu ? "GPU " : *kernel->agent ? "agent " : "unknown GPUs");
-	gpw_buffer_puts(name, *kernel->gpu ? kernel->gpu : kernel->agent);
-	if (*kernel->host) {
-		gpw_buffer_puts(name, " on ");
-		gpw_buffer_puts(name, kernel->host);
-	}
+	struct gpw_device_stats device = {
+		.name = gpw_pool_printf(&s->pool, "%s%s%s%s",
+					*kernel->gpu	 ? "GPU "
+					: *kernel->agent ? "agent "
+							 : "unknown GPUs",
+					*kernel->gpu ? kernel->gpu : kernel->agent,
+					*kernel->host ? " on " : "", kernel->host),
+	};
+
+	return !s->pool.failed && gpw_append(&s->devices, device);
+}
+
+/* All that the device's name is made of. */
+static void make_key(struct gpw_buffer *key, const struct gpw_kernel *kernel)
+{
+	gpw_buffer_set(key, gpw_span_of(*kernel->gpu ? kernel->gpu : kernel->agent));
+	gpw_buffer_putc(key, *kernel->gpu ? '\0' : '\n');
+	if (*kernel->host)
+		gpw_buffer_puts(key, kernel->host);
 }
 
 static int add_by_device(struct gpw_summary *s, const struct gpw_kernel *kernel,
 			 struct gpw_error *err)
 {
-	name_device(&s->device_name, kernel);
+	make_key(&s->key, kernel);
 
-	size_t number = gpw_names_add(&s->device_names, gpw_buffer_span(&s->device_name));
+	size_t number = gpw_names_add(&s->device_keys, gpw_buffer_span(&s->key));
 
 	if (number == GPW_MAX_DEVICES)
 		return gpw_trace_fail_many_devices(kernel->source, err);
-	if (s->device_name.failed || number == GPW_NO_NAME ||
-	    (number == s->devices.n && !gpw_push(&s->devices)))
+	if (s->key.failed || number == GPW_NO_NAME ||
+	    (number == s->devices.n && !add_device(s, kernel)))
 		return gpw_fail_memory(err);
-	s->devices.v[number].name = gpw_names_text(&s->device_names, number);
 	s->devices.v[number].calls++;
 	s->devices.v[number].sum_ns += kernel->end_ns - kernel->start_ns;
 	return gpw_busy_add(
@@ -122,7 +133,8 @@ void gpw_summary_free(struct gpw_summary *summary)
 	free(summary->kernels.v);
 	free(summary->devices.v);
 	gpw_names_free(&summary->kernel_names);
-	gpw_names_free(&summary->device_names);
-	gpw_buffer_free(&summary->device_name);
+	gpw_names_free(&summary->device_keys);
+	gpw_buffer_free(&summary->key);
+	gpw_pool_free(&summary->pool);
 	gpw_busy_free(&summary->busy);
 }

@@ -6,6 +6,7 @@
 #include <gpw/kernels.h>
 
 #include "base/names.h"
+#include "base/pool.h"
 #include "trace/busy.h"
 
 struct gpw_kernel_stats {
@@ -25,8 +26,9 @@ struct gpw_summary {
 	GPW_ARRAY(struct gpw_device_stats) devices;
 	int64_t total_ns;
 
-	struct gpw_names kernel_names, device_names;
-	struct gpw_buffer device_name;
+	struct gpw_names kernel_names, device_keys;
+	struct gpw_buffer key;
+	struct gpw_pool pool;
 	struct gpw_busy busy;
 };
 

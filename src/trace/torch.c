@@ -12,6 +12,8 @@
 /* A file without a base has microseconds since 1970. Anything before 2001 is something else. */
 #define MODERN_NS (GPW_NS_PER_S * GPW_NS_PER_S)
 
+#define BLOCK_BYTES ((size_t)64 << 10)
+
 enum field {
 	NAME,
 	DEVICE,
@@ -42,9 +44,10 @@ struct state {
 	struct gpw_fields fields;
 	struct gpw_spool spool;
 	struct gpw_buffer host;
-	GPW_ARRAY(char) texts;
 	int64_t base_ns;
-	uint64_t offset; /* in the spool */
+	uint64_t offset;       /* in the spool, of the next record */
+	GPW_ARRAY(char) block; /* read back from the spool */
+	uint64_t block_offset;
 	bool is_read;
 };
 
@@ -134,24 +137,39 @@ static int read_file(struct state *s, struct gpw_input *in, struct gpw_error *er
 	return gpw_json_expect_end(&s->scanner, err);
 }
 
-static int take(struct state *s, void *into, size_t n, struct gpw_error *err)
+/* The spool's next n bytes, which last until the next call; NULL on failure. */
+static const char *take(struct state *s, size_t n, struct gpw_error *err)
 {
+	if (s->offset + n > s->block_offset + s->block.n) {
+		s->block_offset = s->offset;
+		s->block.n = (size_t)GPW_MIN(GPW_MAX(n, BLOCK_BYTES),
+					     gpw_spool_size(&s->spool) - s->offset);
+		if ((gpw_reserve(&s->block, s->block.n)
+			     ? gpw_spool_read(&s->spool, s->offset, s->block.v, s->block.n, err)
+			     : gpw_fail_memory(err)) < 0)
+			return NULL;
+	}
 	s->offset += n;
-	return gpw_spool_read(&s->spool, s->offset - n, into, n, err);
+	return s->block.v + (s->offset - n - s->block_offset);
 }
 
-static int take_texts(struct state *s, const struct record *r, struct gpw_span texts[TEXTS],
-		      struct gpw_error *err)
+static int take_record(struct state *s, struct record *r, struct gpw_span texts[TEXTS],
+		       struct gpw_error *err)
 {
+	const char *bytes = take(s, sizeof *r, err);
 	size_t total = 0;
 
+	if (!bytes)
+		return -1;
+	memcpy(r, bytes, sizeof *r);
 	for (size_t i = 0; i < TEXTS; i++)
 		total += r->text_bytes[i];
-	if (!gpw_reserve(&s->texts, total + 1))
-		return gpw_fail_memory(err);
-	for (size_t i = 0, at = 0; i < TEXTS; at += r->text_bytes[i++])
-		texts[i] = (struct gpw_span){ s->texts.v + at, r->text_bytes[i] };
-	return take(s, s->texts.v, total, err);
+	bytes = take(s, total, err);
+	if (!bytes)
+		return -1;
+	for (size_t i = 0; i < TEXTS; bytes += r->text_bytes[i++])
+		texts[i] = (struct gpw_span){ bytes, r->text_bytes[i] };
+	return 0;
 }
 
 /* A lost event has a start of 0, which the base must not hide. */
@@ -183,7 +201,7 @@ static int next_event(struct gpw_trace_file *file, struct gpw_trace_event *event
 		return -1;
 	if (s->offset == gpw_spool_size(&s->spool))
 		return 0;
-	if (take(s, &r, sizeof r, err) < 0 || take_texts(s, &r, texts, err) < 0)
+	if (take_record(s, &r, texts, err) < 0)
 		return -1;
 	event->name = texts[NAME];
 	event->is_range = r.is_range;
@@ -206,7 +224,7 @@ static void close_torch(struct gpw_trace_file *file)
 	gpw_fields_free(&s->fields);
 	gpw_spool_free(&s->spool);
 	gpw_buffer_free(&s->host);
-	free(s->texts.v);
+	free(s->block.v);
 }
 
 static bool claims(struct gpw_span head)
