@@ -25,17 +25,21 @@ GPW_MUST_USE int gpw_analysis_open(struct gpw_analysis **out, const char *const 
 				   size_t count, const struct gpw_options *options,
 				   struct gpw_error *err);
 
-/* 1: *result, the next window's, is valid until the next call. 0: no more. -1: see err. */
+/*
+ * 1: *result, the next window's, is valid until the next call. 0: no more, which the first call
+ * never returns. -1: see err, and only close.
+ */
 GPW_MUST_USE int gpw_analysis_next(struct gpw_analysis *analysis, const struct gpw_result **result,
 				   struct gpw_error *err);
 void gpw_analysis_close(struct gpw_analysis *analysis);
 
+/* True if no finding is an error. A warning may still put the total in doubt; see gpw(7). */
 bool gpw_result_valid(const struct gpw_result *result);
 
-/* A metric by its key, unrounded. NAN if the result is invalid or has no such metric. */
+/* A metric by its key in gpw-result(5), unrounded. NAN if the result is invalid or lacks it. */
 double gpw_result_metric(const struct gpw_result *result, const char *key);
 
-/* NULL past the last. */
+/* Valid as long as the result. NULL past the last. */
 const struct gpw_finding *gpw_result_finding(const struct gpw_result *result, size_t index);
 
 /* The whole result as one line of JSON, for free(). NULL when memory runs out. */

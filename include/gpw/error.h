@@ -11,8 +11,9 @@
 #define GPW_MUST_USE
 #endif
 
+/* Later releases may add values at the end. */
 enum gpw_status {
-	GPW_OK,
+	GPW_OK,		 /* only in a zeroed struct gpw_error */
 	GPW_E_USAGE,	 /* an option is wrong, or one that is needed is absent */
 	GPW_E_MISSING,	 /* no such file */
 	GPW_E_IO,	 /* the system refused a read or a write */
@@ -23,12 +24,15 @@ enum gpw_status {
 	GPW_E_MEMORY,
 };
 
-/* Filled by a call that returns -1. It owns no memory. */
+/*
+ * Filled by a call that returns -1; after any other outcome it means nothing. It owns no memory,
+ * and is the one struct that callers allocate, so it never grows. Longer text is cut.
+ */
 struct gpw_error {
 	enum gpw_status status;
 	uint64_t line;	   /* from 1; 0 when no line is at fault */
 	char source[1024]; /* the file, or "" */
-	char text[1024];   /* "what is wrong; what to do" */
+	char text[1024];   /* "what is wrong; what to do", for a person: the wording may change */
 };
 
 #endif

@@ -34,7 +34,8 @@ struct gpw_kernels;
 
 /*
  * A path is a file, a folder, or "-" for standard input. The options that count are clock,
- * clock-offset-ns, gpu-map and identity. Paths and options must outlive *out.
+ * clock-offset-ns, gpu-map and identity. A bad file may not show before gpw_kernels_next().
+ * Paths and options must outlive *out.
  */
 GPW_MUST_USE int gpw_kernels_open(struct gpw_kernels **out, const char *const *paths, size_t count,
 				  const struct gpw_options *options, struct gpw_error *err);
@@ -47,7 +48,7 @@ GPW_MUST_USE int gpw_kernels_open(struct gpw_kernels **out, const char *const *p
 GPW_MUST_USE int gpw_kernels_next(struct gpw_kernels *kernels, const struct gpw_kernel **kernel,
 				  struct gpw_error *err);
 
-/* The findings so far, complete after the clean end; NULL past the last. */
+/* A finding so far, valid until the next kernel; NULL past the last. All are there at the end. */
 const struct gpw_finding *gpw_kernels_finding(const struct gpw_kernels *kernels, size_t index);
 
 void gpw_kernels_close(struct gpw_kernels *kernels);

@@ -15,7 +15,11 @@ struct gpw_options;
 struct gpw_options *gpw_options_new(void);
 void gpw_options_free(struct gpw_options *options);
 
-/* Does what --NAME=VALUE does; value is NULL for an option without one. Both are copied. */
+/*
+ * Does what --NAME=VALUE does; value is NULL for an option without one, and is copied. A file, time
+ * or zone that it names is checked only when it is used. Set nothing while a handle has the
+ * options.
+ */
 GPW_MUST_USE int gpw_options_set(struct gpw_options *options, const char *name, const char *value,
 				 struct gpw_error *err);
 

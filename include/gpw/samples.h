@@ -13,6 +13,7 @@
 extern "C" {
 #endif
 
+/* The statuses of gpw-samples(5). Later releases may add values at the end, for unusable rows. */
 enum gpw_sample_status {
 	GPW_SAMPLE_OK,
 	GPW_SAMPLE_MISSING,
@@ -25,13 +26,15 @@ enum gpw_sample_status {
 	GPW_SAMPLE_READ_ERROR,
 };
 
-/* Lent by the library, which may add members at the end. Absent text is ""; an absent number NAN.
+/*
+ * A row of gpw-samples(5), lent by the library, which may add members at the end. Absent text is
+ * "", and an absent number NAN.
  */
 struct gpw_sample {
 	enum gpw_sample_status status;
 	bool has_time;
 	bool is_meter;
-	int64_t time_ns; /* since 1970 */
+	int64_t time_ns; /* since 1970; only if has_time */
 	const char *host;
 	const char *gpu;
 	const char *uuid;
@@ -49,15 +52,22 @@ struct gpw_sample {
 
 struct gpw_samples;
 
-/* Several paths are several hosts; "-" is standard input. Paths and options must outlive *out. */
+/*
+ * Several paths are several hosts; "-" is standard input. A bad file may not show before
+ * gpw_samples_next(). Paths and options must outlive *out.
+ */
 GPW_MUST_USE int gpw_samples_open(struct gpw_samples **out, const char *const *paths, size_t count,
 				  const struct gpw_options *options, struct gpw_error *err);
 
-/* 1: *sample is valid until the next call. 0: the clean end. -1: see err, and only close. */
+/*
+ * 1: *sample is valid until the next call. 0: the clean end. -1: see err, and only close.
+ * Samples come in the log's order. One of status GPW_SAMPLE_READ_ERROR says that the smi-parse
+ * which wrote this input failed, so the clean end after it is not that of the raw log.
+ */
 GPW_MUST_USE int gpw_samples_next(struct gpw_samples *samples, const struct gpw_sample **sample,
 				  struct gpw_error *err);
 
-/* The findings about the files read to their end so far; NULL past the last. */
+/* A finding about the files read to their end, valid until the next sample; NULL past the last. */
 const struct gpw_finding *gpw_samples_finding(const struct gpw_samples *samples, size_t index);
 
 void gpw_samples_close(struct gpw_samples *samples);
