@@ -12,6 +12,44 @@ test_every_finding_code_is_explained() {
 	done <codes
 }
 
+test_the_warnings_that_put_a_total_in_doubt_are_starred() {
+	sed -n 's/^\tX(\([a-z_]*\), [A-Z]*, true,.*/\1/p' "$ROOT"/src/base/codes*.h | sort >doubts
+	has doubts frozen_readings
+	same "$(sed -n 's/^\.It .. \([a-z_]*\) No \*$/\1/p' "$ROOT"/man/* | sort)" "$(cat doubts)"
+}
+
+# described PAGE: the page names every word on standard input.
+described() {
+	local word count=0
+	while read -r word; do
+		has "$ROOT/man/$1" "^\.(It )?(Li|Ic) (.* )?$word( |$)"
+		count=$((count + 1))
+	done
+	[ "$count" -gt 5 ]
+}
+
+test_every_column_and_key_is_described() {
+	smi-parse "$DATA/demo/gpu_metrics.csv" | sed -n '1s/,/\n/gp' | described gpw-samples.5
+	trace-normalize "$DATA/demo/kernel_trace.csv" | sed -n '1s/,/\n/gp' |
+		described gpw-kernels.5
+	trace-normalize --summary "$DATA/demo/kernel_trace.csv" | sed -n '1s/,/\n/gp' |
+		described gpw-kernels.5
+	power-window --curve --sha256 "$DATA/demo" | jq -r '[paths[] | strings] | unique[]' |
+		grep -v '^[0-9]' | described gpw-result.5
+}
+
+test_every_option_in_the_manual_is_a_tools() {
+	local tool option
+	for tool in "$ROOT"/tools/*.c; do
+		"$(basename "$tool" .c)" --help
+	done >help
+	grep -h '^\.It Fl' "$ROOT"/man/* | grep -oE 'Fl -[a-z0-9-]+' | cut -c 4- | sort -u >listed
+	has listed '^-max-gap$'
+	while read -r option; do
+		has help "^  (-., |    )-$option( |$)"
+	done <listed
+}
+
 test_every_option_is_in_the_manual() {
 	local tool option
 	for tool in "$ROOT"/tools/*.c; do
@@ -47,6 +85,13 @@ test_the_demos_energy_is_the_trapezoid_sum() {
 	cd "$OLDPWD"
 	near .metrics.total_gpu_energy_j "$(cat want)"
 	json '.boundary_degenerate_rows | add' 8
+}
+
+test_every_public_function_is_in_the_librarys_page() {
+	grep -ohE '\bgpw_[a-z_]+\(' "$ROOT"/include/gpw/* | tr -d '(' | sort -u >declared
+	has declared gpw_version
+	sed -n 's/^\.Fn \(gpw_[a-z_]*\) .*[^ ,.]$/\1/p' "$ROOT/man/libgpw.3" | sort -u >listed
+	same "$(cat listed)" "$(cat declared)"
 }
 
 test_the_librarys_example_compiles_against_the_public_headers() {
