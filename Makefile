@@ -1,8 +1,14 @@
 VERSION = 1.0.0
 
-prefix ?= /usr/local
-bindir ?= $(prefix)/bin
-mandir ?= $(prefix)/share/man
+prefix ?= $(or $(PREFIX),/usr/local)
+exec_prefix ?= $(prefix)
+bindir ?= $(exec_prefix)/bin
+libdir ?= $(exec_prefix)/lib
+includedir ?= $(prefix)/include
+datarootdir ?= $(prefix)/share
+mandir ?= $(datarootdir)/man
+pkgconfigdir ?= $(libdir)/pkgconfig
+completiondir ?= $(datarootdir)/bash-completion/completions
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
@@ -33,7 +39,7 @@ LIBRARY = $(BUILD)/libgpw.a
 TOOLS = $(patsubst tools/%.c,$(BUILD)/bin/%,$(TOOL_SOURCES))
 UNITS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 
-.PHONY: all setup demo check check-slurm check-browser bench install uninstall lint format clean
+.PHONY: all setup demo check check-slurm check-browser bench lint format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -49,6 +55,9 @@ $(BUILD)/obj/%.o: %.c Makefile | $(AFTER_SETUP)
 
 # The assembler embeds these, and the compiler's list of dependencies does not know of them.
 $(call objects,src/report/html_assets.c): $(wildcard src/report/assets/*)
+
+# So the library links into a PIE or a shared object, and adds nothing to what that exports.
+$(call objects,$(LIB_SOURCES)): override CFLAGS += -fPIC -fvisibility=hidden
 
 $(LIBRARY): $(call objects,$(LIB_SOURCES))
 	$(Q)rm -f $@
@@ -91,21 +100,9 @@ bench: all
 	@tools/setup.sh bench
 	@for script in tests/bench/*.sh; do $(WITH_TOOLS) $$script || exit; done
 
-PAGES = $(notdir $(wildcard man/*.[157]))
-installed_page = "$(DESTDIR)$(mandir)/man$(subst .,,$(suffix $(1)))/$(1)"
-
-install: all
-	install -d "$(DESTDIR)$(bindir)"
-	install -m 755 $(TOOLS) "$(DESTDIR)$(bindir)"
-	install -m 755 tools/gpw-slurm.sh "$(DESTDIR)$(bindir)/gpw-slurm"
-	$(Q)$(foreach page,$(PAGES),install -D -m 644 man/$(page) $(call installed_page,$(page)) &&) :
-
-uninstall:
-	rm -f $(foreach tool,$(notdir $(TOOLS)) gpw-slurm,"$(DESTDIR)$(bindir)/$(tool)")
-	$(Q)rm -f $(foreach page,$(PAGES),$(call installed_page,$(page)))
-
 C_FILES = $(shell find include src tools tests -name '*.[ch]' | sort)
-SCRIPTS = .ci/run $(wildcard tests/standins/*) $(shell find tools tests -name '*.sh' | sort)
+SCRIPTS = .ci/run tools/completion.bash $(wildcard tests/standins/*) \
+	  $(shell find tools tests -name '*.sh' | sort)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
@@ -127,6 +124,8 @@ format:
 
 clean:
 	rm -rf build
+
+include tools/package/rules.mk
 
 # Kinds of test that need a build of their own keep its rules beside them.
 include $(wildcard tests/*/rules.mk)

@@ -1,21 +1,28 @@
 #!/bin/sh
 # Installs the packages that the build and "make check" need and that are missing.
-# With the argument lint, bench, fuzz, slurm or browser, also those of the make target for that.
+# With an argument, also those of the make target for that. --libraries only lists the libraries.
 set -eu
 
-packages='gcc make libc6-dev libcsv-dev libcjson-dev libgsl-dev libcmocka-dev zlib1g-dev
-libzstd-dev libsqlite3-dev libarchive-dev nettle-dev sqlite3 jq gzip zstd zip tzdata'
-linters='clang-format clang-tidy cppcheck shellcheck mandoc'
+libraries='libc6-dev libcsv-dev libcjson-dev libgsl-dev libcmocka-dev zlib1g-dev libzstd-dev
+libsqlite3-dev libarchive-dev nettle-dev'
+packages="gcc make $libraries sqlite3 jq gzip zstd zip tzdata"
 
 case "$*" in
 '') ;;
-lint) packages="$packages $linters" ;;
+lint) packages="$packages clang-format clang-tidy cppcheck shellcheck mandoc" ;;
 bench) packages="$packages time hyperfine" ;;
 fuzz) packages="$packages clang libclang-rt-dev" ;;
 slurm) packages="$packages slurm-wlm munge" ;;
 browser) packages="$packages chromium" ;;
+deb) packages="$packages dpkg-dev" ;;
+install) packages="$packages dpkg-dev g++ pkgconf" ;;
+aarch64) packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user" ;;
+--libraries)
+	echo "$libraries"
+	exit
+	;;
 *)
-	echo "usage: $0 [lint|bench|fuzz|slurm|browser]" >&2
+	echo "usage: $0 [lint|bench|fuzz|slurm|browser|deb|install|aarch64|--libraries]" >&2
 	exit 2
 	;;
 esac

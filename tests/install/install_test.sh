@@ -1,0 +1,192 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-3.0-or-later
+# What "make install", "make dist" and "make deb" deliver, used away from the checkout.
+# shellcheck source=tests/cli/lib.sh
+. "$(dirname "$0")/../cli/lib.sh"
+# shellcheck source=tools/package/lib.sh
+. "$ROOT/tools/package/lib.sh"
+
+read -ra cc <<<"${CC:-cc}"
+version=$(sed -n 's/^VERSION = //p' "$ROOT/Makefile")
+
+# make_in DIR ARGUMENT...
+make_in() {
+	run 0 "${MAKE:-make}" -s --no-print-directory -C "$@"
+}
+
+# Two GPUs at 300 and 500 W for 40 s are 32,000 J, which is 4 J for each of 8,000 tokens.
+write_run() {
+	echo timestamp,gpu,socket_power >gpu_metrics.csv
+	for second in {1790000000..1790000050}; do
+		printf '%d,0,300\n%d,1,500\n' "$second" "$second"
+	done >>gpu_metrics.csv
+	echo '{"benchmark_start_time_unix": 1790000005, "benchmark_end_time_unix": 1790000045,
+		"duration": 40, "completed": 10, "total_input_tokens": 1000,
+		"total_output_tokens": 8000}' >result.json
+	printf 'kernel_name,start_ns,end_ns\ngemm,100,400\ngemm,500,600\n' >kernels.csv
+}
+
+# run_main_job BINDIR: with nothing else on PATH, so no tool of another install can stand in.
+run_main_job() {
+	local alone=(env -i "PATH=$1") source name
+	write_run
+	run 0 "${alone[@]}" /bin/sh -c \
+		'smi-parse gpu_metrics.csv | power-window --bench-result result.json'
+	json '[.power_valid, .metrics.total_gpu_energy_j, .metrics.joules_per_output_token]' \
+		'[true,32000,4]'
+	mv out window.json
+	run 0 "${alone[@]}" power-audit gpu_metrics.csv --bench-result result.json --tz Asia/Seoul
+	has out '^VALID.* 32000'
+	run 0 "${alone[@]}" power-report --format html window.json
+	has out '<style>'
+	run 0 "${alone[@]}" trace-normalize --summary kernels.csv
+	has out '^gemm,2,400,200,'
+	for source in "$ROOT"/tools/*.c; do
+		name=$(basename "$source" .c)
+		run 0 "${alone[@]}" "$name" --version
+		same "$(cat out)" "$name (gpw) $version"
+	done
+	run 0 "$1/gpw-slurm" --help
+}
+
+# Sets flags from the one gpw.pc under DIR. A second argument is the DESTDIR that it lies in.
+find_flags() {
+	local folder text
+	folder=$(dirname "$(find "$1" -name gpw.pc)")
+	text=$(PKG_CONFIG_LIBDIR=$folder PKG_CONFIG_PATH='' PKG_CONFIG_SYSROOT_DIR=${2:-} \
+		pkg-config --cflags --libs gpw)
+	# shellcheck disable=SC2162 # pkg-config escapes spaces
+	read -a flags <<<"$text"
+}
+
+# run_example DIR [DESTDIR]: builds the program in the libgpw(3) under DIR, with that gpw.pc alone.
+run_example() {
+	gzip -cdf "$(find "$1" -name 'libgpw.3*')" |
+		sed -n '/^#include <gpw/,/^\.Ed/{/^\.Ed/d;s/\\e/\\/g;p}' >example.c
+	find_flags "$@"
+	run 0 "${cc[@]}" -std=c11 -Wall -Wextra -Werror -fPIE -pie -o example example.c \
+		-Wl,--trace "${flags[@]}"
+	grep -qF "$1" <(grep 'libgpw\.a' out) || fail "another libgpw.a was linked: $(cat out)"
+	write_run
+	run 0 ./example gpu_metrics.csv result.json
+	same "$(cat out)" '32000.0 J'
+	run 1 ./example absent.csv result.json
+	has err '^absent.csv.*telemetry_file_missing'
+}
+
+test_a_staged_install_is_whole_and_uninstall_leaves_nothing() {
+	local stage="$PWD/a stage" page tool
+	local usr=$stage/usr/local
+	mkdir -p "$usr/bin"
+	chmod 775 "$usr/bin"
+	(umask 077 && make_in "$ROOT" install DESTDIR="$stage" prefix=/usr/local)
+	same "$(stat -c %a "$usr/bin")" 775
+	same "$(find "$usr"/* ! -perm -444)" ''
+	lacks "$usr/lib/pkgconfig/gpw.pc" stage
+	for page in "$ROOT"/man/*; do
+		cmp "$page" "$usr/share/man/man${page##*.}/${page##*/}"
+	done
+	for tool in "$usr"/bin/*; do
+		[ -s "$usr/share/man/man1/${tool##*/}.1" ]
+		# shellcheck disable=SC2016
+		run 0 bash -c '. "$1/$2" && complete -p "$2"' - \
+			"$usr/share/bash-completion/completions" "${tool##*/}"
+	done
+	run_main_job "$usr/bin"
+
+	touch "$usr/bin/bystander"
+	make_in "$ROOT" uninstall DESTDIR="$stage" prefix=/usr/local
+	same "$(find "$stage" ! -type d -o -name '*gpw*' | sed 's|.*/||')" bystander
+	make_in "$ROOT" uninstall DESTDIR="$stage" prefix=/usr/local
+}
+
+test_each_folder_can_be_moved() {
+	local folders=(DESTDIR="$PWD/stage" prefix=/unused bindir=/b libdir=/l includedir=/i
+		mandir=/m pkgconfigdir=/p completiondir=/c)
+	make_in "$ROOT" install "${folders[@]}"
+	same "$(cd stage && echo *)" 'b c i l m p'
+	run_example "$PWD/stage" "$PWD/stage"
+	make_in "$ROOT" uninstall "${folders[@]}"
+	same "$(find stage ! -type d)" ''
+}
+
+test_the_library_keeps_to_its_prefix_and_links_anywhere() {
+	local prefix="$PWD/a prefix" header
+	make_in "$ROOT" install-library prefix="$prefix"
+	run_example "$prefix"
+	nm -gP --defined-only "$prefix/lib/libgpw.a" | awk 'NF > 1 { print $1 }' >symbols
+	has symbols '^gpw_analysis_open$'
+	same "$(grep -v '^gpw_' symbols || true)" ''
+
+	for header in "$prefix"/include/gpw/*; do
+		echo "#include <gpw/${header##*/}>" | tee -a all.cc >alone.c
+		run 0 "${cc[@]}" -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only \
+			-I"$prefix/include" alone.c
+		run 0 "${CXX:-g++}" -x c++ -std=c++11 -Wall -Wextra -Wpedantic -Werror \
+			-fsyntax-only -I"$prefix/include" alone.c
+	done
+	# A C++ shared object that uses every function shows that each is there, with C linkage.
+	grep -ohE '\bgpw_[a-z_]+\(' "$prefix"/include/gpw/* | sort -u |
+		sed 's/\(.*\)(/auto use_\1 = \1;/' >>all.cc
+	has all.cc use_gpw_kernels_next
+	run 0 "${CXX:-g++}" -shared -fPIC -Wl,-z,defs -o all.so all.cc "${flags[@]}"
+	nm -DP --defined-only all.so >symbols
+	lacks symbols '^gpw_'
+}
+
+test_the_tarball_is_reproducible_even_from_itself() {
+	local name=gpw-$version
+	make_in "$ROOT" dist DISTDIR="$PWD/first"
+	(umask 077 && tar --no-same-permissions -xf "first/$name.tar.gz")
+	[ -x "$name/tests/run.sh" ]
+	diff -r "$ROOT/testdata" "$name/testdata"
+	[ ! -e "$name/build" ]
+	[ ! -e "$name/.git" ]
+	TZ=Asia/Seoul make_in "$name" dist DISTDIR="$PWD/second"
+	cmp "first/$name.tar.gz" "second/$name.tar.gz"
+}
+
+# This is the last commit, without what is uncommitted. -O0 only saves time.
+test_a_fresh_clone_or_tarball_installs_and_is_needed_no_more() {
+	if (cd "$ROOT" && is_checkout); then
+		run 0 git clone --quiet "$ROOT" 'a source'
+	else
+		make_in "$ROOT" dist DISTDIR="$PWD"
+		tar -xf "gpw-$version.tar.gz"
+		mv "gpw-$version" 'a source'
+	fi
+	make_in 'a source' install prefix="$PWD/prefix" BUILD=build CFLAGS=-O0
+	rm -rf 'a source'
+	run_main_job "$PWD/prefix/bin"
+	run_example "$PWD/prefix"
+}
+
+# depends_on_owner PACKAGE FILE: on the package that holds this library file.
+depends_on_owner() {
+	local owner
+	owner=$(dpkg-query --search "*/$("${cc[@]}" -print-multiarch)/$2" | cut -d : -f 1)
+	dpkg-deb --field "$1" Depends >depends
+	has depends "(^| )${owner:?}(,| |$)"
+}
+
+test_the_packages_run_and_name_what_they_need() {
+	local library
+	make_in "$ROOT" deb DISTDIR="$PWD"
+	dpkg-deb -x gpw-tools_*.deb tools
+	dpkg-deb -x libgpw-dev_*.deb dev
+	run_main_job "$PWD/tools/usr/bin"
+	run_example "$PWD/dev" "$PWD/dev"
+	[ -s tools/usr/share/man/man7/gpw.7.gz ]
+	same "$(dpkg-deb -c gpw-tools_*.deb | awk '{ print $2 }' | sort -u)" root/root
+
+	objdump -p tools/usr/bin/power-* | awk '$1 == "NEEDED" { print $2 }' | sort -u >needed
+	has needed '^libcsv'
+	while read -r library; do
+		depends_on_owner gpw-tools_*.deb "$library"
+	done <needed
+	has depends '\btzdata\b'
+	depends_on_owner libgpw-dev_*.deb libcsv.so
+	depends_on_owner libgpw-dev_*.deb libzstd.so
+}
+
+run_tests

@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# Installing and packaging. The folders may hold spaces, so make's word functions never see them.
+
+.PHONY: install install-tools install-library uninstall dist deb
+
+# With -D, and never -d, which would reset the mode of a folder that is there already.
+INSTALL ?= install
+INSTALL_PROGRAM ?= $(INSTALL) -m 755
+INSTALL_DATA ?= $(INSTALL) -m 644
+
+COMMANDS = $(notdir $(TOOLS)) gpw-slurm
+HEADERS = $(wildcard include/gpw/*.h)
+
+# $(call each_page,SECTIONS,COMMAND): the command finds $$page and its installed path, $$target.
+each_page = for page in man/*.[$(1)]; do \
+	target="$(DESTDIR)$(mandir)/man$${page\#\#*.}/$${page\#man/}"; $(2) || exit; done
+install_pages = $(call each_page,$(1),$(INSTALL_DATA) -D "$$page" "$$target")
+
+install: install-tools install-library
+
+# bash-completion looks for a file of the command's name.
+install-tools: $(TOOLS)
+	$(INSTALL_PROGRAM) -D -t "$(DESTDIR)$(bindir)" $(TOOLS)
+	$(INSTALL) -m 755 tools/gpw-slurm.sh "$(DESTDIR)$(bindir)/gpw-slurm"
+	$(INSTALL_DATA) -D tools/completion.bash "$(DESTDIR)$(completiondir)/power-window"
+	$(Q)for name in $(filter-out power-window,$(COMMANDS)); do \
+		ln -sf power-window "$(DESTDIR)$(completiondir)/$$name" || exit; done
+	$(Q)$(call install_pages,157)
+
+space := $() $()
+pc_path = $(subst $(space),\$(space),$(1))
+pc_folder = $(call pc_path,$(subst $(prefix)/,$${prefix}/,$(1)))
+
+# The library is static, so what it needs is in Libs; and by name, since libcsv has no .pc file.
+PC_LINES = 'prefix=$(call pc_path,$(prefix))' \
+	   'libdir=$(call pc_folder,$(libdir))' \
+	   'includedir=$(call pc_folder,$(includedir))' \
+	   '' \
+	   'Name: gpw' \
+	   'Description: Read GPU power logs and kernel traces, and judge the energy of a run' \
+	   'Version: $(VERSION)' \
+	   'Cflags: -I$${includedir}' \
+	   'Libs: -L$${libdir} -lgpw $(strip $(LDLIBS)) -pthread'
+
+install-library: $(LIBRARY)
+	$(INSTALL_DATA) -D -t "$(DESTDIR)$(libdir)" $(LIBRARY)
+	$(INSTALL_DATA) -D -t "$(DESTDIR)$(includedir)/gpw" $(HEADERS)
+	$(INSTALL_DATA) -D /dev/null "$(DESTDIR)$(pkgconfigdir)/gpw.pc"
+	$(Q)printf '%s\n' $(PC_LINES) >"$(DESTDIR)$(pkgconfigdir)/gpw.pc"
+	$(Q)$(call install_pages,3)
+
+uninstall:
+	for name in $(COMMANDS); do \
+		rm -f "$(DESTDIR)$(bindir)/$$name" "$(DESTDIR)$(completiondir)/$$name" || exit; done
+	rm -f "$(DESTDIR)$(libdir)/libgpw.a" "$(DESTDIR)$(pkgconfigdir)/gpw.pc"
+	$(Q)rm -f $(foreach header,$(HEADERS:include/%=%),"$(DESTDIR)$(includedir)/$(header)")
+	$(Q)[ ! -d "$(DESTDIR)$(includedir)/gpw" ] || \
+		rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(includedir)/gpw"
+	$(Q)$(call each_page,1357,rm -f "$$target")
+
+# Where the tarball and the packages go.
+DISTDIR ?= $(BUILD)
+
+dist:
+	@tools/package/dist.sh $(VERSION) "$(DISTDIR)"
+
+deb: all
+	@tools/setup.sh deb
+	@MAKE="$(MAKE)" tools/package/deb.sh $(VERSION) "$(DISTDIR)"
