@@ -6,12 +6,16 @@
 # shellcheck source=tools/package/lib.sh
 . "$ROOT/tools/package/lib.sh"
 
+# A folder that the caller's make was given must not lead an install out of the test's own.
+export MAKEFLAGS=-j2
+unset DESTDIR PREFIX prefix exec_prefix datarootdir {bin,lib,include,man,pkgconfig,completion}dir
+
 read -ra cc <<<"${CC:-cc}"
 version=$(sed -n 's/^VERSION = //p' "$ROOT/Makefile")
 
 # make_in DIR ARGUMENT...
 make_in() {
-	run 0 "${MAKE:-make}" -s --no-print-directory -C "$@"
+	run 0 make -s --no-print-directory -C "$@"
 }
 
 # Two GPUs at 300 and 500 W for 40 s are 32,000 J, which is 4 J for each of 8,000 tokens.
@@ -114,7 +118,7 @@ test_the_library_keeps_to_its_prefix_and_links_anywhere() {
 	local prefix="$PWD/a prefix" header
 	make_in "$ROOT" install-library prefix="$prefix"
 	run_example "$prefix"
-	nm -gP --defined-only "$prefix/lib/libgpw.a" | awk 'NF > 1 { print $1 }' >symbols
+	nm -gP --defined-only "$prefix/lib/libgpw.a" | awk '!/:$/ { print $1 }' >symbols
 	has symbols '^gpw_analysis_open$'
 	same "$(grep -v '^gpw_' symbols || true)" ''
 

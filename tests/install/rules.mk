@@ -6,4 +6,4 @@
 check-install: all
 	$(if $(SANITIZE),$(error check-install links plain programs; leave out SANITIZE))
 	@tools/setup.sh install
-	@MAKE="$(MAKE)" CC="$(CC)" tests/run.sh tests/install/*_test.sh
+	@BUILD="$(BUILD)" CC="$(CC)" tests/run.sh tests/install/*_test.sh
