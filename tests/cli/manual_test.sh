@@ -96,7 +96,8 @@ test_every_public_function_is_in_the_librarys_page() {
 
 test_the_librarys_example_compiles_against_the_public_headers() {
 	sed -n '/^#include <gpw/,/^\.Ed/{/^\.Ed/d;s/\\e/\\/g;p}' "$ROOT/man/libgpw.3" >example.c
-	run 0 "${CC:-cc}" -std=c11 -Wall -Werror -fsyntax-only -I"$ROOT/include" example.c
+	read -ra cc <<<"${CC:-cc}"
+	run 0 "${cc[@]}" -std=c11 -Wall -Werror -fsyntax-only -I"$ROOT/include" example.c
 	has example.c gpw_analysis_open
 }
 
