@@ -98,7 +98,8 @@ check-slurm: all
 
 bench: all
 	@tools/setup.sh bench
-	@for script in tests/bench/*.sh; do $(WITH_TOOLS) $$script || exit; done
+	@$(WITH_TOOLS) tests/bench/speed.sh
+	@$(WITH_TOOLS) tests/bench/runs.sh
 
 C_FILES = $(shell find include src tools tests -name '*.[ch]' | sort)
 SCRIPTS = .ci/run tools/completion.bash $(wildcard tests/standins/*) \
@@ -120,7 +121,7 @@ lint: $(TIDY_STAMPS)
 	$(Q)! grep -rn 'assert_float_' tests/unit
 
 format:
-	clang-format -i $(C_FILES)
+	$(Q)clang-format -i $(C_FILES)
 
 clean:
 	rm -rf build

@@ -10,7 +10,7 @@ packages="gcc make $libraries sqlite3 jq gzip zstd zip tzdata"
 case "$*" in
 '') ;;
 lint) packages="$packages clang-format clang-tidy cppcheck shellcheck mandoc" ;;
-bench) packages="$packages time hyperfine" ;;
+bench) packages="$packages time" ;;
 fuzz) packages="$packages clang libclang-rt-dev" ;;
 slurm) packages="$packages slurm-wlm munge" ;;
 browser) packages="$packages chromium" ;;

@@ -1,19 +1,7 @@
 #!/bin/bash
 # Time and memory over many runs, and over many GPUs. Fails if a bound of README.md is broken.
-set -eu -o pipefail
-export LC_ALL=C TZ=UTC
-
-here=$(cd "$(dirname "$0")" && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-
-# result SECONDS: a window that leaves ten seconds at either end of a log of that length.
-result() {
-	jq -n --argjson s "$1" '{benchmark_start_time_unix: 1790000010, duration: ($s - 20),
-		benchmark_end_time_unix: (1790000000 + $s - 10), completed: 100,
-		total_input_tokens: 100000, total_output_tokens: 100000}'
-}
+# shellcheck source=tests/bench/lib.sh
+. "$(dirname "$0")/lib.sh"
 
 # sweep COUNT: hard links to one run.
 sweep() {
@@ -35,16 +23,8 @@ measure() {
 	printf '%-32s %7.2f %7.2f %9.1f\n' "$label" "$wall_s" "$cpu_s" "$(jq -n "$peak_kib / 1024")"
 }
 
-# bound CONDITION WHAT
-bound() {
-	jq -en "$1" >/dev/null || {
-		echo "$0: $2: $1" >&2
-		exit 1
-	}
-}
-
 mkdir run cluster
-awk -v seconds=600 -f "$here/mi355x_log.awk" >run/gpu_metrics.csv
+log 600 >run/gpu_metrics.csv
 result 600 >run/result.json
 echo "One run's log has $(wc -c <run/gpu_metrics.csv) bytes."
 printf '%-32s %7s %7s %9s\n' '' 'wall s' 'CPU s' 'peak MiB'
@@ -75,3 +55,4 @@ done
 measure '1,024 GPUs for an hour' 1 cluster
 bound "$(jq .observed_gpu_count out) == 1024" 'GPUs were lost'
 bound "$peak_kib < 256 * 1024" 'the cluster took more than 256 MiB'
+finish
