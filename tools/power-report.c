@@ -16,33 +16,23 @@ enum {
 static const char *allow_warnings;
 static const char *bigger_is_better;
 
-static void put_feed(const struct cli *cli, struct gpw_buffer *out, struct gpw_entries *entries)
-{
-	struct gpw_entries published = { 0 };
-
-	cli_leave_out(cli, entries, allow_warnings);
-	gpw_each (e, entries)
-		out->failed |= !e->left_out && !gpw_append(&published, *e);
-	if (cli->format == BENCHMARK)
-		gpw_put_benchmark_feed(out, &published, bigger_is_better);
-	else
-		gpw_put_prometheus_feed(out, &published);
-	free(published.v);
-}
-
 static int report(const struct cli *cli, struct gpw_entries *entries, struct gpw_error *err)
 {
 	struct gpw_buffer text = { 0 };
 
 	gpw_entries_sort(entries);
+	if (cli->format == BENCHMARK || cli->format == PROMETHEUS)
+		cli_leave_out(cli, entries, allow_warnings);
 	if (cli->format == MARKDOWN)
 		gpw_put_summary(&text, entries);
 	else if (cli->format == HTML)
 		gpw_put_html(&text, entries);
 	else if (cli->format == CSV)
 		gpw_put_results_csv(&text, entries);
+	else if (cli->format == BENCHMARK)
+		gpw_put_benchmark_feed(&text, entries, bigger_is_better);
 	else
-		put_feed(cli, &text, entries);
+		gpw_put_prometheus_feed(&text, entries);
 	return gpw_write_file(cli->output, &text, err);
 }
 

@@ -11,6 +11,11 @@ struct gpw_site gpw_site_of(const struct gpw_names *sources, const char *gpu,
 	};
 }
 
+struct gpw_site gpw_site_of_gpu(const struct gpw_audit *a, const struct gpw_gpu *gpu)
+{
+	return gpw_site_of(a->sources, gpu->id, gpu->inside.n ? gpu->inside.v : NULL);
+}
+
 const struct gpw_reading *gpw_earlier_row(const struct gpw_reading *a, const struct gpw_reading *b)
 {
 	if (!a || !b)

@@ -62,6 +62,9 @@ struct gpw_audit {
 struct gpw_site gpw_site_of(const struct gpw_names *sources, const char *gpu,
 			    const struct gpw_reading *row);
 
+/* A site for a finding about a GPU as a whole: its first row in the window. */
+struct gpw_site gpw_site_of_gpu(const struct gpw_audit *a, const struct gpw_gpu *gpu);
+
 /* The row that stands first in the logs. Either may be NULL. */
 const struct gpw_reading *gpw_earlier_row(const struct gpw_reading *a, const struct gpw_reading *b);
 
@@ -94,6 +97,8 @@ void gpw_check_idle(const struct gpw_audit *a);
 void gpw_check_outliers(const struct gpw_audit *a);
 /* The GPUs are in order of host. */
 void gpw_check_skew(const struct gpw_audit *a);
+
+/* A check of the window. */
 void gpw_check_sample_count(const struct gpw_audit *a);
 
 /* Runs them all. Lack of memory is remembered in the findings. */

@@ -17,12 +17,6 @@
 #define OUTLIER_DEVIATIONS 6
 
 #define LEAST_CHANGES 8
-#define ENOUGH_SAMPLES 30
-
-static const struct gpw_reading *first_row(const struct gpw_gpu *gpu)
-{
-	return gpu->inside.n ? gpu->inside.v : NULL;
-}
 
 /* Utilisation decides where the log has it; else power that is low and stays at its floor. */
 static bool is_idle(const struct gpw_gpu *gpu, const struct gpw_health *top)
@@ -85,7 +79,7 @@ void gpw_check_idle(const struct gpw_audit *a)
 	gpw_put_active_gpus(&hint, a->gpus);
 	a->findings->pool.failed |= hint.failed;
 	gpw_each (gpu, a->gpus) {
-		struct gpw_site site = gpw_site_of(a->sources, gpu->id, first_row(gpu));
+		struct gpw_site site = gpw_site_of_gpu(a, gpu);
 
 		site.joules = gpu->energy_j;
 		site.hint = hint.p;
@@ -127,6 +121,7 @@ static void check_outliers_in(const struct gpw_audit *a, enum gpw_worker worker)
 		return;
 	}
 
+	/* No reading is negative, so its distance from 0 W is itself. */
 	double median_w = median_distance(a->gpus, worker, 0, scratch);
 	double limit_w = isnan(median_w)
 				 ? NAN
@@ -143,7 +138,7 @@ static void check_outliers_in(const struct gpw_audit *a, enum gpw_worker worker)
 	if (outliers * 4 > peers)
 		return;
 	gpw_each (gpu, a->gpus) {
-		struct gpw_site site = gpw_site_of(a->sources, gpu->id, first_row(gpu));
+		struct gpw_site site = gpw_site_of_gpu(a, gpu);
 		double distance_w = gpu->health.mean_w - median_w;
 
 		site.joules = distance_w * gpw_interval_s(a->window);
@@ -164,7 +159,7 @@ void gpw_check_outliers(const struct gpw_audit *a)
  * Partitions are read one after another, so now and then one is a reading ahead. Only the steps
  * where the reading moved count: GPUs that idle, or sit at one cap, agree by nature.
  */
-static bool copies(const struct gpw_series *a, const struct gpw_series *b)
+static bool is_copy(const struct gpw_series *a, const struct gpw_series *b)
 {
 	size_t moves = 0;
 	size_t shared = 0;
@@ -195,7 +190,7 @@ static bool copies(const struct gpw_series *a, const struct gpw_series *b)
 static void report_copy(const struct gpw_audit *a, const struct gpw_gpu *gpu,
 			const struct gpw_gpu *of)
 {
-	struct gpw_site site = gpw_site_of(a->sources, gpu->id, first_row(gpu));
+	struct gpw_site site = gpw_site_of_gpu(a, gpu);
 
 	site.joules = gpu->energy_j;
 	gpw_findings_add(a->findings, GPW_CODE_identical_device_series, site,
@@ -204,48 +199,33 @@ static void report_copy(const struct gpw_audit *a, const struct gpw_gpu *gpu,
 			 gpu->id, of->id);
 }
 
-/* Near copies are sought among neighbours, as partitions are; exact ones anywhere, by their sums.
+/*
+ * Near copies are sought among neighbours, as partitions are; exact ones anywhere, among the GPUs
+ * with the same mean, least and most.
  */
 void gpw_check_identical(const struct gpw_audit *a)
 {
-	struct gpw_names sums = { 0 };
-	GPW_ARRAY(const struct gpw_gpu *) first_with_sum = { 0 };
+	struct gpw_names summaries = { 0 };
+	GPW_ARRAY(const struct gpw_gpu *) first_with = { 0 };
 	const struct gpw_gpu *board = NULL;
 
 	gpw_each (gpu, a->gpus) {
 		const double key[] = { gpu->health.mean_w, gpu->health.min_w, gpu->health.max_w };
-		size_t number =
-			gpw_names_add(&sums, (struct gpw_span){ (const char *)key, sizeof key });
-		const struct gpw_gpu *twin =
-			number < first_with_sum.n ? first_with_sum.v[number] : NULL;
+		size_t number = gpw_names_add(&summaries,
+					      (struct gpw_span){ (const char *)key, sizeof key });
+		const struct gpw_gpu *twin = number < first_with.n ? first_with.v[number] : NULL;
 
-		if (number == GPW_NO_NAME || (!twin && !gpw_append(&first_with_sum, gpu))) {
+		if (number == GPW_NO_NAME || (!twin && !gpw_append(&first_with, gpu))) {
 			a->findings->pool.failed = true;
 			break;
 		}
-		if (board && copies(&board->curve, &gpu->curve))
+		if (board && is_copy(&board->curve, &gpu->curve))
 			report_copy(a, gpu, board);
-		else if (twin && copies(&twin->curve, &gpu->curve))
+		else if (twin && is_copy(&twin->curve, &gpu->curve))
 			report_copy(a, gpu, twin);
 		else
 			board = gpu;
 	}
-	free(first_with_sum.v);
-	gpw_names_free(&sums);
-}
-
-void gpw_check_sample_count(const struct gpw_audit *a)
-{
-	const struct gpw_gpu *fewest = NULL;
-
-	gpw_each (gpu, a->gpus)
-		if (gpu->bracketed && (!fewest || gpu->health.rows < fewest->health.rows))
-			fewest = gpu;
-	if (fewest && fewest->health.rows < ENOUGH_SAMPLES)
-		gpw_findings_add(a->findings, GPW_CODE_few_samples_in_window,
-				 gpw_site_of(a->sources, NULL, first_row(fewest)),
-				 "the window holds only %zu sample%s of GPU %s; under %d, the "
-				 "energy may be off by a few percent",
-				 fewest->health.rows, gpw_plural(fewest->health.rows), fewest->id,
-				 ENOUGH_SAMPLES);
+	free(first_with.v);
+	gpw_names_free(&summaries);
 }

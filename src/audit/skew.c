@@ -141,8 +141,7 @@ static void report(const struct search *s, const struct host *host, const struct
 	const struct gpw_audit *a = s->audit;
 	const struct gpw_gpu *gpu = host->gpus.v;
 	double lag_s = gpw_seconds(lag_steps * s->step_ns);
-	struct gpw_site site =
-		gpw_site_of(a->sources, gpu->id, gpu->inside.n ? gpu->inside.v : NULL);
+	struct gpw_site site = gpw_site_of_gpu(a, gpu);
 
 	site.hint = gpw_pool_printf(&a->findings->pool,
 				    "if %s has the benchmark's clock, give --host-offset %s=%.10g",

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* More rows than one sampler would write: a fast one, or two hosts in one file? */
+/* Checks of the number of rows: are they too few, or more than one sampler would write? */
 #include <math.h>
 
 #include "audit/audit.h"
 
 #define LEAST_STAMPS 8
+#define ENOUGH_SAMPLES 30
 
 struct tally {
 	size_t stamps, repeated, extra_rows;
-	size_t rising, falling; /* repeated stamps whose last reading is clearly over, or under, the
-				   first */
-	size_t zigzags;		/* those where the step to the next stamp goes back again */
-	size_t banded;		/* those whose spread dwarfs the change since the stamp before */
+	/* Of the repeated stamps, those whose: */
+	size_t rising, falling; /* last reading is clearly over, or under, the first */
+	size_t zigzags;		/* own step runs against the step from the stamp before */
+	size_t banded;		/* spread dwarfs the change since the stamp before */
 	const struct gpw_reading *first;
 };
 
@@ -60,8 +61,7 @@ static void count_stamp(struct tally *t, const struct stamp *s, const struct sta
 					 fabs(s->high_w - before->high_w));
 }
 
-/* One sampler's readings wander. Two hosts' keep their order within a stamp, or keep to two bands.
- */
+/* One sampler's readings wander. Two hosts' keep their order in a stamp, or keep to two bands. */
 static bool keep_apart(const struct tally *t)
 {
 	size_t most = t->repeated * 4 / 5;
@@ -138,4 +138,24 @@ void gpw_check_interleaving(const struct gpw_audit *a, const struct gpw_gpu *gpu
 				 "GPU %s's rows take turns between two series: two hosts or GPUs "
 				 "may share this id, and were averaged where they should add",
 				 gpu->id);
+}
+
+void gpw_check_sample_count(const struct gpw_audit *a)
+{
+	const struct gpw_gpu *fewest = NULL;
+
+	gpw_each (gpu, a->gpus)
+		if (gpu->bracketed && (!fewest || gpu->health.rows < fewest->health.rows))
+			fewest = gpu;
+	if (!fewest || fewest->health.rows >= ENOUGH_SAMPLES)
+		return;
+
+	struct gpw_site site = gpw_site_of_gpu(a, fewest);
+
+	site.gpu = NULL; /* it is the window that is short */
+	gpw_findings_add(
+		a->findings, GPW_CODE_few_samples_in_window, site,
+		"the window holds only %zu sample%s of GPU %s; under %d, the energy may be "
+		"off by a few percent",
+		fewest->health.rows, gpw_plural(fewest->health.rows), fewest->id, ENOUGH_SAMPLES);
 }

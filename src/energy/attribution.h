@@ -40,8 +40,7 @@ struct gpw_attribution_result {
 	 * GPW_PART_IDLE. */
 	GPW_ARRAY(struct gpw_share) shares;
 	double total_j;
-	/* Parts with an estimate, and ranges long enough to need none, cover 90% of the busy time.
-	 */
+	/* 90% of the busy time is in parts with an estimate, or ranges too long to need one. */
 	bool separable;
 };
 

@@ -36,8 +36,7 @@ static struct spread of_pairs(const struct gpw_arm *base, const struct gpw_arm *
 	return (struct spread){ variance, sqrt(variance / (double)base->n), (double)(base->n - 1) };
 }
 
-/* No number of runs settles a change that is right at the margin, so a little distance is assumed.
- */
+/* No number of runs settles a change right at the margin, so a little distance is assumed. */
 static double runs_to_settle(const struct spread *s, double distance, double margin, size_t runs)
 {
 	double z = gsl_cdf_ugaussian_Qinv(ALPHA) + gsl_cdf_ugaussian_Pinv(POWER);

@@ -32,8 +32,7 @@ struct gpw_gate {
 struct gpw_gate gpw_gate_judge(const struct gpw_arm *base, const struct gpw_arm *head, bool paired,
 			       double margin);
 
-/* Holm's method: of many gates, keeps only the regressions that chance among them would not give.
- */
+/* Holm's method: keeps only the regressions that chance among so many gates would not give. */
 void gpw_gate_correct(struct gpw_gate *const *gates, size_t count);
 
 #endif

@@ -9,7 +9,6 @@ double gpw_stream_energy_j(const struct gpw_stream_integral *s)
 
 void gpw_stream_add(struct gpw_stream_integral *s, struct gpw_point reading)
 {
-
 	if (!s->count++) {
 		s->first = s->last = reading;
 		s->least_w = reading.w;

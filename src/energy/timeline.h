@@ -56,8 +56,7 @@ struct gpw_sweep {
 
 	size_t point, bin, next; /* where it is on the curve, and among the stretches */
 	GPW_ARRAY(struct gpw_running) running; /* a heap, with the first to end on top */
-	/* The share of one stretch that ran all along. So a step costs the same, however many run.
-	 */
+	/* The share of a stretch that ran all along, so that a step need not visit each. */
 	struct gpw_usage each;
 };
 

@@ -33,7 +33,7 @@ static bool is_covered(const struct gpw_coverage *c)
 	gpw_each (gpu, &c->gpus)
 		if (is_behind(c, gpu))
 			return false;
-	return c->has_reading && (!c->first_rounds || c->rounds > 1);
+	return c->first_rounds ? gpw_coverage_has_begun(c) : c->has_reading;
 }
 
 static bool is_usable(const struct gpw_sample *s)

@@ -29,6 +29,12 @@ struct gpw_coverage {
 	bool timed_out;
 };
 
+/* True once some GPU has a reading, and the first round of rows is whole. */
+static inline bool gpw_coverage_has_begun(const struct gpw_coverage *c)
+{
+	return c->has_reading && c->rounds > 1;
+}
+
 /* Waits for this GPU too, even if the log never names it. False: out of memory. */
 bool gpw_coverage_expect(struct gpw_coverage *c, const char *id);
 

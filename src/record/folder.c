@@ -14,9 +14,6 @@
 #define CLOCK_FILE "clock.json"
 #define COMMAND_FILE "command.json"
 
-static const char *const identity_files[] = { "gpu_metrics_identity.json",
-					      "gpu_metrics_identity.csv" };
-
 const char *gpw_record_folder(struct gpw_recorder *r)
 {
 	const struct gpw_record_request *q = r->request;
@@ -89,14 +86,17 @@ void gpw_record_save(struct gpw_recorder *r, const char *name, struct gpw_buffer
 	gpw_buffer_free(text);
 }
 
+void gpw_record_remove(struct gpw_recorder *r, const char *name)
+{
+	unlink(gpw_path_join(&r->pool, r->folder, name));
+}
+
 static void save_json(struct gpw_recorder *r, const char *name, struct gpw_json_writer *w)
 {
 	struct gpw_buffer text = { 0 };
 
-	gpw_json_close(w);
 	gpw_json_finish_to(&text, w, GPW_JSON_INDENTED);
-	if (!gpw_span_ends(gpw_buffer_span(&text), "\n"))
-		gpw_buffer_putc(&text, '\n');
+	gpw_buffer_putc(&text, '\n');
 	gpw_record_save(r, name, &text);
 }
 
@@ -194,12 +194,6 @@ void gpw_record_save_command(struct gpw_recorder *r)
 	save_json(r, COMMAND_FILE, &w);
 }
 
-void gpw_record_clear(struct gpw_recorder *r)
-{
-	for (size_t i = 0; i < GPW_COUNT(identity_files); i++)
-		unlink(gpw_path_join(&r->pool, r->folder, identity_files[i]));
-}
-
 void gpw_record_save_marker(struct gpw_recorder *r, const char *why)
 {
 	struct gpw_buffer text = { 0 };
@@ -207,6 +201,6 @@ void gpw_record_save_marker(struct gpw_recorder *r, const char *why)
 	gpw_buffer_add_printable(&text, gpw_span_of(why));
 	gpw_buffer_putc(&text, '\n');
 	gpw_record_save(r, MARKER_FILE, &text);
-	unlink(gpw_path_join(&r->pool, r->folder, CONTEXT_FILE));
-	unlink(r->log.path);
+	gpw_record_remove(r, CONTEXT_FILE);
+	gpw_record_remove(r, LOG_FILE);
 }

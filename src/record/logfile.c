@@ -18,7 +18,7 @@ static void take_line(struct gpw_logfile *log, struct gpw_helper *sampler, struc
 
 	if (is_header)
 		gpw_buffer_set(&log->header, line);
-	if (log->header_first && !is_header && !is_row)
+	if (log->rows_only && !is_header && !is_row)
 		gpw_helper_hear(sampler, line);
 	else
 		gpw_buffer_add(&log->lines, line);

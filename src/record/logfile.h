@@ -9,14 +9,13 @@ struct gpw_logfile {
 	const char *path;
 	int fd;
 	off_t size_bytes;
-	bool header_first;	   /* what comes before a header is a complaint, and is left out */
+	bool rows_only;		   /* any other line but a header is left out */
 	bool is_broken;		   /* a write has failed */
 	struct gpw_buffer pending; /* add the sampler's output to this */
 	struct gpw_buffer header, lines;
 };
 
-/* Writes the whole lines that are pending. After a failure the file still ends with a whole line.
- */
+/* Writes the whole lines that are pending. Even after a failure the file ends with one. */
 GPW_MUST_USE int gpw_logfile_write(struct gpw_logfile *log, struct gpw_helper *sampler,
 				   struct gpw_error *err);
 

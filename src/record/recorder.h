@@ -72,13 +72,13 @@ const char *gpw_record_folder(struct gpw_recorder *r);
 GPW_MUST_USE int gpw_record_claim(struct gpw_recorder *r, struct gpw_error *err);
 /* Takes over the text. */
 void gpw_record_save(struct gpw_recorder *r, const char *name, struct gpw_buffer *text);
+void gpw_record_remove(struct gpw_recorder *r, const char *name);
 void gpw_record_save_context(struct gpw_recorder *r);
 void gpw_record_save_role(struct gpw_recorder *r);
 /* Adds a reading of the clocks. */
 void gpw_record_save_clock(struct gpw_recorder *r);
 void gpw_record_save_command(struct gpw_recorder *r);
-/* Removes what a search for a sampler has left. */
-void gpw_record_clear(struct gpw_recorder *r);
+/* Puts the reason why there is no log in its place. */
 void gpw_record_save_marker(struct gpw_recorder *r, const char *why);
 
 #endif

@@ -56,12 +56,6 @@ struct search {
 	size_t earlier_bytes;  /* of that, the part about earlier programs */
 };
 
-static void explain_silence(struct gpw_buffer *why, const struct gpw_coverage *c)
-{
-	gpw_buffer_puts(why, "runs, but ");
-	gpw_coverage_explain(why, c);
-}
-
 static void explain_failure(struct search *search, const struct gpw_coverage *c,
 			    const char *reading_error)
 {
@@ -70,15 +64,17 @@ static void explain_failure(struct search *search, const struct gpw_coverage *c,
 
 	gpw_buffer_cut(why, search->earlier_bytes);
 	gpw_buffer_printf(why, "%s'%s' ", why->n ? ", and " : "", s->command);
-	if (reading_error)
+	if (reading_error) {
 		gpw_buffer_printf(why, "wrote a log that cannot be read (%s)", reading_error);
-	else if (c->has_reading && c->rounds > 1)
-		explain_silence(why, c);
-	else if (!s->helper.keeper)
+	} else if (gpw_coverage_has_begun(c)) {
+		gpw_buffer_puts(why, "runs, but ");
+		gpw_coverage_explain(why, c);
+	} else if (!s->helper.keeper) {
 		gpw_buffer_printf(why, "ended with status %d", s->status);
-	else
+	} else {
 		gpw_buffer_printf(why, "gave no usable power reading%s",
 				  c->timed_out ? " within --start-timeout" : "");
+	}
 	if (*s->helper.last_words)
 		gpw_buffer_printf(why, " (%s)", s->helper.last_words);
 }
@@ -136,12 +132,12 @@ static bool try_sampler(struct search *search, const char *command)
 		rc = gpw_fail_memory(&err);
 	else if (gpw_logfile_reset(&r->log, &err) == 0 && gpw_sampler_launch(r, &err) == 0)
 		rc = gpw_recorder_await(r, &c, &err);
-	if (rc >= 0 && c.has_reading && c.rounds > 1 && (rc > 0 || !r->request->require_power)) {
+	if (rc >= 0 && gpw_coverage_has_begun(&c) && (rc > 0 || !r->request->require_power)) {
 		accept_sampler(r, &c, rc > 0);
 	} else {
 		explain_failure(search, &c, rc < 0 ? err.text : NULL);
 		/* Other flags would find the same GPU silent. */
-		search->is_hopeless = r->log.is_broken || (c.has_reading && c.rounds > 1);
+		search->is_hopeless = r->log.is_broken || gpw_coverage_has_begun(&c);
 		search->hangs += c.timed_out && !c.rounds;
 		gpw_sampler_stop(r);
 	}
@@ -153,7 +149,6 @@ static const char *gpus_words(struct gpw_recorder *r, const struct vendor *v)
 {
 	struct gpw_buffer words = { 0 };
 
-	gpw_buffer_puts(&words, "");
 	gpw_each (gpu, &r->request->gpus->list)
 		gpw_buffer_printf(&words, "%s%s", words.n ? v->gpus_separator : v->gpus_flag,
 				  gpu->text);
@@ -196,7 +191,7 @@ static bool try_vendor(struct search *search, const struct vendor *v)
 				gpw_pool_printf(&r->pool, "%s %s%s", v->program, v->counter, gpus);
 		return true;
 	}
-	gpw_record_clear(r);
+	gpw_record_remove(r, v->identity_file);
 	return false;
 }
 
@@ -206,7 +201,7 @@ int gpw_sampler_find(struct gpw_recorder *r, struct gpw_error *err)
 	const char *given = r->request->sampler;
 	bool found = given && try_sampler(&search, given);
 
-	r->log.header_first = !given;
+	r->log.rows_only = !given;
 	for (size_t i = 0; !given && !found && !search.is_hopeless && i < GPW_COUNT(vendors); i++)
 		found = gpw_is_on_path(vendors[i].program) && try_vendor(&search, &vendors[i]);
 	if (!found && r->log.is_broken)

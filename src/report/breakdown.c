@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "io/csv.h"
+#include "report/grid.h"
 #include "report/result_json.h"
 #include "report/result_text.h"
 

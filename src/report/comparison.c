@@ -6,11 +6,6 @@
 /* Prompts of random length move the mean by less; another ISL or OSL moves it by far more. */
 #define MOST_WORK_RATIO 1.25
 
-static double number_at(const struct gpw_entry *e, const char *path)
-{
-	return gpw_json_number(gpw_json_path(e->json, path));
-}
-
 static bool differ(double a, double b)
 {
 	return a > MOST_WORK_RATIO * b || b > MOST_WORK_RATIO * a;
@@ -27,8 +22,10 @@ static const char *difference(const struct gpw_entry *a, const struct gpw_entry 
 	if (method_a && method_b && strcmp(method_a, method_b) != 0)
 		return "method";
 	for (size_t i = 0; i < GPW_COUNT(counts); i++)
-		if (differ(number_at(a, counts[i]) / number_at(a, "benchmark_window.completed"),
-			   number_at(b, counts[i]) / number_at(b, "benchmark_window.completed")))
+		if (differ(gpw_number_at(a->json, counts[i]) /
+				   gpw_number_at(a->json, "benchmark_window.completed"),
+			   gpw_number_at(b->json, counts[i]) /
+				   gpw_number_at(b->json, "benchmark_window.completed")))
 			return "tokens per request";
 	return NULL;
 }
@@ -51,7 +48,7 @@ static struct gpw_configuration *configuration_of(struct gpw_comparison *c,
 
 	gpw_entry_put_config(&name, e, c->ignored_labels);
 	gpw_buffer_printf(&name, "%sgpus=%.0f", name.n ? " " : "",
-			  number_at(e, "observed_gpu_count"));
+			  gpw_number_at(e->json, "observed_gpu_count"));
 
 	struct gpw_configuration *found =
 		name.failed ? NULL : configuration_named(c, gpw_buffer_span(&name));

@@ -88,10 +88,6 @@ void gpw_description_json(struct gpw_buffer *out, const struct gpw_description *
 	gpw_json_open_array(&w, "devices");
 	gpw_each (device, &d->devices)
 		put_device(&w, device);
-
-	cJSON *root = gpw_json_finish(&w);
-
-	gpw_json_print(out, root, style);
+	gpw_json_finish_to(out, &w, style);
 	gpw_buffer_putc(out, '\n');
-	cJSON_Delete(root);
 }

@@ -12,29 +12,28 @@ const char *gpw_entry_label(const struct gpw_entry *e, const char *key)
 
 double gpw_entry_metric(const struct gpw_entry *e, const char *key)
 {
-	const cJSON *window = gpw_json_get(e->json, "benchmark_window");
-	double duration_s = gpw_json_number(gpw_json_get(window, "integration_duration_s"));
+	double duration_s = gpw_number_at(e->json, "benchmark_window.integration_duration_s");
+	double tokens = gpw_number_at(e->json, "benchmark_window.total_output_tokens");
 
 	if (!e->valid)
 		return NAN;
 	if (strcmp(key, "duration_s") == 0)
 		return duration_s;
 	if (strcmp(key, "output_tokens_per_s") == 0)
-		return duration_s > 0
-			       ? gpw_json_number(gpw_json_get(window, "total_output_tokens")) /
-					 duration_s
-			       : NAN;
+		return duration_s > 0 ? tokens / duration_s : NAN;
 	return gpw_json_number(gpw_json_get(gpw_json_get(e->json, "metrics"), key));
+}
+
+double gpw_entry_error_j(const struct gpw_entry *e, const char *key)
+{
+	return gpw_number_at(gpw_json_get(e->json, "uncertainty"), key);
 }
 
 double gpw_entry_error_share(const struct gpw_entry *e, const char *key)
 {
 	double energy_j = gpw_entry_metric(e, "total_gpu_energy_j");
 
-	return energy_j > 0
-		       ? gpw_json_number(gpw_json_get(gpw_json_get(e->json, "uncertainty"), key)) /
-				 energy_j
-		       : NAN;
+	return energy_j > 0 ? gpw_entry_error_j(e, key) / energy_j : NAN;
 }
 
 double gpw_entry_degenerate_rows(const struct gpw_entry *e)
@@ -81,6 +80,14 @@ void gpw_entry_put_warnings(struct gpw_buffer *out, const struct gpw_entry *e,
 			    const char *separator)
 {
 	put_codes(out, gpw_json_get(e->json, "findings"), warning_code, separator);
+}
+
+void gpw_entry_put_why(struct gpw_buffer *out, const struct gpw_entry *e)
+{
+	if (e->valid)
+		gpw_entry_put_warnings(out, e, ", ");
+	else
+		gpw_entry_put_reasons(out, e, ", ");
 }
 
 const char *gpw_entry_verdict(const struct gpw_entry *e)
@@ -235,6 +242,18 @@ void gpw_entries_sort(struct gpw_entries *entries)
 		if (strcmp(entries->v[i - 1].config, entries->v[i].config) == 0)
 			entries->v[i - 1].has_twin = entries->v[i].has_twin = true;
 	name_by_source(entries);
+}
+
+struct gpw_verdict_counts gpw_entries_count(const struct gpw_entries *entries)
+{
+	struct gpw_verdict_counts counts = { 0 };
+
+	gpw_each (e, entries) {
+		counts.valid += e->valid && !e->doubt;
+		counts.in_doubt += e->valid && e->doubt;
+		counts.invalid += !e->valid;
+	}
+	return counts;
 }
 
 void gpw_entries_free(struct gpw_entries *entries)

@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Results that were written earlier, or made from run folders, as the reports and the gate see
- * them. */
+/* Results, stored or made from run folders, as the reports and the gate see them. */
 #ifndef GPW_REPORT_ENTRIES_H
 #define GPW_REPORT_ENTRIES_H
 
 #include "base/findings.h"
 #include "base/options.h"
-#include "io/json.h"
+#include "report/json_at.h"
 
 struct gpw_entry {
 	cJSON *json;	    /* gpw-result(5), or a sidecar of PowerX's, which has fewer keys */
@@ -41,14 +40,21 @@ void gpw_entry_put_config(struct gpw_buffer *out, const struct gpw_entry *e, con
 void gpw_entries_sort(struct gpw_entries *entries);
 void gpw_entries_free(struct gpw_entries *entries);
 
+/* Each run counts in one. */
+struct gpw_verdict_counts {
+	size_t valid, in_doubt, invalid;
+};
+
+struct gpw_verdict_counts gpw_entries_count(const struct gpw_entries *entries);
+
 /* NULL if it has no such label. */
 const char *gpw_entry_label(const struct gpw_entry *e, const char *key);
 
-/* A key of "metrics", or output_tokens_per_s or duration_s. NAN if it is absent or the run invalid.
- */
+/* A key of "metrics", output_tokens_per_s or duration_s. NAN if absent, or the run is invalid. */
 double gpw_entry_metric(const struct gpw_entry *e, const char *key);
 
-/* A key of "uncertainty" as a share of the energy, or NAN. */
+/* A key of "uncertainty", and that as a share of the energy; or NAN. */
+double gpw_entry_error_j(const struct gpw_entry *e, const char *key);
 double gpw_entry_error_share(const struct gpw_entry *e, const char *key);
 
 double gpw_entry_degenerate_rows(const struct gpw_entry *e);
@@ -58,6 +64,9 @@ void gpw_entry_put_reasons(struct gpw_buffer *out, const struct gpw_entry *e,
 			   const char *separator);
 void gpw_entry_put_warnings(struct gpw_buffer *out, const struct gpw_entry *e,
 			    const char *separator);
+
+/* For people: the warnings of a valid run, or the reasons of an invalid one. */
+void gpw_entry_put_why(struct gpw_buffer *out, const struct gpw_entry *e);
 
 /* "valid", "warnings", "in doubt" or "invalid". */
 const char *gpw_entry_verdict(const struct gpw_entry *e);

@@ -9,7 +9,8 @@
 /* Every figure that leaves as CSV or to Prometheus. New ones go at the end. */
 static const struct figure {
 	const char *key;
-	const char *within; /* the result's key that holds it; NULL for a metric */
+	const char *within; /* the result's key that holds it, or "" for the result; NULL for a
+			       metric */
 	const char *help;
 } figures[] = {
 	{ "observed_gpu_count", "", "GPUs in the total." },
@@ -170,6 +171,8 @@ void gpw_put_benchmark_feed(struct gpw_buffer *out, const struct gpw_entries *en
 
 	gpw_json_open_array(&w, NULL);
 	gpw_each (e, entries) {
+		if (e->left_out)
+			continue;
 		gpw_buffer_set(&series, gpw_span_of(*e->config ? e->config : "GPU energy"));
 		/* A folder's name may hold a date, so it is used only where labels do not tell runs
 		 * apart. */
@@ -247,13 +250,13 @@ void gpw_put_prometheus_feed(struct gpw_buffer *out, const struct gpw_entries *e
 	struct gpw_pool pool = { 0 };
 
 	gpw_each (e, entries)
-		out->failed |= !gpw_append(&sets, label_set(&pool, e, &runs));
+		out->failed |= !gpw_append(&sets, e->left_out ? NULL : label_set(&pool, e, &runs));
 	for (const struct figure *f = figures; !out->failed && f < figures + GPW_COUNT(figures);
 	     f++) {
 		size_t written = 0;
 
 		for (size_t i = 0; i < sets.n; i++) {
-			if (!isfinite(value_of(&entries->v[i], f)))
+			if (!sets.v[i] || !isfinite(value_of(&entries->v[i], f)))
 				continue;
 			if (!written++)
 				gpw_buffer_printf(out, "# HELP gpw_%s %s\n# TYPE gpw_%s gauge\n",

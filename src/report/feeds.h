@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Results for other programs. The two feeds publish every entry that they are given. */
+/* Results for other programs. The two feeds skip the entries that are left_out. */
 #ifndef GPW_REPORT_FEEDS_H
 #define GPW_REPORT_FEEDS_H
 

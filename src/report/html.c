@@ -54,21 +54,15 @@ static bool is_troubled(const struct gpw_entry *e)
 
 static void put_tally(struct gpw_buffer *out, const struct gpw_entries *entries)
 {
-	size_t invalid = 0;
-	size_t doubtful = 0;
+	struct gpw_verdict_counts counts = gpw_entries_count(entries);
 
-	gpw_each (e, entries) {
-		invalid += !e->valid;
-		doubtful += e->valid && e->doubt;
-	}
 	gpw_html(out, "<p class=tally>%zu runs", entries->n);
-	if (invalid + doubtful < entries->n)
-		gpw_html(out, " <span class=\"badge good\">%zu valid</span>",
-			 entries->n - invalid - doubtful);
-	if (doubtful)
-		gpw_html(out, " <span class=\"badge doubt\">%zu in doubt</span>", doubtful);
-	if (invalid)
-		gpw_html(out, " <span class=\"badge bad\">%zu invalid</span>", invalid);
+	if (counts.valid)
+		gpw_html(out, " <span class=\"badge good\">%zu valid</span>", counts.valid);
+	if (counts.in_doubt)
+		gpw_html(out, " <span class=\"badge doubt\">%zu in doubt</span>", counts.in_doubt);
+	if (counts.invalid)
+		gpw_html(out, " <span class=\"badge bad\">%zu invalid</span>", counts.invalid);
 	gpw_html(out, "</p>\n");
 }
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The assembler takes the page's style and script in, so that each can be a file in its language.
- */
+/* The assembler takes in the page's style and script, so that each can be a file of its own. */
 #include "report/html_parts.h"
 
 /* The path is from the top of the tree, where make runs. */

@@ -37,23 +37,4 @@ void gpw_html_put_table(struct gpw_buffer *out, const struct gpw_entries *entrie
 /* A sweep has a row for every run, and details for this many. */
 #define GPW_HTML_MOST_DETAILED 1000
 
-/* A string or number that a path of keys leads to, or NULL. */
-static inline const char *gpw_html_text_at(const cJSON *object, const char *path)
-{
-	return gpw_json_scalar(gpw_json_path(object, path));
-}
-
-static inline double gpw_html_number_at(const cJSON *object, const char *path)
-{
-	return gpw_json_number(gpw_json_path(object, path));
-}
-
-/* NULL unless it is an array with items. */
-static inline const cJSON *gpw_html_list_at(const cJSON *object, const char *path)
-{
-	const cJSON *list = gpw_json_path(object, path);
-
-	return cJSON_IsArray(list) && list->child ? list : NULL;
-}
-
 #endif

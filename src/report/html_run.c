@@ -40,10 +40,7 @@ static void put_judgement(struct gpw_buffer *out, const struct gpw_entry *e)
 	struct gpw_buffer codes = { 0 };
 	const char *sentence;
 
-	if (e->valid)
-		gpw_entry_put_warnings(&codes, e, ", ");
-	else
-		gpw_entry_put_reasons(&codes, e, ", ");
+	gpw_entry_put_why(&codes, e);
 	if (!e->valid)
 		sentence = "This run has no figures that can be defended.";
 	else if (e->doubt)
@@ -97,7 +94,7 @@ static void put_tiles(struct gpw_buffer *out, const struct gpw_entry *e)
 	if (open_tile(out, "Mean power", gpw_entry_metric(e, "avg_total_gpu_power_w"), "W"))
 		close_tile(out, "", gpw_entry_metric(e, "avg_power_w"), " W a GPU");
 	if (open_tile(out, "Per query", gpw_entry_metric(e, "joules_per_successful_query"), "J"))
-		close_tile(out, "", gpw_html_number_at(e->json, "benchmark_window.completed"),
+		close_tile(out, "", gpw_number_at(e->json, "benchmark_window.completed"),
 			   " completed");
 	if (open_tile(out, "Throughput", gpw_entry_metric(e, "output_tokens_per_s"), "tok/s"))
 		close_tile(out, "output, over ", gpw_entry_metric(e, "duration_s"), " s");
@@ -119,8 +116,7 @@ static void put_errors(struct gpw_buffer *out, const struct gpw_entry *e)
 
 	gpw_html(out, "<dl class=errors aria-label=\"Three terms of error, kept apart\">\n");
 	for (size_t i = 0; i < GPW_COUNT(terms); i++) {
-		double error_j = gpw_json_number(
-			gpw_json_get(gpw_json_get(e->json, "uncertainty"), terms[i].key));
+		double error_j = gpw_entry_error_j(e, terms[i].key);
 
 		gpw_html(out, "<div><dt>%s error</dt><dd><b>", terms[i].name);
 		if (isnan(error_j)) {

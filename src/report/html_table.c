@@ -6,7 +6,7 @@
 
 static double gpu_count(const struct gpw_entry *e, const char *key)
 {
-	return gpw_html_number_at(e->json, key);
+	return gpw_number_at(e->json, key);
 }
 
 static double degenerate_rows(const struct gpw_entry *e, const char *key)
@@ -78,8 +78,7 @@ static void put_heading(struct gpw_buffer *out, const struct gpw_entries *entrie
 			gpw_html(out, "<th class=label>%s</th>", labels[i].heading);
 	gpw_html(out, "<th>Verdict</th>");
 	for (size_t i = 0; i < GPW_COUNT(figures); i++) {
-		/* The first is always there, so that invalid runs have a place for their reasons.
-		 */
+		/* The first is always there, as a place for an invalid run's reasons. */
 		l->has_figure[i] = i == 0 || any_has(entries, &figures[i]);
 		l->figure_count += l->has_figure[i];
 		if (l->has_figure[i])
@@ -92,7 +91,7 @@ static void put_reasons(struct gpw_buffer *out, const struct gpw_entry *e, size_
 {
 	struct gpw_buffer reasons = { 0 };
 
-	gpw_entry_put_reasons(&reasons, e, ", ");
+	gpw_entry_put_why(&reasons, e);
 	gpw_html(out, "<td class=reasons colspan=%zu><code>", columns);
 	gpw_html_put_built(out, &reasons);
 	gpw_html(out, "</code></td>");

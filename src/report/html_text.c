@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/number.h"
 
-/* A hostile label must not fill the page. */
+/* A long label must not fill the page. */
 #define MOST_TEXT_BYTES 1000
 
 static const char *entity_of(uint32_t code)

@@ -33,19 +33,4 @@ void gpw_page_stress(const struct gpw_page *page, enum gpw_tone tone, const char
 /* Errors, then warnings, then notes; each as file:line, what it means, and what to do. */
 void gpw_page_findings(const struct gpw_page *page, const struct gpw_findings *findings);
 
-/* Cells row by row, the headings first. Start with { .columns = N }. */
-struct gpw_grid {
-	size_t columns;
-	unsigned text_columns; /* a bit for each that is aligned left */
-	GPW_ARRAY(const char *) cells;
-	struct gpw_pool pool;
-};
-
-void gpw_grid_text(struct gpw_grid *grid, const char *text);
-/* NAN gives an empty cell. */
-void gpw_grid_number(struct gpw_grid *grid, double value, int places);
-
-/* Writes the grid without its empty columns, and frees it. */
-void gpw_page_grid(const struct gpw_page *page, struct gpw_grid *grid);
-
 #endif

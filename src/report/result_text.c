@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "report/grid.h"
 #include "run/error_bars.h"
 
 static void put_reasons(const struct gpw_page *page, const struct gpw_findings *findings)
@@ -33,13 +34,10 @@ void gpw_page_headline(const struct gpw_page *page, const struct gpw_result *r)
 	}
 	if (total_is_in_doubt(r))
 		gpw_page_stress(page, GPW_TONE_DOUBT, "VALID, BUT IN DOUBT");
+	else if (gpw_findings_count(&r->findings, GPW_WARNING))
+		gpw_page_stress(page, GPW_TONE_DOUBT, "VALID, WITH WARNINGS");
 	else
-		gpw_page_stress(page,
-				gpw_findings_count(&r->findings, GPW_WARNING) ? GPW_TONE_DOUBT
-									      : GPW_TONE_GOOD,
-				gpw_findings_count(&r->findings, GPW_WARNING)
-					? "VALID, WITH WARNINGS"
-					: "VALID");
+		gpw_page_stress(page, GPW_TONE_GOOD, "VALID");
 	gpw_page_printf(page, ": %.1f J in %g s on %zu %s%s", m[GPW_TOTAL_ENERGY_J],
 			gpw_interval_s(r->window->span), r->gpus.n,
 			r->gpus.v[0].is_meter ? "meter" : "GPU", gpw_plural(r->gpus.n));

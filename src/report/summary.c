@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "report/page.h"
+#include "report/grid.h"
 
 #define MOST_BYTES ((size_t)1000000)
 #define MOST_TABLE_BYTES ((size_t)700000)
@@ -58,13 +58,13 @@ static void add_row(struct gpw_grid *grid, const struct gpw_entry *e)
 {
 	struct gpw_buffer why = { 0 };
 
-	(e->valid ? gpw_entry_put_warnings : gpw_entry_put_reasons)(&why, e, ", ");
+	gpw_entry_put_why(&why, e);
 	gpw_grid_text(grid, clip(&grid->pool, e->name));
 	gpw_grid_text(grid, clip(&grid->pool, gpw_entry_label(e, "model")));
 	gpw_grid_text(grid, gpw_entry_verdict(e));
 	gpw_grid_text(grid, clip(&grid->pool, gpw_pool_take(&grid->pool, &why)));
 	gpw_grid_text(grid, clip(&grid->pool, gpw_entry_label(e, "concurrency")));
-	gpw_grid_number(grid, gpw_json_number(gpw_json_get(e->json, "observed_gpu_count")), 0);
+	gpw_grid_number(grid, gpw_number_at(e->json, "observed_gpu_count"), 0);
 	add_cost(grid, e);
 	for (size_t i = 0; i < GPW_COUNT(figures); i++) {
 		double value = gpw_entry_metric(e, figures[i].key);
@@ -118,14 +118,14 @@ static void put_table(struct gpw_buffer *out, const struct gpw_entries *entries)
 
 static const char *text_of(const cJSON *finding, const char *key)
 {
-	const char *text = gpw_json_scalar(gpw_json_get(finding, key));
+	const char *text = gpw_text_at(finding, key);
 
 	return text ? text : "";
 }
 
 static void put_finding(const struct gpw_page *page, const cJSON *f)
 {
-	double joules = gpw_json_number(gpw_json_get(f, "joules_at_stake"));
+	double joules = gpw_number_at(f, "joules_at_stake");
 
 	gpw_buffer_puts(page->out, "- ");
 	gpw_page_printf(page, "%.20s %.80s: ", text_of(f, "severity"), text_of(f, "code"));
@@ -204,19 +204,13 @@ static void put_all_findings(struct gpw_buffer *out, const struct gpw_entries *e
 
 void gpw_put_summary(struct gpw_buffer *out, const struct gpw_entries *entries)
 {
-	size_t invalid = 0;
-	size_t doubtful = 0;
+	struct gpw_verdict_counts counts = gpw_entries_count(entries);
 
-	gpw_each (e, entries) {
-		invalid += !e->valid;
-		doubtful += e->valid && e->doubt;
-	}
-	gpw_buffer_printf(out,
-			  "### GPU energy\n\n%zu run%s: %zu valid, %zu in doubt, %zu invalid.\n",
-			  entries->n, gpw_plural(entries->n), entries->n - invalid - doubtful,
-			  doubtful, invalid);
+	gpw_buffer_printf(
+		out, "### GPU energy\n\n%zu run%s: %zu valid, %zu in doubt, %zu invalid.\n",
+		entries->n, gpw_plural(entries->n), counts.valid, counts.in_doubt, counts.invalid);
 	put_table(out, entries);
-	if (invalid < entries->n)
+	if (counts.invalid < entries->n)
 		gpw_buffer_puts(out, "\nThe error bar is the 95% interval of sampling. Timing is "
 				     "the range that the stamps leave open.\n");
 	put_all_findings(out, entries);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "report/tally.h"
 
+#include "report/grid.h"
 #include "report/result_text.h"
 
 struct row {

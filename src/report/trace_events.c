@@ -11,8 +11,7 @@
 #define MOST_LANES 64
 #define LANE_MEMORY 64
 
-/* The UI drops a slice that overlaps another in its row without nesting, so those get other rows.
- */
+/* The UI drops a slice that overlaps another in its row without nesting, so it gets another. */
 struct gpw_event_lane {
 	int64_t tid;
 	struct gpw_interval recent[LANE_MEMORY];
@@ -20,7 +19,6 @@ struct gpw_event_lane {
 	int64_t floor_ns; /* the latest end that is no longer remembered */
 };
 
-/* Readers take times as doubles, in which microseconds since 1970 would lose their fraction. */
 static void start_event(struct gpw_trace_events *t, char phase, size_t process)
 {
 	gpw_buffer_puts(t->out, t->count++ ? ",\n{\"ph\":\"" : GPW_TIMELINE_OPENING);

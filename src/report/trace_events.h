@@ -21,6 +21,7 @@ struct gpw_trace_events {
 	uint64_t count;
 	struct gpw_interval span; /* of the kernels and ranges */
 
+	/* Readers take times as doubles, which cannot hold nanoseconds since 1970. */
 	int64_t base_ns;
 	int64_t threads;
 	struct gpw_names hosts, processes, track_keys;

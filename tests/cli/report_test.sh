@@ -13,7 +13,7 @@ make_run() {
 	mv bench.json "$1"
 }
 
-sweep() {
+four_runs() {
 	make_run all/a 500 '.max_concurrency = 16'
 	make_run all/b 250 '.max_concurrency = 4'
 	make_run all/c 'g ? 140 : 600 + n'
@@ -30,7 +30,7 @@ test_error_terms_are_in_the_result() {
 }
 
 test_summary() {
-	sweep
+	four_runs
 	run 0 power-report all
 	same "$(grep -o '^| [a-d] ' out | tr -d '| \n')" bcad
 	has out '^\| a \| m \| valid \|  \| 16 \| 2 \| 40.00 ± 0.00 \| 1000 \| 40000 \| 25.0 \|'
@@ -72,7 +72,7 @@ test_the_split_into_power_and_time_follows_the_metric() {
 }
 
 test_feeds_publish_only_what_holds() {
-	sweep
+	four_runs
 	run 0 power-report all --format benchmark
 	json '.[0] | [.name, .unit, .value]' '["m concurrency=4: J/output token","J/output token",20]'
 	json 'map(select(.unit == "W") | .value)' '[500,1000]'

@@ -67,7 +67,7 @@ static int check_options(const struct cli *cli, struct gpw_error *err)
 	return 0;
 }
 
-int cli_prepare_batch(const struct cli *cli, struct gpw_batch *batch, struct gpw_error *err)
+static int prepare_batch(const struct cli *cli, struct gpw_batch *batch, struct gpw_error *err)
 {
 	*batch = (struct gpw_batch){ .paths = &cli->paths, .options = cli->options };
 	if ((cli->jobs && parse_jobs(cli->jobs, batch, err) < 0) ||
@@ -148,7 +148,7 @@ int cli_write_runs(const struct cli *cli, const struct cli_many *many, struct gp
 	const struct gpw_run_tally *tally = &batch.tally;
 	struct writer w = { .cli = cli, .many = many, .tally = tally };
 
-	if (cli_prepare_batch(cli, &batch, err) < 0)
+	if (prepare_batch(cli, &batch, err) < 0)
 		return -1;
 	batch.put = put;
 	batch.take = take;

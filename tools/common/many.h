@@ -14,10 +14,6 @@ struct cli_many {
 	void (*conclude)(const struct cli *, struct gpw_buffer *, const struct gpw_run_tally *);
 };
 
-/* Fills a batch from the operands, -j and --shard; the caller adds `put`, `take` and `context`. */
-GPW_MUST_USE int cli_prepare_batch(const struct cli *cli, struct gpw_batch *batch,
-				   struct gpw_error *err);
-
 /* Writes the text of every run, and returns the worst verdict. */
 GPW_MUST_USE int cli_write_runs(const struct cli *cli, const struct cli_many *many,
 				struct gpw_error *err);
