@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/limits.h"
@@ -20,11 +21,13 @@ struct follower {
 	struct gpw_coverage *coverage;
 	const char *path;
 	int fd;
-	bool covered, ended;
+	bool covered, replaced, ended;
 };
 
 static bool is_behind(const struct gpw_coverage *c, const struct gpw_covered_gpu *gpu)
 {
+	if (!gpu->rows && !gpu->expected)
+		return false;
 	return gpu->newest_ns == NO_SAMPLE ? !c->excuse_mute : gpu->newest_ns < c->target_ns;
 }
 
@@ -62,7 +65,11 @@ static struct gpw_covered_gpu *gpu_named(struct gpw_coverage *c, struct gpw_span
 
 bool gpw_coverage_expect(struct gpw_coverage *c, const char *id)
 {
-	return gpu_named(c, gpw_span_of(id)) != NULL;
+	struct gpw_covered_gpu *gpu = gpu_named(c, gpw_span_of(id));
+
+	if (gpu)
+		gpu->expected = true;
+	return gpu != NULL;
 }
 
 static int take_sample(struct gpw_coverage *c, const struct gpw_sample *s, struct gpw_buffer *id,
@@ -105,6 +112,16 @@ static ssize_t read_more(struct follower *f, char *into, size_t room, struct gpw
 	return n < 0 ? gpw_fail_errno(err, f->path, "read it") : n;
 }
 
+static bool is_replaced(const struct follower *f)
+{
+	struct stat held;
+	struct stat named;
+
+	return f->fd >= 0 && fstat(f->fd, &held) == 0 && stat(f->path, &named) == 0 &&
+	       (named.st_dev != held.st_dev || named.st_ino != held.st_ino ||
+		held.st_size < lseek(f->fd, 0, SEEK_CUR));
+}
+
 /* Coverage is judged only at the file's end, where no GPU can be still to come. */
 static ssize_t follow(struct gpw_stream *stream, char *into, size_t room, struct gpw_error *err)
 {
@@ -118,7 +135,8 @@ static ssize_t follow(struct gpw_stream *stream, char *into, size_t room, struct
 			return n;
 		f->covered = is_covered(c);
 		c->timed_out = !f->covered && gpw_deadline_passed(c->deadline_ns);
-		f->ended = f->covered || c->timed_out ||
+		f->replaced = !c->timed_out && is_replaced(f);
+		f->ended = f->covered || c->timed_out || f->replaced ||
 			   (c->first_rounds && c->rounds >= MOST_FIRST_ROUNDS &&
 			    (!c->has_reading || gpw_deadline_passed(c->patience_ns)));
 		until_ns = gpw_deadline_in(LOOK_EVERY_NS);
@@ -135,11 +153,10 @@ static void stop_following(struct gpw_stream *stream)
 		close(f->fd);
 }
 
-int gpw_coverage_await(struct gpw_coverage *c, const char *path, const struct gpw_options *options,
-		       struct gpw_error *err)
+static int follow_file(struct follower *f, const struct gpw_options *options, struct gpw_error *err)
 {
-	struct follower f = { { follow, stop_following }, .coverage = c, .path = path, .fd = -1 };
-	struct gpw_log_request request = { .path = path, .stream = &f.stream };
+	struct gpw_coverage *c = f->coverage;
+	struct gpw_log_request request = { .path = f->path, .stream = &f->stream };
 	struct gpw_log_info info = { 0 };
 	struct gpw_buffer id = { 0 };
 	const struct gpw_sample *sample;
@@ -152,10 +169,33 @@ int gpw_coverage_await(struct gpw_coverage *c, const char *path, const struct gp
 	gpw_log_info_free(&info);
 	gpw_buffer_free(&id);
 	/* The end was of the wait and not of the log, so what is cut or lacking is no fault. */
-	if (rc < 0 && !(f.ended && (err->status == GPW_E_FORMAT || err->status == GPW_E_DAMAGED)))
+	if (rc < 0 && !(f->ended && (err->status == GPW_E_FORMAT || err->status == GPW_E_DAMAGED)))
 		return -1;
 	/* A reader that looks ahead gives its last samples only after the end. */
-	return f.covered || (c->timed_out && is_covered(c));
+	return f->covered || ((c->timed_out || f->replaced) && is_covered(c));
+}
+
+static void forget_rows(struct gpw_coverage *c)
+{
+	gpw_each (gpu, &c->gpus) {
+		gpu->newest_ns = NO_SAMPLE;
+		gpu->rows = 0;
+	}
+	c->rounds = 0;
+	c->has_reading = false;
+}
+
+int gpw_coverage_await(struct gpw_coverage *c, const char *path, const struct gpw_options *options,
+		       struct gpw_error *err)
+{
+	for (;;) {
+		struct follower f = { { follow, stop_following }, c, path, .fd = -1 };
+		int rc = follow_file(&f, options, err);
+
+		if (rc != 0 || !f.replaced)
+			return rc;
+		forget_rows(c);
+	}
 }
 
 void gpw_coverage_explain(struct gpw_buffer *out, const struct gpw_coverage *c)

@@ -23,6 +23,7 @@ struct gpw_coverage {
 	GPW_ARRAY(struct gpw_covered_gpu {
 		int64_t newest_ns;
 		uint64_t rows;
+		bool expected;
 	}) gpus;
 	uint64_t rounds; /* the most rows of any GPU */
 	bool has_reading;
@@ -38,7 +39,10 @@ static inline bool gpw_coverage_has_begun(const struct gpw_coverage *c)
 /* Waits for this GPU too, even if the log never names it. False: out of memory. */
 bool gpw_coverage_expect(struct gpw_coverage *c, const char *id);
 
-/* 1: covered. 0: not by the deadline, or given up. The file need not exist yet. */
+/*
+ * 1: covered. 0: not by the deadline, or given up. The file need not exist yet, and one that is
+ * replaced or cut short is read anew.
+ */
 GPW_MUST_USE int gpw_coverage_await(struct gpw_coverage *c, const char *path,
 				    const struct gpw_options *options, struct gpw_error *err);
 

@@ -23,6 +23,11 @@ all_gone() {
 	done <pids
 }
 
+# has_read_all PID FILE
+has_read_all() {
+	grep -qs "^pos:.$(wc -c <"$2")$" "/proc/$1/fdinfo/"[3-9]
+}
+
 # Leaves a PATH with these stand-ins and the tools that they need, and no real sampler.
 only() {
 	local tool
@@ -252,6 +257,18 @@ test_until_covered_follows_a_growing_log() {
 	run 2 smi-parse --until-covered soon log.csv
 	run 2 smi-parse --until-covered 1790000001 -
 	run 2 smi-parse --timeout 1 log.csv
+}
+
+test_until_covered_follows_a_log_that_is_replaced() {
+	local how
+	printf '%s\n' timestamp,gpu,power_w 1790000005,0,500 >new.csv
+	for how in 'cp --remove-destination' cp; do
+		printf '%s\n' timestamp,index,temp,power_w 1790000001,{0,1},40,500 >log.csv
+		smi-parse --until-covered 1790000004 --timeout 20 log.csv &
+		await has_read_all $! log.csv
+		$how new.csv log.csv
+		wait $!
+	done
 }
 
 run_tests
