@@ -33,6 +33,15 @@ static int take_flags(const struct cli *cli, struct gpw_comparison *c, struct gp
 	return 0;
 }
 
+static int load_arm(const struct cli *cli, struct gpw_entries *arm, const char *path,
+		    struct gpw_error *err)
+{
+	if (cli_load_entries(cli, arm, path, err) < 0 || gpw_entries_find_copies(arm, err) < 0)
+		return -1;
+	cli_leave_out(cli, arm, flags.allow_warnings);
+	return 0;
+}
+
 static int report(const struct cli *cli, const struct gpw_comparison *c, struct gpw_error *err)
 {
 	static const int statuses[] = { CLI_OK, CANNOT_TELL, CLI_INVALID };
@@ -52,10 +61,8 @@ static int work(struct cli *cli, struct gpw_error *err)
 	struct gpw_comparison comparison = { 0 };
 	int status = take_flags(cli, &comparison, err);
 
-	for (size_t i = 0; status == 0 && i < GPW_ARMS; i++) {
-		status = gpw_entries_load(&arms[i], cli->paths.v[i], cli->options, err);
-		cli_leave_out(cli, &arms[i], flags.allow_warnings);
-	}
+	for (size_t i = 0; status == 0 && i < GPW_ARMS; i++)
+		status = load_arm(cli, &arms[i], cli->paths.v[i], err);
 	if (status == 0)
 		status = gpw_compare(&comparison, arms, err) < 0 ? -1
 								 : report(cli, &comparison, err);

@@ -20,7 +20,8 @@ static int report(const struct cli *cli, struct gpw_entries *entries, struct gpw
 {
 	struct gpw_buffer text = { 0 };
 
-	gpw_entries_sort(entries);
+	if (gpw_entries_sort(entries, err) < 0)
+		return -1;
 	if (cli->format == BENCHMARK || cli->format == PROMETHEUS)
 		cli_leave_out(cli, entries, allow_warnings);
 	if (cli->format == MARKDOWN)
@@ -48,7 +49,7 @@ static int work(struct cli *cli, struct gpw_error *err)
 
 	cli->options->curve = cli->format == HTML;
 	for (size_t i = 0; rc == 0 && i < cli->paths.n; i++)
-		rc = gpw_entries_load(&entries, cli->paths.v[i], cli->options, err);
+		rc = cli_load_entries(cli, &entries, cli->paths.v[i], err);
 	if (rc == 0)
 		rc = report(cli, &entries, err);
 	gpw_entries_free(&entries);

@@ -39,19 +39,6 @@ static int choose_logs(struct cli *cli, struct gpw_error *err)
 	return cli_default_logs(cli, err);
 }
 
-static bool is_input(const struct cli *cli, const char *path)
-{
-	const char *const others[] = { cli->options->bench_result, flags.aggregate };
-
-	gpw_each (log, &cli->paths)
-		if (gpw_path_is_same(path, *log))
-			return true;
-	for (size_t i = 0; i < GPW_COUNT(others); i++)
-		if (others[i] && gpw_path_is_same(path, others[i]))
-			return true;
-	return false;
-}
-
 static int check_modes(struct gpw_error *err)
 {
 	if (flags.audit_summary && !flags.aggregate)
@@ -63,31 +50,38 @@ static int check_modes(struct gpw_error *err)
 	return 0;
 }
 
-static int check_flags(struct cli *cli, struct gpw_error *err)
+/* As PowerX names it, where --agg-result comes without --validation-result. */
+static int name_sidecar(struct gpw_options *options, struct gpw_error *err)
 {
-	const char *bench = cli->options->bench_result;
+	const char *bench = options->bench_result;
 
-	if (flags.aggregate && !flags.sidecar && cli->options->result_dir)
-		flags.sidecar = gpw_path_join(&cli->options->pool, cli->options->result_dir,
-					      "power_validation.json");
-	if (flags.aggregate && !flags.sidecar) {
-		if (!bench)
-			return gpw_fail_usage(err,
-					      "the sidecar is named after the benchmark result; "
-					      "give --bench-result, or --validation-result");
-
+	if (!flags.aggregate || flags.sidecar)
+		return 0;
+	if (options->result_dir) {
+		flags.sidecar =
+			gpw_path_join(&options->pool, options->result_dir, "power_validation.json");
+	} else if (bench) {
 		struct gpw_span folder = gpw_path_folder(bench);
 		struct gpw_span stem = gpw_span_from(gpw_path_stem(bench), folder.n);
 
-		flags.sidecar =
-			gpw_pool_printf(&cli->options->pool, "%.*spower_validation_%.*s.json",
-					(int)folder.n, folder.p, (int)stem.n, stem.p);
+		flags.sidecar = gpw_pool_printf(&options->pool, "%.*spower_validation_%.*s.json",
+						(int)folder.n, folder.p, (int)stem.n, stem.p);
+	} else {
+		return gpw_fail_usage(err, "the sidecar is named after the benchmark result; give "
+					   "--bench-result, or --validation-result");
 	}
-	if ((flags.sidecar && is_input(cli, flags.sidecar)) ||
-	    (cli->output && is_input(cli, cli->output)))
-		return gpw_fail_usage(err,
-				      "an output would replace an input; give it another name");
-	return cli->options->pool.failed ? gpw_fail_memory(err) : 0;
+	return options->pool.failed ? gpw_fail_memory(err) : 0;
+}
+
+static int check_outputs(const struct cli *cli, struct gpw_error *err)
+{
+	const char *const outputs[] = { flags.sidecar, cli->output };
+
+	for (size_t i = 0; i < GPW_COUNT(outputs); i++)
+		if (cli_spare_named(cli, outputs[i], err) < 0 ||
+		    cli_spare(flags.aggregate, outputs[i], err) < 0)
+			return -1;
+	return 0;
 }
 
 static bool is_best_effort(void)
@@ -162,6 +156,8 @@ static int deliver(const struct cli *cli, struct gpw_analysis *a, struct gpw_err
 	if (flags.sidecar && gpw_plan_window_count(&a->plan) > 1)
 		return gpw_fail_usage(err, "a sidecar is of one window, and there are several; "
 					   "choose one with --bench-result");
+	if (cli_spare_used(a, flags.sidecar, err) < 0)
+		return -1;
 	if (flags.aggregate)
 		return deliver_as_powerx(cli, &a->result, err);
 	if (flags.sidecar && write_sidecar(&a->result, err) < 0)
@@ -174,7 +170,8 @@ static int work_on_one(struct cli *cli, struct gpw_error *err)
 	struct gpw_analysis *analysis = NULL;
 	struct gpw_error failure;
 
-	if (choose_logs(cli, err) < 0 || check_flags(cli, err) < 0)
+	if (choose_logs(cli, err) < 0 || name_sidecar(cli->options, err) < 0 ||
+	    check_outputs(cli, err) < 0)
 		return -1;
 
 	int status = cli_analyse(cli, &analysis, err);

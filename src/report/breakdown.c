@@ -80,14 +80,13 @@ void gpw_put_breakdown_csv(struct gpw_buffer *out, const struct gpw_breakdown *b
 /* C++ names differ most in their last namespace's function and first template arguments. */
 static const char *shorten(struct gpw_pool *pool, const char *name)
 {
-
 	if (strlen(name) <= MOST_NAME_BYTES)
 		return name;
 	name += gpw_span_starts(gpw_span_of(name), "void ") ? 5 : 0;
-	for (const char *colons; (colons = strstr(name, "::")) &&
-				 colons < name + strcspn(name, "<") &&
-				 (colons < name + strcspn(name, "(") || name[0] == '(');)
-		name = colons + 2;
+	/* A bracket opens the arguments, unless it is that of "(anonymous namespace)". */
+	for (const char *p = name; *p && *p != '<' && (*p != '(' || *name == '('); p++)
+		if (p > name && p[-1] == ':' && p[0] == ':')
+			name = p + 1;
 	if (strlen(name) <= MOST_NAME_BYTES)
 		return name;
 	return gpw_pool_printf(pool, "%.*s...", (int)gpw_utf8_cut(name, MOST_NAME_BYTES - 3), name);

@@ -41,12 +41,29 @@ static struct gpw_configuration *configuration_named(struct gpw_comparison *c, s
 	return &c->configurations.v[number];
 }
 
+/* Its number among the sets of labels that were met. GPW_NO_NAME: out of memory. */
+static size_t note_labels(struct gpw_comparison *c, const struct gpw_entry *e)
+{
+	struct gpw_buffer labels = { 0 };
+
+	gpw_entry_put_config(&labels, e, c->ignored_labels);
+
+	size_t number = labels.failed ? GPW_NO_NAME
+				      : gpw_names_add(&c->label_sets, gpw_buffer_span(&labels));
+
+	gpw_buffer_free(&labels);
+	return number;
+}
+
 static struct gpw_configuration *configuration_of(struct gpw_comparison *c,
 						  const struct gpw_entry *e)
 {
+	size_t number = note_labels(c, e);
 	struct gpw_buffer name = { 0 };
 
-	gpw_entry_put_config(&name, e, c->ignored_labels);
+	if (number == GPW_NO_NAME)
+		return NULL;
+	gpw_buffer_puts(&name, gpw_names_text(&c->label_sets, number));
 	gpw_buffer_printf(&name, "%sgpus=%.0f", name.n ? " " : "",
 			  gpw_number_at(e->json, "observed_gpu_count"));
 
@@ -108,6 +125,45 @@ static int add_runs(struct gpw_comparison *c, const struct gpw_entries arms[GPW_
 			if (!arms[arm].v[i].left_out && !(c->paired && arms[!arm].v[i].left_out) &&
 			    add_run(c, &arms[arm].v[i], arm, err) < 0)
 				return -1;
+	return 0;
+}
+
+/*
+ * A configuration whose runs were all left out must not drop from the verdict. Only labels tell it,
+ * since a bad run may have lost GPUs; and one without a window may have lost its labels.
+ */
+static int add_lost_configurations(struct gpw_comparison *c, const struct gpw_entries *arm,
+				   struct gpw_error *err)
+{
+	gpw_each (e, arm) {
+		size_t known = c->label_sets.list.n;
+
+		if (!cJSON_IsObject(gpw_json_get(e->json, "benchmark_window")))
+			continue;
+
+		size_t number = note_labels(c, e);
+
+		if (number == GPW_NO_NAME || (number == known && !configuration_of(c, e)))
+			return gpw_fail_memory(err);
+	}
+	return 0;
+}
+
+/* Shared runs pull the change toward none, which is the truth only if the arms are the same. */
+static int check_overlap(const struct gpw_names *base, const struct gpw_names *head,
+			 struct gpw_error *err)
+{
+	const char *first = NULL;
+	size_t shared = 0;
+
+	gpw_each (place, &base->list)
+		if (gpw_names_find(head, gpw_span_of(place->text)) != GPW_NO_NAME && !shared++)
+			first = place->text;
+	if (shared && shared < GPW_MAX(base->list.n, head->list.n))
+		return gpw_fail(
+			err, GPW_E_USAGE, first, 0,
+			"this is in both arms, which hides a change; give a base and a head "
+			"that lie apart");
 	return 0;
 }
 
@@ -176,7 +232,10 @@ static int judge(struct gpw_comparison *c, struct gpw_error *err)
 int gpw_compare(struct gpw_comparison *c, const struct gpw_entries arms[GPW_ARMS],
 		struct gpw_error *err)
 {
-	if (add_runs(c, arms, err) < 0 || check_pairing(c, err) < 0)
+	if (check_overlap(&arms[GPW_BASE].places, &arms[GPW_HEAD].places, err) < 0 ||
+	    add_runs(c, arms, err) < 0 || check_pairing(c, err) < 0 ||
+	    add_lost_configurations(c, &arms[GPW_BASE], err) < 0 ||
+	    add_lost_configurations(c, &arms[GPW_HEAD], err) < 0)
 		return -1;
 	if (!c->configurations.n && !configuration_named(c, gpw_span_of("(no usable run)")))
 		return gpw_fail_memory(err);
@@ -191,5 +250,6 @@ void gpw_comparison_free(struct gpw_comparison *c)
 	}
 	free(c->configurations.v);
 	gpw_names_free(&c->names);
+	gpw_names_free(&c->label_sets);
 	*c = (struct gpw_comparison){ 0 };
 }

@@ -30,7 +30,7 @@ struct gpw_comparison {
 	const char *ignored_labels; /* parted by commas, or NULL */
 
 	GPW_ARRAY(struct gpw_configuration) configurations;
-	struct gpw_names names;
+	struct gpw_names names, label_sets;    /* a name is a set of labels and a number of GPUs */
 	const struct gpw_configuration *worst; /* whose verdict is the whole's */
 };
 

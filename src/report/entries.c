@@ -110,33 +110,53 @@ static bool is_listed(const char *key, const char *list)
 	return false;
 }
 
-/* The label whose key comes next after `after`, so that their order in the file does not matter. */
-static const cJSON *next_label(const cJSON *labels, const char *after)
-{
-	const cJSON *next = NULL;
+struct label {
+	const char *key, *value;
+	size_t place;
+};
 
-	if (!labels || !cJSON_IsObject(labels))
-		return NULL;
-	gpw_json_each (label, labels)
-		if (gpw_json_scalar(label) && strcmp(label->string, after) > 0 &&
-		    (!next || strcmp(label->string, next->string) <= 0))
-			next = label;
-	return next;
+/* Of a repeated key, the last comes first. */
+static int by_key(const void *left, const void *right)
+{
+	const struct label *a = left;
+	const struct label *b = right;
+	int order = strcmp(a->key, b->key);
+
+	return order ? order : GPW_COMPARE(b->place, a->place);
+}
+
+/* In the order of their keys, so that their order in the file does not matter. */
+static void put_other_labels(struct gpw_buffer *out, size_t start, const cJSON *object,
+			     const char *ignored)
+{
+	GPW_ARRAY(struct label) labels = { 0 };
+	const char *last_key = "";
+
+	gpw_json_each (item, cJSON_IsObject(object) ? object : NULL) {
+		struct label label = { item->string, gpw_json_scalar(item), labels.n };
+
+		if (label.value && strcmp(label.key, "model") != 0 &&
+		    !is_listed(label.key, ignored))
+			out->failed |= !gpw_append(&labels, label);
+	}
+	gpw_sort(&labels, by_key);
+	gpw_each (label, &labels) {
+		if (strcmp(label->key, last_key) != 0)
+			gpw_buffer_printf(out, "%s%s=%s", out->n > start ? " " : "", label->key,
+					  label->value);
+		last_key = label->key;
+	}
+	free(labels.v);
 }
 
 void gpw_entry_put_config(struct gpw_buffer *out, const struct gpw_entry *e, const char *ignored)
 {
-	const cJSON *labels = gpw_json_get(e->json, "labels");
 	const char *window = gpw_json_string(gpw_json_get(e->json, "window_name"));
 	size_t start = out->n;
 
 	if (!is_listed("model", ignored))
 		gpw_buffer_puts(out, gpw_entry_label(e, "model"));
-	for (const cJSON *label = next_label(labels, ""); label;
-	     label = next_label(labels, label->string))
-		if (strcmp(label->string, "model") != 0 && !is_listed(label->string, ignored))
-			gpw_buffer_printf(out, "%s%s=%s", out->n > start ? " " : "", label->string,
-					  gpw_json_scalar(label));
+	put_other_labels(out, start, gpw_json_get(e->json, "labels"), ignored);
 	/* In a sweep without labels, the windows' names are all that tells the points apart. */
 	if (window && !gpw_entry_label(e, "concurrency") && !is_listed("window", ignored))
 		gpw_buffer_printf(out, "%swindow=%s", out->n > start ? " " : "", window);
@@ -218,8 +238,7 @@ static int by_configuration(const void *left, const void *right)
 	return order ? order : GPW_COMPARE(gpw_json_line(a->json), gpw_json_line(b->json));
 }
 
-/* Namesakes from two operands would otherwise take each other's place in a feed, if one is left
- * out. */
+/* Or a run from one operand would take the place in a feed of its namesake that is left out. */
 static void name_by_source(struct gpw_entries *entries)
 {
 	for (size_t first = 0, end = 0; first < entries->n; first = end) {
@@ -235,13 +254,48 @@ static void name_by_source(struct gpw_entries *entries)
 	}
 }
 
-void gpw_entries_sort(struct gpw_entries *entries)
+int gpw_entries_sort(struct gpw_entries *entries, struct gpw_error *err)
 {
 	gpw_sort(entries, by_configuration);
 	for (size_t i = 1; i < entries->n; i++)
 		if (strcmp(entries->v[i - 1].config, entries->v[i].config) == 0)
 			entries->v[i - 1].has_twin = entries->v[i].has_twin = true;
 	name_by_source(entries);
+	return entries->pool.failed ? gpw_fail_memory(err) : 0;
+}
+
+int gpw_entries_find_copies(struct gpw_entries *entries, struct gpw_error *err)
+{
+	GPW_ARRAY(const struct gpw_entry *) firsts = { 0 };
+	struct gpw_names keys = { 0 };
+	struct gpw_buffer key = { 0 };
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < entries->n; i++) {
+		struct gpw_entry *e = &entries->v[i];
+		const double figures[] = {
+			gpw_number_at(e->json, "benchmark_window.start_time_unix"),
+			gpw_entry_metric(e, "duration_s"),
+			gpw_entry_metric(e, "total_gpu_energy_j"),
+		};
+
+		if (isnan(figures[0] + figures[1] + figures[2]))
+			continue;
+		gpw_buffer_set(&key, (struct gpw_span){ (const char *)figures, sizeof figures });
+		gpw_buffer_puts(&key, e->config);
+
+		size_t number =
+			key.failed ? GPW_NO_NAME : gpw_names_add(&keys, gpw_buffer_span(&key));
+
+		if (number < firsts.n)
+			e->copy_of = firsts.v[number];
+		else
+			ok = number != GPW_NO_NAME && gpw_append(&firsts, e);
+	}
+	free(firsts.v);
+	gpw_names_free(&keys);
+	gpw_buffer_free(&key);
+	return ok ? 0 : gpw_fail_memory(err);
 }
 
 struct gpw_verdict_counts gpw_entries_count(const struct gpw_entries *entries)
@@ -261,6 +315,7 @@ void gpw_entries_free(struct gpw_entries *entries)
 	gpw_each (e, entries)
 		cJSON_Delete(e->json);
 	free(entries->v);
+	gpw_names_free(&entries->places);
 	gpw_pool_free(&entries->pool);
 	*entries = (struct gpw_entries){ 0 };
 }

@@ -15,17 +15,22 @@ struct gpw_entry {
 	bool valid;
 	const char *doubt; /* the code of a warning that puts its total in doubt, or NULL */
 	bool has_twin;	   /* another has its labels; set by gpw_entries_sort() */
-	bool left_out;	   /* for the caller to set */
+	const struct gpw_entry *copy_of; /* set by gpw_entries_find_copies() */
+	bool left_out;			 /* for the caller to set */
 };
 
 /* A zeroed list is empty. */
 struct gpw_entries {
 	struct gpw_entry *v;
 	size_t n, cap;
+	struct gpw_names places; /* the real paths of the files and runs that were loaded */
 	struct gpw_pool pool;
 };
 
-/* Adds those of a file of results, "-", a folder of such files, or a folder or archive of runs. */
+/*
+ * Adds those of a file of results, "-", a folder of such files, or a folder or archive of runs.
+ * A file or run that an earlier call gave is passed over.
+ */
 GPW_MUST_USE int gpw_entries_load(struct gpw_entries *entries, const char *path,
 				  const struct gpw_options *options, struct gpw_error *err);
 
@@ -37,7 +42,11 @@ GPW_MUST_USE int gpw_entries_add(struct gpw_entries *entries, cJSON *json, const
 void gpw_entry_put_config(struct gpw_buffer *out, const struct gpw_entry *e, const char *ignored);
 
 /* By model, then concurrency, then the other labels and the name. */
-void gpw_entries_sort(struct gpw_entries *entries);
+GPW_MUST_USE int gpw_entries_sort(struct gpw_entries *entries, struct gpw_error *err);
+
+/* No two runs have the same labels, window and energy. The entries must stay in place after it. */
+GPW_MUST_USE int gpw_entries_find_copies(struct gpw_entries *entries, struct gpw_error *err);
+
 void gpw_entries_free(struct gpw_entries *entries);
 
 /* Each run counts in one. */

@@ -95,17 +95,31 @@ void gpw_put_results_csv(struct gpw_buffer *out, const struct gpw_entries *entri
 		put_csv_row(out, e);
 }
 
-/* Makes *text unlike those before it, by a number if need be. */
-static void make_unique(struct gpw_buffer *text, struct gpw_names *taken)
-{
-	size_t stem = text->n;
+struct taken {
+	struct gpw_names names;
+	GPW_ARRAY(size_t) last_suffix; /* of each, so that no number is tried twice */
+};
 
-	for (size_t n = 2;
-	     !text->failed && gpw_names_find(taken, gpw_buffer_span(text)) != GPW_NO_NAME; n++) {
-		gpw_buffer_cut(text, stem);
-		gpw_buffer_printf(text, " #%zu", n);
+/* Makes *text unlike those before it, by a number if need be. */
+static void make_unique(struct gpw_buffer *text, struct taken *taken)
+{
+	size_t stem_bytes = text->n;
+	size_t stem = gpw_names_find(&taken->names, gpw_buffer_span(text));
+
+	while (!text->failed &&
+	       gpw_names_find(&taken->names, gpw_buffer_span(text)) != GPW_NO_NAME) {
+		gpw_buffer_cut(text, stem_bytes);
+		gpw_buffer_printf(text, " #%zu", ++taken->last_suffix.v[stem]);
 	}
-	text->failed |= !gpw_names_intern(taken, gpw_buffer_span(text));
+	if (!text->failed)
+		text->failed = !gpw_append(&taken->last_suffix, 1) ||
+			       !gpw_names_intern(&taken->names, gpw_buffer_span(text));
+}
+
+static void free_taken(struct taken *taken)
+{
+	gpw_names_free(&taken->names);
+	free(taken->last_suffix.v);
 }
 
 static const struct point {
@@ -167,7 +181,7 @@ void gpw_put_benchmark_feed(struct gpw_buffer *out, const struct gpw_entries *en
 {
 	struct gpw_json_writer w = { 0 };
 	struct gpw_buffer series = { 0 };
-	struct gpw_names taken = { 0 };
+	struct taken taken = { 0 };
 
 	gpw_json_open_array(&w, NULL);
 	gpw_each (e, entries) {
@@ -186,7 +200,7 @@ void gpw_put_benchmark_feed(struct gpw_buffer *out, const struct gpw_entries *en
 	gpw_buffer_putc(out, '\n');
 	out->failed |= series.failed;
 	gpw_buffer_free(&series);
-	gpw_names_free(&taken);
+	free_taken(&taken);
 }
 
 static void put_label_value(struct gpw_buffer *out, const char *text)
@@ -223,8 +237,7 @@ static void put_label(struct gpw_buffer *out, const char *key, const char *value
 	gpw_buffer_free(&name);
 }
 
-static const char *label_set(struct gpw_pool *pool, const struct gpw_entry *e,
-			     struct gpw_names *runs)
+static const char *label_set(struct gpw_pool *pool, const struct gpw_entry *e, struct taken *runs)
 {
 	const cJSON *labels = gpw_json_get(e->json, "labels");
 	struct gpw_buffer set = { 0 };
@@ -246,7 +259,7 @@ static const char *label_set(struct gpw_pool *pool, const struct gpw_entry *e,
 void gpw_put_prometheus_feed(struct gpw_buffer *out, const struct gpw_entries *entries)
 {
 	struct gpw_strings sets = { 0 };
-	struct gpw_names runs = { 0 };
+	struct taken runs = { 0 };
 	struct gpw_pool pool = { 0 };
 
 	gpw_each (e, entries)
@@ -268,6 +281,6 @@ void gpw_put_prometheus_feed(struct gpw_buffer *out, const struct gpw_entries *e
 	}
 	out->failed |= pool.failed;
 	free(sets.v);
-	gpw_names_free(&runs);
+	free_taken(&runs);
 	gpw_pool_free(&pool);
 }

@@ -93,4 +93,14 @@ test_patches_at_once_keep_the_file_and_its_link() {
 	[ -L agg.json ]
 }
 
+test_a_sidecar_replaces_no_file_of_the_run() {
+	mkdir r
+	ramps >r/gpu_metrics.csv
+	bench .
+	mv bench.json r
+	run 2 power-window r --validation-result r/gpu_metrics.csv
+	has err 'would replace an input'
+	ramps | cmp - r/gpu_metrics.csv
+}
+
 run_tests

@@ -142,4 +142,31 @@ test_timeline() {
 	has err '--clock'
 }
 
+test_the_output_replaces_no_input() {
+	local file
+	log 1 500 >log.csv
+	printf '%s\n' kernel_name,start_ns,end_ns,clock,gpu "k,$((T0 + 10))000000000,$((T0 + 50))000000000,unix,0" >t
+	printf '%s\n' pattern,class k,mine >classes.csv
+	for file in t classes.csv; do
+		cp "$file" before
+		attribute 2 --classes classes.csv -o "$file"
+		has err 'would replace an input'
+		cmp "$file" before
+	done
+}
+
+test_a_long_name_of_namespaces_is_shortened_quickly() {
+	log 1 500 >log.csv
+	awk -v t="$T0" 'BEGIN {
+		print "kernel_name,start_ns,end_ns,clock,gpu"
+		for (k = 0; k < 16; k++) {
+			for (i = 0; i < 340000; i++)
+				printf "a::"
+			print "gemm" k "<b::c>," t + 10 "000000000," t + 50 "000000000,unix,0"
+		}
+	}' >t
+	run 0 timeout 60 power-attribute log.csv --trace t --window kernels
+	has out '^  gemm15<b::c> '
+}
+
 run_tests

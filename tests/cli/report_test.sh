@@ -60,8 +60,8 @@ test_the_split_into_power_and_time_follows_the_metric() {
 	local i
 	printf ',0,prefill\n,1,decode\n' >roles.csv
 	for i in 1 2 3; do
-		make_run "base/$i" 'g ? 500 : 400'
-		make_run "head/$i" 'g ? 600 : 400'
+		make_run "base/$i" "(g ? 500 : 400) + !g * $i"
+		make_run "head/$i" "(g ? 600 : 400) + !g * $i"
 		cp roles.csv "base/$i"
 		cp roles.csv "head/$i"
 	done
@@ -90,8 +90,49 @@ test_names_are_stable_and_unique() {
 	make_run tuesday/r2 510
 	same "$(power-report --format benchmark monday | jq -c 'map(.name)')" \
 		"$(power-report --format benchmark tuesday | jq -c 'map(.name)')"
-	run 0 power-report --format benchmark monday monday tuesday
+	power-window monday/r1 | jq -c '., .' >twice.jsonl
+	run 0 power-report --format benchmark twice.jsonl tuesday
 	json '[length, (map(.name) | unique | length)]' '[9,9]'
+}
+
+test_what_two_operands_name_is_read_once() {
+	local operands
+	make_run runs/a 500
+	make_run runs/b 250
+	mkdir results
+	power-window runs/a -o results/a.json
+	power-window runs/b -o results/b.json
+	ln -s runs link
+	mkdir packed
+	tar -cf packed/runs.tar runs
+	for operands in 'runs runs' 'runs/a ./runs/' 'runs link/b' 'results results/a.json' \
+		'results/b.json results results' 'packed packed/runs.tar'; do
+		# shellcheck disable=SC2086
+		run 0 power-report $operands
+		has out '^2 runs: 2 valid'
+	done
+}
+
+test_many_namesakes_and_many_labels_are_quick() {
+	jq -nc 'range(60000) | {power_valid: true, reasons: [], observed_gpu_count: 1}' >many.jsonl
+	run 0 timeout 60 power-report many.jsonl --format prometheus
+	same "$(tail -n 1 out)" 'gpw_observed_gpu_count{run="many #60000"} 1'
+	seq -f '"k%.0f": 1' 200000 | paste -s -d , |
+		sed 's/.*/{"power_valid": true, "reasons": [], "labels": {&, "k1": 2}}/' >labels.json
+	run 0 timeout 60 power-report labels.json --format csv
+	has out '^labels,,,,k1=2 k10=1 k100=1 '
+}
+
+test_a_report_replaces_no_input() {
+	make_run r 500
+	mkdir results
+	power-window r -o results/r.json
+	cat r/* results/* >before
+	run 2 power-report r -o r/gpu_metrics.csv
+	has err 'would replace an input'
+	run 2 power-report results -o results/r.json
+	run 2 power-compare r results -o r/bench.json
+	cat r/* results/* | cmp - before
 }
 
 test_users_text_stays_text() {
@@ -178,6 +219,46 @@ test_unlike_runs_are_refused_and_bad_ones_never_pass() {
 	cp -r model base/more
 	arm same 501 500 499
 	run 3 power-compare base same
+}
+
+test_a_copy_of_a_run_is_no_repeat() {
+	arm base 499 500 501
+	arm head 500
+	cp -r head/1 head/2
+	tar -cf head/3.tar -C head 1
+	run 3 power-compare base head --format json
+	json .head_runs 1
+	has err 'run 2 is left out, since it is a copy of run 1'
+	power-window -q --recursive base >base.jsonl
+	cat base.jsonl base.jsonl >twice.jsonl
+	run 0 power-compare twice.jsonl base.jsonl --format json
+	json .base_runs 3
+}
+
+test_an_arm_within_the_other_is_refused() {
+	arm runs/main 499 500 501
+	arm runs/branch 512 513 514
+	run 2 power-compare runs runs/branch
+	has err 'runs/branch/1: this is in both arms'
+	run 2 power-compare runs/main runs
+	run 0 power-compare runs/main runs/main
+}
+
+test_a_configuration_whose_runs_are_all_left_out_never_passes() {
+	local bad='t == 30 ? "N/A" : 500'
+	arm base/a 499 500 501
+	arm head/a 499 500 501
+	FILTER='.max_concurrency = 64' arm base/b 599 600 601
+	FILTER='.max_concurrency = 64' arm head/b "$bad" "$bad" "$bad"
+	run 3 power-compare base head --paired --format json
+	json '[.configuration, .base_runs, .head_runs]' '["m concurrency=64 gpus=2",0,0]'
+	FILTER='.max_concurrency = 64' arm base/b "$bad" "$bad" "$bad"
+	run 3 power-compare base head
+	# One bad run beside good ones, even with a GPU lost or its labels unread, changes nothing.
+	rm -r base/b head/b
+	make_run head/lost 'g ? "N/A" : 500'
+	make_run head/unread 500 'del(.benchmark_start_time_unix, .model_id)'
+	run 0 power-compare base head
 }
 
 run_tests

@@ -44,6 +44,31 @@ int cli_default_to_stdin(struct cli *cli, struct gpw_error *err)
 	return gpw_append(&cli->paths, "-") ? 0 : gpw_fail_memory(err);
 }
 
+int cli_spare(const char *input, const char *output, struct gpw_error *err)
+{
+	if (!input || !output || strcmp(output, "-") == 0 || !gpw_path_is_same(output, input))
+		return 0;
+	return gpw_fail(err, GPW_E_USAGE, output, 0,
+			"the output would replace an input; give it another name");
+}
+
+int cli_spare_named(const struct cli *cli, const char *output, struct gpw_error *err)
+{
+	const struct gpw_options *o = cli->options;
+	const struct gpw_strings *const lists[] = { &cli->paths, &o->traces, &o->power_logs };
+	const char *const files[] = { o->bench_result, o->windows, o->identity, o->clock,
+				      o->roles };
+
+	for (size_t i = 0; i < GPW_COUNT(lists); i++)
+		gpw_each (file, lists[i])
+			if (cli_spare(*file, output, err) < 0)
+				return -1;
+	for (size_t i = 0; i < GPW_COUNT(files); i++)
+		if (cli_spare(files[i], output, err) < 0)
+			return -1;
+	return 0;
+}
+
 int cli_seconds(const char *name, const char *text, double least_s, int64_t *ns,
 		struct gpw_error *err)
 {
@@ -245,13 +270,10 @@ static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
 		if (!*argv[optind])
 			return gpw_fail_usage(
 				err, "a file's name is empty; check the variables in the command");
-		if (cli->output && gpw_path_is_same(cli->output, argv[optind]))
-			return gpw_fail(err, GPW_E_USAGE, cli->output, 0,
-					"the output would replace an input; give -o another name");
 		if (!gpw_append(&cli->paths, argv[optind]))
 			return gpw_fail_memory(err);
 	}
-	return 0;
+	return cli_spare_named(cli, cli->output, err);
 }
 
 int cli_run(struct cli *cli, int argc, char **argv, int (*work)(struct cli *, struct gpw_error *))

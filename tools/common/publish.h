@@ -14,7 +14,11 @@
 		"allow-warnings", NULL, value, "also take runs whose total is in doubt" \
 	}
 
-/* Sets left_out in the runs that are invalid or, unless allowed, in doubt; and says so of each. */
+/* As gpw_entries_load(), and fails if -o names a file that a result came from. */
+GPW_MUST_USE int cli_load_entries(const struct cli *cli, struct gpw_entries *entries,
+				  const char *path, struct gpw_error *err);
+
+/* Sets left_out in copies, invalid runs and, unless allowed, those in doubt; and names each. */
 void cli_leave_out(const struct cli *cli, struct gpw_entries *entries, bool allow_warnings);
 
 #endif

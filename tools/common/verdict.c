@@ -1,26 +1,28 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "common/verdict.h"
 
-#include "io/path.h"
-
 int cli_default_logs(struct cli *cli, struct gpw_error *err)
 {
 	return cli->options->result_dir || cli->options->power_dir ? 0
 								   : cli_default_to_stdin(cli, err);
 }
 
+int cli_spare_used(const struct gpw_analysis *a, const char *output, struct gpw_error *err)
+{
+	gpw_each (window, &a->plan.windows)
+		gpw_each (file, &window->used)
+			if (cli_spare(file->source, output, err) < 0)
+				return -1;
+	return 0;
+}
+
 int cli_analyse(const struct cli *cli, struct gpw_analysis **out, struct gpw_error *err)
 {
 	const struct gpw_result *result;
 
-	if (gpw_analysis_open(out, cli->paths.v, cli->paths.n, cli->options, err) < 0)
+	if (gpw_analysis_open(out, cli->paths.v, cli->paths.n, cli->options, err) < 0 ||
+	    cli_spare_used(*out, cli->output, err) < 0)
 		return -1;
-	gpw_each (window, &(*out)->plan.windows)
-		gpw_each (file, &window->used)
-			if (cli->output && gpw_path_is_same(file->source, cli->output))
-				return gpw_fail(err, GPW_E_USAGE, file->source, 0,
-						"the output would replace this input; give -o "
-						"another name");
 	return gpw_analysis_next(*out, &result, err) < 0 ? -1 : 0;
 }
 
