@@ -5,8 +5,8 @@
 # shellcheck source=tests/cli/sweeps.sh
 . "$ROOT/tests/cli/sweeps.sh"
 
-# lines FILTER WANT: the filter's value for each line of out, joined by blanks.
-lines() {
+# each_result FILTER WANT: the filter's value for each line of out, joined by blanks.
+each_result() {
 	same "$(jq -r "$1" out | paste -s -d ' ')" "$2"
 }
 
@@ -25,24 +25,24 @@ offset_of() {
 
 is_unreadable() {
 	run 1 power-window --recursive "$1"
-	lines '.reasons[]' archive_unreadable
+	each_result '.reasons[]' archive_unreadable
 }
 
 test_runs_come_in_path_order_under_their_relative_paths() {
 	sweep all/{b,a-b,a/z,a/c,.hidden}
 	run 0 power-window --recursive ./all/
-	lines .run 'a/c a/z a-b b'
+	each_result .run 'a/c a/z a-b b'
 	all_have_the_ramps_energy
 	same "$(cat err)" 'power-window: 4 runs: 4 valid, 0 invalid'
 	run 0 power-window --recursive -q all/b
-	lines .run .
+	each_result .run .
 	[ ! -s err ]
 }
 
 test_several_roots_keep_their_paths_and_count_once() {
 	sweep one/a two/a
 	run 0 power-window --recursive two one one/a two
-	lines .run 'one/a two/a'
+	each_result .run 'one/a two/a'
 }
 
 test_a_nodes_folder_is_part_of_its_run() {
@@ -52,7 +52,7 @@ test_a_nodes_folder_is_part_of_its_run() {
 	log 2 '100 + 2 * t + g' >all/a/node-1/gpu_metrics.csv
 	rm all/a/gpu_metrics.csv
 	run 0 power-window --recursive all
-	lines '.run, .observed_gpu_count' 'a 4'
+	each_result '.run, .observed_gpu_count' 'a 4'
 }
 
 test_a_bad_run_stops_nothing() {
@@ -60,8 +60,8 @@ test_a_bad_run_stops_nothing() {
 	cp all/b/result.json all/b/again.json
 	rm all/c/gpu_metrics.csv
 	run 1 power-window --recursive all
-	lines .power_valid 'true false false true'
-	lines 'select(.run == "b") | .reasons[]' run_not_analysed
+	each_result .power_valid 'true false false true'
+	each_result 'select(.run == "b") | .reasons[]' run_not_analysed
 	has out 'overlap'
 	has err '4 runs: 2 valid, 2 invalid'
 	run 0 power-window --recursive --best-effort all
@@ -93,7 +93,7 @@ test_the_hash_of_the_shards_stays() {
 	local shard=$(((0xaf63dc4c ^ 0x8601ec8c) % 1000))
 	sweep all/a
 	run 0 power-window --recursive --shard $shard/1000 all
-	lines .run a
+	each_result .run a
 	run 0 power-window --recursive --shard $((shard + 1))/1000 all
 	[ ! -s out ]
 }
@@ -110,7 +110,7 @@ test_links_neither_loop_nor_double_a_run() {
 	ln -s self all/self
 	mkfifo all/pipe.zip
 	run 0 power-window --recursive all
-	lines .run 'a b c out/d'
+	each_result .run 'a b c out/d'
 }
 
 test_every_kind_of_archive_reads_as_its_folder() {
@@ -123,13 +123,13 @@ test_every_kind_of_archive_reads_as_its_folder() {
 	cp s.zip nameless
 	for archive in s.tar s.tar.gz s.tar.zst s.zip nameless; do
 		run 0 power-window --recursive --sha256 $archive
-		lines .run 'a b é'
+		each_result .run 'a b é'
 		all_have_the_ramps_energy
 		has out "\"$archive/a/gpu_metrics.csv\""
 		has out "$(sha256sum <all/b/gpu_metrics.csv.gz | cut -c -64)"
 	done
 	run 0 power-window --recursive - <s.tar.gz
-	lines .run 'a b é'
+	each_result .run 'a b é'
 }
 
 test_a_member_larger_than_memory_holds_is_read_whole() {
@@ -153,7 +153,7 @@ test_archives_nest_four_deep() {
 	tar -cf 4.tar 3.zip
 	tar -cf 5.tar 4.tar
 	run 0 power-window --recursive 4.tar
-	lines .run 3.zip/2.tgz/1.zip/a
+	each_result .run 3.zip/2.tgz/1.zip/a
 	is_unreadable 5.tar
 	has out 'more than 4 deep'
 }
@@ -192,7 +192,7 @@ test_a_bad_archive_costs_only_its_line() {
 	sweep all/{a,c}
 	echo nothing >all/b.zip
 	run 1 power-window --recursive all
-	lines '.run, .power_valid' 'a true b.zip false c true'
+	each_result '.run, .power_valid' 'a true b.zip false c true'
 }
 
 test_members_names_and_links_reach_nothing_outside() {
@@ -208,7 +208,7 @@ test_members_names_and_links_reach_nothing_outside() {
 	touch out err before
 	find . | sort >before
 	run 1 power-window --recursive in
-	lines '.run, .power_valid' 's.tar/a true s.tar/b true s.tar/c true s.tar/d false s.tar/e false'
+	each_result '.run, .power_valid' 's.tar/a true s.tar/b true s.tar/c true s.tar/d false s.tar/e false'
 	find . | sort | cmp - before
 }
 
@@ -227,7 +227,7 @@ test_the_audit_has_a_line_a_run_and_the_commonest_findings() {
 	has out '^- d\\\*: '
 	has out '^\| 2 \| error \| invalid_power_sample \|'
 	run 1 power-audit --recursive --format json all
-	lines .run 'a b c d*'
+	each_result .run 'a b c d*'
 	has err '2 +error +invalid_power_sample'
 	rm -r all/{b,c}
 	run 0 power-audit --recursive all
@@ -254,12 +254,6 @@ test_what_cannot_run_is_2() {
 	done
 	run 2 power-window --shard 0/2 all/a
 	same "$(ls all/a)" $'gpu_metrics.csv\nresult.json'
-}
-
-test_a_result_after_other_text_is_not_blamed_on_archives() {
-	printf 'job 7 started\n{"power_valid": true, "reasons": []}\n' >result.json
-	run 2 power-report result.json
-	has err 'result.json:1: .*no text before it'
 }
 
 run_tests

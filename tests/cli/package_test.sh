@@ -88,29 +88,29 @@ is_healthy() {
 	near .metrics.decode_avg_power_w 691.5
 }
 
-# gives REASONS [OPTION...]: the reasons start so.
-gives() {
+# is_invalid REASONS [OPTION...]: the reasons start so.
+is_invalid() {
 	package 1 "${@:2}"
 	jq -r '.reasons | join(" ")' out >reasons
 	has reasons "^$1"
 	json .metrics '{}'
 }
 
-# node_gives FILTER REASONS
-node_gives() {
+# node_is_invalid FILTER REASONS
+node_is_invalid() {
 	native
 	change "$NODE/manifest.json" "$1"
-	gives "$2"
+	is_invalid "$2"
 }
 
 detail() {
-	gives native_node_invalid
+	is_invalid native_node_invalid
 	json '.node_errors | map(.node + " " + .detail)' "[\"node-1 $1\"]"
 }
 
 # fails CODE: among the failures of a DCGM package. Leaves a fresh one.
 fails() {
-	gives 'package_recompute_invalid producer_verdict_mismatch'
+	is_invalid 'package_recompute_invalid producer_verdict_mismatch'
 	jq -r '.failures[]' out >failures
 	has failures "^$1"
 	dcgm
@@ -126,11 +126,11 @@ test_native_package() {
 	ramps | cell 30 0 N/A >"$NODE/gpu_metrics.csv"
 	is_healthy
 	ramps | cell 30 1 N/A >"$NODE/gpu_metrics.csv"
-	gives 'invalid_power_sample$'
+	is_invalid 'invalid_power_sample$'
 	finding invalid_power_sample '[.gpu, .line]' '[["u1b",63]]'
 	ramps | grep -v ,1, >"$NODE/gpu_metrics.csv"
-	gives 'expected_gpu_count_mismatch$'
-	gives 'device_absent_from_window$' --gpus active
+	is_invalid 'expected_gpu_count_mismatch$'
+	is_invalid 'device_absent_from_window$' --gpus active
 }
 
 test_native_times_are_utc() {
@@ -141,39 +141,39 @@ test_native_times_are_utc() {
 }
 
 test_native_manifests() {
-	node_gives '.lifecycle = "failed"' 'native_collector_incomplete$'
-	node_gives '.collector_exit_code = 1' 'native_collector_incomplete$'
-	node_gives '.clock_synchronized = false' 'native_clock_not_synchronized$'
-	node_gives '.collection_end_unix -= 10' 'native_collection_window_mismatch$'
-	node_gives '.expected_num_nodes = 3' 'native_node_topology_mismatch$'
-	node_gives '.node = "n0"' native_node_topology_mismatch
-	node_gives '.job_id = "8"' 'native_run_identity_mismatch$'
-	node_gives '.collector_revision = ""' 'native_run_identity_mismatch$'
-	node_gives '.role = "prefill"' 'native_role_gpu_count_mismatch$'
+	node_is_invalid '.lifecycle = "failed"' 'native_collector_incomplete$'
+	node_is_invalid '.collector_exit_code = 1' 'native_collector_incomplete$'
+	node_is_invalid '.clock_synchronized = false' 'native_clock_not_synchronized$'
+	node_is_invalid '.collection_end_unix -= 10' 'native_collection_window_mismatch$'
+	node_is_invalid '.expected_num_nodes = 3' 'native_node_topology_mismatch$'
+	node_is_invalid '.node = "n0"' native_node_topology_mismatch
+	node_is_invalid '.job_id = "8"' 'native_run_identity_mismatch$'
+	node_is_invalid '.collector_revision = ""' 'native_run_identity_mismatch$'
+	node_is_invalid '.role = "prefill"' 'native_role_gpu_count_mismatch$'
 }
 
 test_native_requests() {
 	native
-	gives native_mixed_aggregate_role_topology --aggregate-gpus 1
-	gives invalid_expected_gpu_count --prefill-gpus -1
+	is_invalid native_mixed_aggregate_role_topology --aggregate-gpus 1
+	is_invalid invalid_expected_gpu_count --prefill-gpus -1
 	mkdir LOGS/power
-	gives 'several_power_packages$'
+	is_invalid 'several_power_packages$'
 	rm -r LOGS/power "$NODE"
-	gives 'native_node_topology_mismatch native_role_gpu_count_mismatch expected_gpu_count_mismatch$'
+	is_invalid 'native_node_topology_mismatch native_role_gpu_count_mismatch expected_gpu_count_mismatch$'
 	rm -r LOGS
-	gives native_manifests_missing
+	is_invalid native_manifests_missing
 }
 
 test_native_identities() {
 	native
 	sed -i s/u1b/other/ "$NODE/gpu_metrics_identity_end.csv"
-	gives 'native_device_identity_changed$'
+	is_invalid 'native_device_identity_changed$'
 	native
 	sed -i s/u1b/u0a/ "$NODE"/gpu_metrics_identity*
-	gives native_duplicate_physical_gpu
+	is_invalid native_duplicate_physical_gpu
 	native
 	echo "$((T0 + 900)),7,100" >>"$NODE/gpu_metrics.csv"
-	gives 'native_unknown_device_index$'
+	is_invalid 'native_unknown_device_index$'
 	finding native_unknown_device_index .line '[124]'
 }
 
@@ -195,7 +195,7 @@ test_native_nodes_that_are_abandoned() {
 		detail "${pair##*:}"
 	done
 	rm "$NODE/gpu_metrics.csv"
-	gives native_node_invalid
+	is_invalid native_node_invalid
 	json '.node_errors[0].type' '"FileNotFoundError"'
 }
 
@@ -225,7 +225,7 @@ test_dcgm_blank_values_count_only_in_the_window() {
 	sed -i '4s/[0-9]*$/140737488355328/; 6s/[0-9]*$/-1/' "$SAMPLES"
 	is_healthy
 	sed -i '60s/[0-9]*$/140737488355328/' "$SAMPLES"
-	gives 'invalid_power_sample$'
+	is_invalid 'invalid_power_sample$'
 	finding invalid_power_sample .line '[60]'
 }
 
@@ -290,36 +290,36 @@ test_dcgm_windows() {
 
 test_dcgm_reasons() {
 	dcgm
-	gives 'producer_commit_mismatch$' --expected-producer-sha other
+	is_invalid 'producer_commit_mismatch$' --expected-producer-sha other
 	set -- power-window --power-dir LOGS/power --bench-result bench.json --prefill-gpus 1 --decode-gpus 1
 	run 1 "$@"
 	json .reasons '["producer_pin_missing"]'
 	POWER_PRODUCER_SHA=$SHA run 0 "$@"
-	gives 'topology_env_mismatch$' --decode-gpus 2
+	is_invalid 'topology_env_mismatch$' --decode-gpus 2
 	change bench.json '.completed = 11'
-	gives 'result_content_mismatch$'
+	is_invalid 'result_content_mismatch$'
 	change bench.json '.max_concurrency = 9'
-	gives 'window_for_result_missing$'
+	is_invalid 'window_for_result_missing$'
 	bench '.max_concurrency = 8 | .benchmark_end_time_unix += 0.25'
 	cp bench.json LOGS/c8.json
-	gives '.* measurement_window_result_mismatch$'
+	is_invalid '.* measurement_window_result_mismatch$'
 	rm LOGS/c8.json
-	gives '.* measurement_window_result_missing$'
+	is_invalid '.* measurement_window_result_missing$'
 	dcgm
 	change "$MANIFEST" '.expected_devices[].assignments[0].het_group = 0'
-	gives 'topology_env_mismatch$'
+	is_invalid 'topology_env_mismatch$'
 	change "$MANIFEST" '.expected_devices[1].assignments[0].het_group = 1'
 	is_healthy
 	change "$MANIFEST" '.publication_valid = false'
-	gives 'producer_verdict_mismatch$'
+	is_invalid 'producer_verdict_mismatch$'
 	change "$MANIFEST" '.expected_devices[0].assignments[0].worker_role = "x"'
-	gives 'manifest_malformed$'
+	is_invalid 'manifest_malformed$'
 	echo '[' >"$MANIFEST"
-	gives 'manifest_malformed$'
+	is_invalid 'manifest_malformed$'
 	rm "$MANIFEST"
-	gives 'manifest_missing$'
+	is_invalid 'manifest_missing$'
 	rm -r LOGS
-	gives 'power_artifacts_missing$'
+	is_invalid 'power_artifacts_missing$'
 }
 
 test_a_failed_sibling_window_leaves_the_selected_ones_figures() {
@@ -329,7 +329,7 @@ test_a_failed_sibling_window_leaves_the_selected_ones_figures() {
 		.expected_windows += [$w] | .window_validations += [$w + {window_file: null,
 		power_coverage_valid: false, reason_codes: ["measurement_window_missing"],
 		per_device_max_sample_gap_seconds: {}}]'
-	gives 'package_recompute_invalid$'
+	is_invalid 'package_recompute_invalid$'
 	json .package_integrity_valid true
 	near .selected_window.metrics.total_gpu_energy_j "$RAMPS_J"
 }

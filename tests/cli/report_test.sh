@@ -166,6 +166,12 @@ test_stored_results_and_sidecars_open() {
 	done
 }
 
+test_a_result_after_other_text_is_not_blamed_on_archives() {
+	printf 'job 7 started\n{"power_valid": true, "reasons": []}\n' >result.json
+	run 2 power-report result.json
+	has err 'result.json:1: .*no text before it'
+}
+
 # arm FOLDER WATTS...: a run for each.
 arm() {
 	local folder=$1 watts i=0

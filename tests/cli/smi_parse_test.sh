@@ -6,8 +6,8 @@
 HEADER=timestamp,host,gpu,power_w,status,energy_j,power_cap_w,gfx_pct,mem_pct,vram_used_mb
 HEADER+=,gfx_clock_mhz,temp_c,uuid,kind,source,line
 
-# log TICKS: two GPUs, at 100 and 200 W and one more each second.
-log() {
+# ticks COUNT: two GPUs, at 100 and 200 W and one more each second.
+ticks() {
 	awk -v ticks="$1" 'BEGIN {
 		print "timestamp,gpu,socket_power"
 		for (t = 0; t < ticks; t++)
@@ -27,14 +27,14 @@ test_writes_every_column() {
 }
 
 test_reads_standard_input() {
-	log 2 >a.csv
+	ticks 2 >a.csv
 	run 0 smi-parse --columns power_w,source <a.csv
 	same "$(xargs <out)" "power_w,source 100,- 200,- 101,- 201,-"
 	smi-parse --columns power_w,source - <a.csv | cmp - out
 }
 
 test_its_output_reads_back_the_same() {
-	{ log 3 && printf '%s\n' 1790000003,0,N/A 1790000003,1,65535 soon,0,5 1790000004,0,1,2; } >a.csv
+	{ ticks 3 && printf '%s\n' 1790000003,0,N/A 1790000003,1,65535 soon,0,5 1790000004,0,1,2; } >a.csv
 	printf 1790000005,0,1 >>a.csv
 	smi-parse a.csv >once.csv
 	same "$(cut -d, -f5 once.csv | uniq | xargs)" \
@@ -49,7 +49,7 @@ test_samples_of_the_first_release_still_open() {
 }
 
 test_columns_are_checked() {
-	log 1 >a.csv
+	ticks 1 >a.csv
 	run 2 smi-parse --columns gpu,watts a.csv
 	has err "no column 'watts'.*power_w"
 	run 2 smi-parse --columns gpu,gpu a.csv
@@ -60,14 +60,14 @@ test_columns_are_checked() {
 
 test_several_logs_are_several_hosts() {
 	mkdir node-1 node-2
-	log 1 | tee node-1/gpu.csv >node-2/gpu.csv
+	ticks 1 | tee node-1/gpu.csv >node-2/gpu.csv
 	run 0 smi-parse --columns host node-1/gpu.csv node-2/gpu.csv
 	same "$(xargs <out)" "host node-1 node-1 node-2 node-2"
 	run 0 smi-parse --columns host --host a --host b node-1/gpu.csv node-2/gpu.csv
 	same "$(xargs <out)" "host a a b b"
 	run 2 smi-parse node-1/gpu.csv ./node-1/gpu.csv
 	has err 'named twice'
-	log 0 >node-2/gpu.csv
+	ticks 0 >node-2/gpu.csv
 	run 2 smi-parse node-1/gpu.csv node-2/gpu.csv
 	has err 'node-2/gpu.csv: .*no rows'
 }
@@ -79,7 +79,7 @@ test_text_cannot_become_a_formula() {
 }
 
 test_a_failure_ends_the_stream_with_read_error() {
-	log 20000 | gzip | head -c -100 >cut.gz
+	ticks 20000 | gzip | head -c -100 >cut.gz
 	run 2 smi-parse cut.gz
 	has err '^smi-parse: cut.gz:[0-9]+: .*truncated'
 	has out '^1790000000,,0,100,ok'
@@ -89,19 +89,19 @@ test_a_failure_ends_the_stream_with_read_error() {
 }
 
 test_read_error_survives_any_choice_of_columns() {
-	log 20000 | gzip | head -c -100 >cut.gz
+	ticks 20000 | gzip | head -c -100 >cut.gz
 	run 2 smi-parse --columns timestamp,gpu,power_w cut.gz
 	same "$(smi-parse --columns status out | tail -n 1)" read_error
 }
 
 test_output_is_whole_or_absent() {
-	log 20000 | gzip | head -c -100 >cut.gz
+	ticks 20000 | gzip | head -c -100 >cut.gz
 	run 2 smi-parse cut.gz -o new.csv
 	[ ! -e new.csv ] || fail "a failed run left its file"
 	echo old >old.csv
 	run 2 smi-parse cut.gz -o old.csv
 	same "$(cat old.csv)" old
-	log 2 >a.csv
+	ticks 2 >a.csv
 	run 0 smi-parse a.csv -o old.csv
 	same "$(wc -l <old.csv)" 5
 	same "$(find . -name '.gpw*')" ""
@@ -111,7 +111,7 @@ test_output_is_whole_or_absent() {
 
 test_a_full_disk_is_a_failure() {
 	local status=0
-	log 20000 >a.csv
+	ticks 20000 >a.csv
 	smi-parse a.csv >/dev/full 2>err || status=$?
 	same "$status" 2
 	has err 'standard output: cannot write'
@@ -122,7 +122,7 @@ test_a_live_log_is_passed_on_as_it_grows() {
 	mkfifo raw samples
 	smi-parse --columns gpu,power_w <raw >samples &
 	exec 3>raw 4<samples
-	log 1 >&3
+	ticks 1 >&3
 	same "$(timeout 60 head -n 3 <&4 | xargs)" "gpu,power_w 0,100 1,200"
 	exec 3>&-
 	wait $!
@@ -145,10 +145,10 @@ test_unusable_input_is_refused_with_its_cause() {
 }
 
 test_limits_are_named() {
-	{ log 1 && head -c 17000000 /dev/zero | tr '\0' 7; } >long.csv
+	{ ticks 1 && head -c 17000000 /dev/zero | tr '\0' 7; } >long.csv
 	run 2 smi-parse long.csv
 	has err 'long.csv:4: .*16 MiB'
-	{ log 1 && head -c 70000 /dev/zero | tr '\0' , && echo; } >wide.csv
+	{ ticks 1 && head -c 70000 /dev/zero | tr '\0' , && echo; } >wide.csv
 	run 2 smi-parse wide.csv
 	has err 'wide.csv:4: .*65,536'
 	head -c 300 /dev/zero | tr '\0' '[' >deep.json
@@ -157,7 +157,7 @@ test_limits_are_named() {
 }
 
 test_findings_go_to_standard_error() {
-	{ log 1 && echo 'driver hiccup'; } >a.csv
+	{ ticks 1 && echo 'driver hiccup'; } >a.csv
 	run 0 smi-parse a.csv
 	has err '^smi-parse: a.csv:4: note: skipped 1 line .*\[lines_skipped\]$'
 	run 0 smi-parse -q a.csv
@@ -186,8 +186,8 @@ test_describe_counts_everything() {
 }
 
 test_describe_gives_a_line_of_json_for_each_of_several_logs() {
-	log 1 >a.csv
-	log 3 >b.csv
+	ticks 1 >a.csv
+	ticks 3 >b.csv
 	run 0 smi-parse --describe --format json a.csv b.csv
 	same "$(wc -l <out)" 2
 	same "$(jq -r '.source, .rows' out | xargs)" "a.csv 2 b.csv 6"
