@@ -106,7 +106,7 @@ static void make_unique(struct gpw_buffer *text, struct taken *taken)
 	size_t stem_bytes = text->n;
 	size_t stem = gpw_names_find(&taken->names, gpw_buffer_span(text));
 
-	while (!text->failed &&
+	while (!text->failed && stem < taken->last_suffix.n &&
 	       gpw_names_find(&taken->names, gpw_buffer_span(text)) != GPW_NO_NAME) {
 		gpw_buffer_cut(text, stem_bytes);
 		gpw_buffer_printf(text, " #%zu", ++taken->last_suffix.v[stem]);
