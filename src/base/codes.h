@@ -1,16 +1,10 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /*
  * The one table of finding codes: name, severity, whether it puts a valid total in doubt, and what
- * to do. Codes are promised to scripts: add, but never rename. gpw(7) explains each.
+ * to do. Codes are promised to scripts: add, but never rename. The manual explains each.
  */
 #ifndef GPW_BASE_CODES_H
 #define GPW_BASE_CODES_H
-
-#include "base/codes_archive.h"
-#include "base/codes_cluster.h"
-#include "base/codes_folder.h"
-#include "base/codes_reading.h"
-#include "base/codes_trace.h"
 
 /* clang-format off */
 #define GPW_CODES(X) \
@@ -148,11 +142,163 @@
 	  "run for longer with a mix that changes, or mark phases of several seconds and use --by range") \
 	X(samples_not_drawn, NOTE, false, \
 	  "see them with power-audit") \
-	GPW_READING_CODES(X) \
-	GPW_FOLDER_CODES(X) \
-	GPW_CLUSTER_CODES(X) \
-	GPW_ARCHIVE_CODES(X) \
-	GPW_TRACE_CODES(X)
+	/* Raised by the log readers */ \
+	X(rows_wider_than_header, NOTE, false, \
+	  "name every column with --header, or quote the cells that hold the delimiter") \
+	X(times_unreadable, NOTE, false, \
+	  "record a date with each time, as date +%s.%N does; if the time is in another column, name it with --header") \
+	X(host_column_guessed, NOTE, false, \
+	  "if it does not tell machines apart, give the column another name with --header") \
+	/* Run folders, and the windows found in them */ \
+	X(profile_artifacts_missing, ERROR, false, \
+	  "keep AIPerf's profile_export.jsonl and profile_export_aiperf.json in aiperf_artifacts") \
+	X(profile_artifacts_invalid, ERROR, false, \
+	  "copy AIPerf's artifacts again, after it has ended") \
+	X(profile_window_missing, ERROR, false, \
+	  "use an AIPerf that records start_time and end_time, or give --start and --end") \
+	X(profile_timezone_offset_missing, ERROR, false, \
+	  "save date +%z as agentic_power_timezone_offset.txt, or give --tz") \
+	X(profile_timezone_offset_invalid, ERROR, false, \
+	  "write the offset as date +%z does: -0700") \
+	X(profile_window_invalid, ERROR, false, \
+	  "give --start and --end") \
+	X(successful_request_count_invalid, ERROR, false, \
+	  "check AIPerf's log: at least one request must succeed after the warm-up") \
+	X(incomplete_token_accounting, ERROR, false, \
+	  "check that AIPerf has a tokenizer, and that the server returns text") \
+	X(power_window_unwritable, ERROR, false, \
+	  "check that the folder of --result-dir can be written") \
+	X(active_window_unclear, ERROR, false, \
+	  "give --start and --end") \
+	X(failed_requests, WARNING, false, \
+	  "see the server's log; their energy is in the total, and their tokens are not") \
+	X(inferred_window_in_doubt, WARNING, true, \
+	  "look at the power curve, and give --start and --end") \
+	X(subfolder_not_used, WARNING, true, \
+	  "if it is a host of this run, move its result up, or name every log on the command line") \
+	X(host_without_log, WARNING, true, \
+	  "fetch that host's log, or name every log on the command line; if it is no host, move it away") \
+	X(result_not_used, WARNING, false, \
+	  "name it with --bench-result, and give --start and --end if it has no window") \
+	X(command_failed, WARNING, true, \
+	  "see its output; the energy is that of what it did before it failed") \
+	X(sampler_restarted, NOTE, false, \
+	  "nothing, unless a gap is reported too") \
+	X(telemetry_skipped, WARNING, false, \
+	  "mend the sampler, and run it again") \
+	X(window_inferred, NOTE, false, \
+	  "have the benchmark record its start and end, to leave no doubt") \
+	X(file_not_used, NOTE, false, \
+	  "nothing, unless it was meant: then name it on the command line") \
+	/* Clusters and packages */ \
+	X(clock_skew_suspected, WARNING, true, \
+	  "synchronise the hosts' clocks, or give --host-offset") \
+	X(gpu_without_role, ERROR, false, \
+	  "add a row for it to the file of --roles, or leave it out with --gpus") \
+	X(role_matches_no_gpu, ERROR, false, \
+	  "give every host's log, and name the hosts as the result does, or with --host") \
+	X(several_power_packages, ERROR, false, \
+	  "remove the one that is not from this run") \
+	X(package_roles_unchecked, NOTE, false, \
+	  "give --prefill-gpus and --decode-gpus, or --aggregate-gpus, to have them checked") \
+	X(native_mixed_aggregate_role_topology, ERROR, false, \
+	  "give --aggregate-gpus, or --prefill-gpus and --decode-gpus, and not both") \
+	X(native_manifests_missing, ERROR, false, \
+	  "check the path, and that the collectors ran") \
+	X(native_collector_incomplete, ERROR, false, \
+	  "see that collector's log, and run it again") \
+	X(native_clock_not_synchronized, ERROR, false, \
+	  "have NTP settle on every node before the run") \
+	X(native_collection_window_mismatch, ERROR, false, \
+	  "start the collectors before the benchmark, and stop them after it") \
+	X(native_device_identity_changed, ERROR, false, \
+	  "check the node for a GPU that was reset or lost, and run it again") \
+	X(native_duplicate_physical_gpu, ERROR, false, \
+	  "run one collector on each node") \
+	X(native_unknown_device_index, ERROR, false, \
+	  "check that the log and the identity are from one node and one run") \
+	X(native_node_invalid, ERROR, false, \
+	  "copy that node's folder again; node_errors has the detail") \
+	X(native_node_topology_mismatch, ERROR, false, \
+	  "gather the folder of every node, and of no other run") \
+	X(native_run_identity_mismatch, ERROR, false, \
+	  "gather the nodes of one job, recorded by one revision of the collector") \
+	X(native_role_gpu_count_mismatch, ERROR, false, \
+	  "correct --prefill-gpus, --decode-gpus and --aggregate-gpus, or gather every node") \
+	X(power_artifacts_missing, ERROR, false, \
+	  "check --power-dir, and that the collector ran") \
+	X(manifest_missing, ERROR, false, \
+	  "copy the package again, after the collector has ended") \
+	X(manifest_malformed, ERROR, false, \
+	  "copy the package again, after the collector has ended") \
+	X(producer_pin_missing, ERROR, false, \
+	  "give --expected-producer-sha") \
+	X(producer_commit_mismatch, ERROR, false, \
+	  "check --expected-producer-sha against the srt-slurm that ran") \
+	X(package_recompute_invalid, ERROR, false, \
+	  "see failures in the result; copy the package again, or run it again") \
+	X(producer_verdict_mismatch, ERROR, false, \
+	  "check that no file of the package was changed or lost") \
+	X(topology_env_mismatch, ERROR, false, \
+	  "correct --prefill-gpus, --decode-gpus and --aggregate-gpus, or the job's layout") \
+	X(window_for_result_missing, ERROR, false, \
+	  "give a result that this package measured") \
+	X(measurement_window_result_missing, ERROR, false, \
+	  "check --logs-root, and keep the benchmark's own result there") \
+	X(result_content_mismatch, ERROR, false, \
+	  "give an unchanged copy of the result that the package measured") \
+	X(measurement_window_result_mismatch, ERROR, false, \
+	  "check that the package and the result are from one run") \
+	X(agentic_aggregate_invalid, ERROR, false, \
+	  "write the aggregate first") \
+	X(agentic_gpu_topology_invalid, ERROR, false, \
+	  "mend the aggregate, or give --prefill-gpus and --decode-gpus") \
+	X(formal_benchmark_result_missing, ERROR, false, \
+	  "keep the one result that the run wrote when its window ended") \
+	X(agentic_result_outside_logs_root, ERROR, false, \
+	  "check --result-dir and --logs-root") \
+	X(expected_producer_sha_invalid, ERROR, false, \
+	  "give --expected-producer-sha the whole hash of the commit") \
+	/* Archives */ \
+	X(run_not_analysed, ERROR, false, \
+	  "name this run's folder alone, without --recursive") \
+	X(archive_unreadable, ERROR, false, \
+	  "copy the archive again") \
+	/* Raised by the trace readers */ \
+	X(kernels_dropped, WARNING, false, \
+	  "nothing, if they are few: profilers write such times for events that they lost") \
+	X(trace_may_be_cut, WARNING, false, \
+	  "copy the file again; if it is whole, end it with a newline") \
+	X(trace_lost_events, WARNING, false, \
+	  "record again with a larger buffer, or let the program end by itself") \
+	X(trace_without_kernels, WARNING, false, \
+	  "nothing, if that process used no GPU; else its profiler died, so record it again") \
+	X(trace_copies_differ, WARNING, false, \
+	  "name the file that you trust instead of the folder") \
+	X(trace_counted_once, NOTE, false, \
+	  "name one of the two to spare reading both") \
+	X(trace_file_skipped, NOTE, false, \
+	  "nothing, unless it was meant as a trace: then name it by itself") \
+	X(clock_unknown, NOTE, false, \
+	  "give --clock or --clock-offset-ns; next time record under power-record, or add pftrace to rocprofv3's --output-format") \
+	X(clock_option_unused, NOTE, false, \
+	  "leave out --clock and --clock-offset-ns") \
+	X(clock_pairs_disagree, WARNING, true, \
+	  "keep the wall clock from being set during a run, or choose an offset with --clock-offset-ns") \
+	X(clock_from_elsewhere, WARNING, true, \
+	  "put each host's clock.json, from the same boot, in the folder of its traces") \
+	X(gpu_ranked_by_pci, NOTE, false, \
+	  "that holds if amd-smi saw the same GPUs: confirm it with --identity and the output of amd-smi list --json") \
+	X(gpu_unknown, NOTE, false, \
+	  "give --gpu-map AGENT=GPU; next time keep rocprofv3's agent_info.csv and the output of amd-smi list --json") \
+	X(gpu_not_in_identity, WARNING, false, \
+	  "give --identity the output of amd-smi list --json on that host, or give --gpu-map AGENT=GPU") \
+	X(gpu_rank_in_doubt, WARNING, false, \
+	  "give --identity with the output of amd-smi list --json, or --gpu-map AGENT=GPU") \
+	X(agent_index_assumed, WARNING, false, \
+	  "if rocprofv3 ran with --agent-index absolute, give --gpu-map AGENT=GPU") \
+	X(gpus_without_kernels, NOTE, false, \
+	  "nothing, if they were idle; else give each process its own output name, such as -o %pid%")
 /* clang-format on */
 
 #endif

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/lib.sh"
 
 test_every_finding_code_is_explained() {
-	sed -n 's/^\tX(\([a-z_]*\),.*/\1/p' "$ROOT"/src/base/codes*.h >codes
+	sed -n 's/^\tX(\([a-z_]*\),.*/\1/p' "$ROOT"/src/base/codes.h >codes
 	[ "$(wc -l <codes)" -gt 40 ]
 	cat "$ROOT"/man/* >manual
 	while read -r code; do
@@ -13,7 +13,7 @@ test_every_finding_code_is_explained() {
 }
 
 test_the_warnings_that_put_a_total_in_doubt_are_starred() {
-	sed -n 's/^\tX(\([a-z_]*\), [A-Z]*, true,.*/\1/p' "$ROOT"/src/base/codes*.h | sort >doubts
+	sed -n 's/^\tX(\([a-z_]*\), [A-Z]*, true,.*/\1/p' "$ROOT"/src/base/codes.h | sort >doubts
 	has doubts frozen_readings
 	same "$(sed -n 's/^\.It .. \([a-z_]*\) No \*$/\1/p' "$ROOT"/man/* | sort)" "$(cat doubts)"
 }
