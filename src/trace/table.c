@@ -5,8 +5,9 @@
 
 /* Above this, a number that has been through a double has lost its last digits. */
 #define EXACT_IN_DOUBLE (INT64_C(1) << 53)
-/* Each line of a name is another try at the whole row, which must not take for ever. */
 #define MOST_LINES_IN_NAME 1000
+/* Each line that may end a name is another try at the whole row, which must not take for ever. */
+#define MOST_TRIES 32
 
 static char fold(char c)
 {
@@ -196,6 +197,17 @@ static bool may_go_on(const struct gpw_trace_table *t, struct gpw_span text)
 	return t->layout->bare_quotes ? memchr(text.p, '"', text.n) != NULL : t->row.open_quote;
 }
 
+/* The line that ends a name has its closing quote, and the cells that follow it. */
+static bool may_end_name(const struct gpw_trace_table *t, struct gpw_span text)
+{
+	const char *quote = memchr(text.p, '"', text.n);
+	size_t cells = GPW_MIN(t->columns[GPW_TRACE_NAME], t->width) + 1;
+
+	for (const char *p = quote; p && p < text.p + text.n; p++)
+		cells += *p == t->delimiter;
+	return quote && cells >= t->width;
+}
+
 /* Adds lines to a row whose name holds newlines, until it is whole. */
 static int join_lines(struct gpw_trace_file *file, struct gpw_line line, struct gpw_error *err)
 {
@@ -203,7 +215,7 @@ static int join_lines(struct gpw_trace_file *file, struct gpw_line line, struct 
 	struct gpw_line all = { .number = line.number };
 
 	gpw_buffer_set(&t->joined, (struct gpw_span){ line.text.p, line.size });
-	for (int lines = 1; t->joined.n <= GPW_MAX_KERNEL_NAME_BYTES; lines++) {
+	for (int lines = 1, tries = 0; t->joined.n <= GPW_MAX_KERNEL_NAME_BYTES; lines++) {
 		int rc = gpw_input_line(file->in, &line, err);
 
 		if (rc <= 0)
@@ -212,14 +224,17 @@ static int join_lines(struct gpw_trace_file *file, struct gpw_line line, struct 
 		rc = split_plainly(file, &line, err);
 		if (rc < 0)
 			return -1;
-		if ((rc && t->row.scanned) || lines == MOST_LINES_IN_NAME)
+		if ((rc && t->row.scanned) || lines == MOST_LINES_IN_NAME || tries == MOST_TRIES)
 			return fail_row(file, all.number, false, err);
 		gpw_buffer_add(&t->joined, (struct gpw_span){ line.text.p, line.size });
 		if (t->joined.failed)
 			return gpw_fail_memory(err);
 		t->ended = line.ended;
 		all.text = (struct gpw_span){ t->joined.p, t->joined.n - line.size + line.text.n };
-		rc = memchr(line.text.p, '"', line.text.n) ? split(file, &all, err) : 0;
+		if (!may_end_name(t, line.text))
+			continue;
+		tries++;
+		rc = split(file, &all, err);
 		if (rc != 0)
 			return rc;
 	}

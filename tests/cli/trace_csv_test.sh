@@ -38,6 +38,18 @@ a,b,c,d",30,50,20
 	trace-normalize -q <out | cmp - <(trace-normalize -q t.csv)
 }
 
+test_a_name_may_have_a_quote_on_each_of_many_lines() {
+	{
+		kernel_trace
+		printf '"KERNEL_DISPATCH","Agent 2",1,"'
+		printf 'say "%d"\n' {1..500}
+		printf 'end",30,50,1\n'
+	} >t.csv
+	run 0 trace-normalize t.csv
+	same "$(grep -c 'say ""[0-9]*""$' out)" 500
+	has out '^end",30,50,20,'
+}
+
 test_the_published_format_reads_back_unchanged() {
 	run 0 trace-normalize --ranges "$DATA/formats/kernels-1.csv"
 	cmp out "$DATA/formats/kernels-1.csv"
