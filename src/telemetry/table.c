@@ -56,10 +56,23 @@ static bool has_same_names(const struct gpw_layout *a, const struct gpw_layout *
 	return true;
 }
 
+/* A sample without a number has a time and the word "gpu", as some scripts' headers have. */
+static bool states_status(const struct table *t)
+{
+	for (size_t i = 0; i < t->layout.meanings.n; i++) {
+		if (t->layout.meanings.v[i].role != GPW_ROLE_STATUS)
+			continue;
+		for (enum gpw_sample_status s = GPW_SAMPLE_OK; s <= GPW_SAMPLE_READ_ERROR; s++)
+			if (gpw_span_is(gpw_row_cell(&t->row, i), gpw_sample_status_name(s)))
+				return true;
+	}
+	return false;
+}
+
 /* 1 if the line is a header, which is then in force. */
 static int take_header(struct gpw_log *log, struct table *t, struct gpw_error *err)
 {
-	int rc = gpw_layout_read(&t->candidate, log, &t->line, err);
+	int rc = states_status(t) ? 0 : gpw_layout_read(&t->candidate, log, &t->line, err);
 
 	/* Among rows of CSV, words parted by blanks are somebody's message. */
 	if (rc <= 0 || (log->info->rows && t->candidate.delimiter == GPW_BLANKS &&

@@ -203,4 +203,11 @@ test_help_and_version() {
 	has err "'--nonsense' is not an option"
 }
 
+test_a_sample_without_a_number_is_no_header() {
+	printf '%s\n' timestamp,gpu,power_w,status,kind 1790000000,GPU-a,5,ok,gpu \
+		1790000001,GPU-a,,missing,gpu 1790000002,GPU-a,6,ok,gpu >samples.csv
+	run 0 smi-parse --columns timestamp,gpu,power_w,status,kind samples.csv
+	cmp out samples.csv
+}
+
 run_tests
