@@ -289,6 +289,8 @@
 	  "put each host's clock.json, from the same boot, in the folder of its traces") \
 	X(gpu_ranked_by_pci, NOTE, false, \
 	  "that holds if amd-smi saw the same GPUs: confirm it with --identity and the output of amd-smi list --json") \
+	X(gpu_map_unused, NOTE, false, \
+	  "nothing, if that agent ran no kernel; else name it as the agent column of trace-normalize does") \
 	X(gpu_unknown, NOTE, false, \
 	  "give --gpu-map AGENT=GPU; next time keep rocprofv3's agent_info.csv and the output of amd-smi list --json") \
 	X(gpu_not_in_identity, WARNING, false, \

@@ -31,7 +31,8 @@ static int add_choice(struct gpw_gpus *gpus, struct gpw_span item, struct gpw_er
 	while (gpu.n > 1 && gpu.p[0] == '0')
 		gpu = gpw_span_from(gpu, 1);
 
-	struct gpw_gpu_choice choice = { keep(gpus, gpw_agent_name(agent)), keep(gpus, gpu) };
+	struct gpw_gpu_choice choice = { .agent = keep(gpus, gpw_agent_name(agent)),
+					 .gpu = keep(gpus, gpu) };
 
 	gpw_each (earlier, &gpus->choices)
 		if (earlier->agent == choice.agent && earlier->gpu != choice.gpu)
@@ -89,19 +90,19 @@ int gpw_gpus_enter(struct gpw_gpus *gpus, const struct gpw_trace_source *source,
 }
 
 /* "Device 1" may be given as 1, unless the map has it in full. */
-static const char *chosen(const struct gpw_gpus *gpus, const char *agent, int64_t pci)
+static struct gpw_gpu_choice *chosen(const struct gpw_gpus *gpus, const char *agent, int64_t pci)
 {
 	const char *blank = strrchr(agent, ' ');
-	const char *by_number = NULL;
+	struct gpw_gpu_choice *by_number = NULL;
 
 	gpw_each (choice, &gpus->choices) {
 		struct gpw_span text = gpw_span_of(choice->agent);
 
 		if (gpw_span_like(text, agent) ||
 		    (pci != GPW_PCI_UNKNOWN && gpw_pci_parse(text) == pci))
-			return choice->gpu;
+			return choice;
 		if (blank && gpw_span_is(text, blank + 1))
-			by_number = choice->gpu;
+			by_number = choice;
 	}
 	return by_number;
 }
@@ -216,7 +217,11 @@ static void work_out(struct gpw_gpus *gpus, const struct gpw_trace_file *file,
 
 	gpw_pci_format(pci, out->pci);
 	out->agent = keep(gpus, gpw_agent_name(event->agent));
-	out->gpu = chosen(gpus, out->agent, pci);
+	struct gpw_gpu_choice *choice = chosen(gpus, out->agent, pci);
+
+	out->gpu = choice ? choice->gpu : NULL;
+	if (choice)
+		choice->used = true;
 	if (!out->gpu && event->gpu.n && !(gpus->options->identity && *out->pci))
 		out->gpu = keep(gpus, event->gpu);
 	if (!out->gpu) {
@@ -287,6 +292,12 @@ void gpw_gpus_report_unused(struct gpw_gpus *gpus)
 	struct gpw_strings unused = { 0 };
 	struct gpw_buffer list = { 0 };
 
+	gpw_each (choice, &gpus->choices)
+		if (!choice->used)
+			gpw_findings_add(gpus->findings, GPW_CODE_gpu_map_unused,
+					 (struct gpw_site){ 0 },
+					 "no kernel took the entry %s=%s of --gpu-map",
+					 choice->agent, choice->gpu);
 	gpw_each (name, &gpus->listed.list)
 		if (gpw_names_find(&gpus->used, gpw_span_of(name->text)) == GPW_NO_NAME)
 			list.failed |= !gpw_append(&unused, name->text);

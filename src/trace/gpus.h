@@ -11,6 +11,7 @@
 struct gpw_gpu_choice {
 	const char *agent; /* its name, or a PCI address */
 	const char *gpu;
+	bool used;
 };
 
 struct gpw_trace_gpu {
@@ -49,7 +50,7 @@ GPW_MUST_USE int gpw_gpus_place(struct gpw_gpus *gpus, const struct gpw_trace_fi
 				const struct gpw_trace_event *event, struct gpw_kernel *kernel,
 				struct gpw_error *err);
 
-/* Notes the GPUs that the traces list, and that ran no kernel. */
+/* Notes the GPUs that the traces list and that ran no kernel, and the map's idle entries. */
 void gpw_gpus_report_unused(struct gpw_gpus *gpus);
 void gpw_gpus_free(struct gpw_gpus *gpus);
 

@@ -79,6 +79,9 @@ test_the_identity_decides() {
 test_the_map_overrides_by_agent_or_address() {
 	run 0 trace-normalize "$TRACES/rocprofv3" --gpu-map 'Agent 2=7,05:00.0=4'
 	same "$(gpus)" "7 7 7 4"
+	lacks err gpu_map_unused
+	run 0 trace-normalize "$TRACES/rocprofv3" --gpu-map 2=7,33=4
+	has err '33=4.*gpu_map_unused'
 	for map in 2 2= =1 2=x 2=1,2=3 2=1=3; do
 		run 2 trace-normalize "$TRACES/rocprofv3" --gpu-map $map
 		has err gpu-map
