@@ -27,14 +27,30 @@ static struct gpw_span slice(const struct splicer *s, size_t from, size_t to)
 	return (struct gpw_span){ s->document.p + from, to - from };
 }
 
-/* The white space that indents a member, from its line end on; empty in a one-line document. */
+static bool is_line_end(char c)
+{
+	return c == '\r' || c == '\n';
+}
+
+/*
+ * The last line end before a member and the blanks after it, without the comma that some styles put
+ * first on the line. Empty in a one-line document.
+ */
 static struct gpw_span indentation(const struct splicer *s)
 {
 	struct gpw_span space = s->comma.p ? s->comma : s->lead;
+	size_t end = space.n;
 
-	while (space.n && space.p[0] != '\r' && space.p[0] != '\n')
-		space = gpw_span_from(space, 1);
-	return space;
+	while (end && !is_line_end(space.p[end - 1]))
+		end--;
+	if (!end)
+		return (struct gpw_span){ 0 };
+
+	size_t start = end - (gpw_span_ends((struct gpw_span){ space.p, end }, "\r\n") ? 2 : 1);
+
+	while (end < space.n && gpw_is_blank(space.p[end]))
+		end++;
+	return (struct gpw_span){ space.p + start, end - start };
 }
 
 static void put_value(struct splicer *s, const cJSON *value)
@@ -82,7 +98,7 @@ static void append_member(struct splicer *s, const cJSON *value)
 		gpw_buffer_add(s->out,
 			       s->lead.n ? s->lead : gpw_span_of(s->colon.n > 1 ? " " : ""));
 	}
-	gpw_buffer_printf(s->out, "\"%s\"", value->string);
+	gpw_json_quote(s->out, value->string);
 	gpw_buffer_add(s->out, s->colon);
 	put_value(s, value);
 }

@@ -6,8 +6,7 @@
 #include "io/json.h"
 
 struct gpw_splice {
-	/* Each replaces its namesakes where they stand, unless those are dropped; else it goes
-	 * last. */
+	/* Each replaces its namesakes where they stand, or goes last if none of them stays. */
 	const cJSON *members;
 	/* Given a top-level key and its value's text. */
 	bool (*drops)(const char *key, struct gpw_span value);

@@ -169,6 +169,8 @@ static void splice_changes_only_its_own_keys(void **state)
 	assert_splices(
 		"\xef\xbb\xbf{\r\n\t\"a\": \"\\u00e9\"\r\n}\r\n",
 		"\xef\xbb\xbf{\r\n\t\"a\": \"\\u00e9\",\r\n\t\"w\": [\r\n\t  1\r\n\t]\r\n}\r\n");
+	assert_splices("{ \"a\": 1\n, \"w\": 0\n}", "{ \"a\": 1\n, \"w\": [\n  1\n]\n}");
+	assert_splices("{\"a\": 1,\n\n \"w\": 0}", "{\"a\": 1,\n\n \"w\": [\n   1\n ]}");
 	assert_splices("[]", NULL);
 	assert_splices("{\"a\": 1", NULL);
 	assert_splices("{} {}", NULL);
