@@ -323,7 +323,7 @@ static enum gpw_time_outcome parse_date(struct gpw_span text, enum gpw_date_orde
 {
 	struct civil c = { 0 };
 
-	if (!take_civil(text, order, &c) || c.year < 1970 || c.year >= 2200 || c.month < 1 ||
+	if (!take_civil(text, order, &c) || c.year < 1970 || c.year > 2200 || c.month < 1 ||
 	    c.month > 12 || c.day < 1 || c.day > gpw_days_in_month(c.year, c.month) ||
 	    c.hour > 23 || c.minute > 59 || c.second > 60)
 		return GPW_TIME_NONE;

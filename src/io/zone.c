@@ -61,16 +61,28 @@ static bool find_block(struct gpw_span s, size_t time_bytes, struct tzif_block *
 	return true;
 }
 
+static int32_t east_of_type(const struct tzif_block *b, size_t type)
+{
+	return (int32_t)big_endian(b->type_table + 6 * type, 4);
+}
+
+static bool has_sound_offsets(const struct tzif_block *b)
+{
+	for (size_t type = 0; type < b->types; type++)
+		if (!gpw_zone_offset_is_sound(east_of_type(b, type)))
+			return false;
+	return true;
+}
+
 /* 1: read. 0: not a zone file. */
 static int parse_tzif(struct gpw_zone *zone, struct gpw_span file, struct gpw_error *err)
 {
 	struct tzif_block b;
-	struct gpw_span footer;
 
 	/* The first block, with 32-bit times, is for readers older than 2005. */
-	if (!find_block(file, 4, &b) || !find_block(b.after, 8, &b))
+	if (!find_block(file, 4, &b) || !find_block(b.after, 8, &b) || !has_sound_offsets(&b))
 		return 0;
-	zone->first_east_s = (int32_t)big_endian(b.type_table, 4);
+	zone->first_east_s = east_of_type(&b, 0);
 	zone->rule.standard_east_s = zone->first_east_s;
 	for (size_t i = 0; i < b.changes; i++) {
 		size_t type = (unsigned char)b.type_of[i];
@@ -78,18 +90,17 @@ static int parse_tzif(struct gpw_zone *zone, struct gpw_span file, struct gpw_er
 		if (type >= b.types)
 			return 0;
 
-		struct change change = { big_endian(b.times + 8 * i, 8),
-					 (int32_t)big_endian(b.type_table + 6 * type, 4) };
+		struct change change = { big_endian(b.times + 8 * i, 8), east_of_type(&b, type) };
 
 		if (!gpw_append(&zone->changes, change))
 			return gpw_fail_memory(err);
 		zone->rule.standard_east_s = change.east_s;
 	}
-	if (b.after.n > 2) {
-		footer = (struct gpw_span){ b.after.p + 1, b.after.n - 2 };
-		return gpw_zone_rule_parse(footer, &zone->rule);
-	}
-	return 1;
+	/* The rule stands between two newlines, and may be empty. Without them, the file is cut. */
+	if (b.after.n < 2 || b.after.p[b.after.n - 1] != '\n')
+		return 0;
+	return b.after.n == 2 ||
+	       gpw_zone_rule_parse((struct gpw_span){ b.after.p + 1, b.after.n - 2 }, &zone->rule);
 }
 
 /* 1: read. 0: there is no such zone. */
@@ -120,8 +131,7 @@ static int load_named(struct gpw_zone *zone, const char *name, struct gpw_error 
 	    strcmp(name, "Etc/UTC") == 0)
 		return 0;
 
-	/* The name may come from a file in a stranger's archive, so it stays within the database.
-	 */
+	/* The name may come from a stranger's archive, so it stays within the database. */
 	int rc = name[0] == '/' || strstr(name, "..") ? 0 : load(zone, name, err);
 
 	if (rc == 0)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Time zones, read from the system's files. libc's own are process-wide, which a library cannot
- * use. */
+/* Time zones from the system's files. A library cannot use libc's, which are process-wide. */
 #ifndef GPW_IO_ZONE_H
 #define GPW_IO_ZONE_H
 

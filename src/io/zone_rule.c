@@ -86,6 +86,9 @@ bool gpw_zone_rule_parse(struct gpw_span text, struct gpw_zone_rule *out)
 		    !take_change(&text, &rule.to_standard) || text.n)
 			return false;
 	}
+	if (!gpw_zone_offset_is_sound(rule.standard_east_s) ||
+	    !gpw_zone_offset_is_sound(rule.summer_east_s))
+		return false;
 	*out = rule;
 	return true;
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* POSIX zone rules, such as PST8PDT,M3.2.0,M11.1.0: the TZ variable, and a zone file's last line.
- */
+/* POSIX zone rules such as PST8PDT,M3.2.0,M11.1.0, as in TZ and in a zone file's last line. */
 #ifndef GPW_IO_ZONE_RULE_H
 #define GPW_IO_ZONE_RULE_H
 
@@ -17,6 +16,12 @@ struct gpw_zone_rule {
 	bool has_summer;
 	struct gpw_yearly_change to_summer, to_standard;
 };
+
+/* RFC 8536 keeps an offset within 26 hours of UTC. */
+static inline bool gpw_zone_offset_is_sound(int32_t east_s)
+{
+	return east_s > -26 * 3600 && east_s < 26 * 3600;
+}
 
 /* Leaves *out alone when it returns false. */
 bool gpw_zone_rule_parse(struct gpw_span text, struct gpw_zone_rule *out);

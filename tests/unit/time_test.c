@@ -3,7 +3,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/number.h"
@@ -188,6 +190,57 @@ static void a_named_zone_is_an_offset_or_in_the_database(void **state)
 	assert_int_equal(gpw_zone_open(&zone, "Asia/../Asia/Seoul", &err), -1);
 }
 
+static int open_zone_file(struct gpw_span bytes, struct gpw_zone **zone)
+{
+	int fd = memfd_create("zone", 0);
+	struct gpw_error err;
+	char name[16];
+
+	assert_int_equal(write(fd, bytes.p, bytes.n), bytes.n);
+	snprintf(name, sizeof name, "%d", fd);
+	setenv("TZDIR", "/dev/fd", 1);
+
+	int rc = gpw_zone_open(zone, name, &err);
+
+	unsetenv("TZDIR");
+	close(fd);
+	return rc;
+}
+
+/* Two blocks with one type and no changes, and then the rule. */
+static void put_zone_file(struct gpw_buffer *out, uint32_t east_s, const char *rule)
+{
+	gpw_buffer_cut(out, 0);
+	for (int block = 0; block < 2; block++) {
+		gpw_buffer_puts(out, "TZif2");
+		gpw_buffer_repeat(out, '\0', 34);
+		gpw_buffer_add(out, (struct gpw_span){ "\1\0\0\0\1", 5 });
+		for (int shift = 24; shift >= 0; shift -= 8)
+			gpw_buffer_putc(out, (char)(east_s >> shift));
+		gpw_buffer_repeat(out, '\0', 3);
+	}
+	gpw_buffer_printf(out, "\n%s\n", rule);
+}
+
+static void a_damaged_zone_file_is_no_zone(void **state)
+{
+	struct gpw_buffer file = { 0 };
+	struct gpw_zone *zone;
+
+	(void)state;
+	put_zone_file(&file, 3600, "AAA-10");
+	assert_int_equal(open_zone_file(gpw_buffer_span(&file), &zone), 0);
+	assert_int_equal(gpw_zone_resolve(zone, 36000 * GPW_NS_PER_S + 1, -1), 1);
+	gpw_zone_close(zone);
+	for (size_t n = 0; n < file.n; n++)
+		assert_int_equal(open_zone_file((struct gpw_span){ file.p, n }, &zone), -1);
+	put_zone_file(&file, 26 * 3600, "");
+	assert_int_equal(open_zone_file(gpw_buffer_span(&file), &zone), -1);
+	put_zone_file(&file, 3600, "AAA-26");
+	assert_int_equal(open_zone_file(gpw_buffer_span(&file), &zone), -1);
+	gpw_buffer_free(&file);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -196,6 +249,7 @@ int main(void)
 		cmocka_unit_test(does_not_guess_day_and_month),
 		cmocka_unit_test(zones_agree_with_libc),
 		cmocka_unit_test(a_named_zone_is_an_offset_or_in_the_database),
+		cmocka_unit_test(a_damaged_zone_file_is_no_zone),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
