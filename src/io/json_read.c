@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* From the scanner's tokens to a tree, and the values in it. */
 #include <limits.h>
 #include <math.h>
 

@@ -5,6 +5,7 @@
 
 #include "base/names.h"
 #include "io/perfetto.h"
+#include "io/perfetto_packets.h"
 #include "io/perfetto_wire.h"
 
 /* The numbers of InternedData's fields. */

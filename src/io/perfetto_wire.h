@@ -1,9 +1,17 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Protocol buffers as far as Perfetto needs them: fields, and a file's packets one by one. */
+/* Protocol buffers as far as Perfetto needs them. */
 #ifndef GPW_IO_PERFETTO_WIRE_H
 #define GPW_IO_PERFETTO_WIRE_H
 
-#include "io/input.h"
+#include "base/span.h"
+
+#define GPW_WIRE_MOST_VARINT_BYTES 10
+
+enum gpw_wire_outcome {
+	GPW_WIRE_WHOLE,
+	GPW_WIRE_CUT,
+	GPW_WIRE_MALFORMED,
+};
 
 enum gpw_wire_type {
 	GPW_WIRE_VARINT = 0,
@@ -23,6 +31,11 @@ struct gpw_wire_field {
 	struct gpw_span bytes; /* of text or a message */
 };
 
+enum gpw_wire_outcome gpw_wire_take_varint(struct gpw_span *rest, uint64_t *value);
+
+/* Whether the bytes are a run of fields, without looking into any of them. */
+enum gpw_wire_outcome gpw_wire_check(struct gpw_span message);
+
 /* Takes the next field off a message. 1: a field. 0: the end. -1: it is malformed. */
 int gpw_wire_next(struct gpw_span *rest, struct gpw_wire_field *field);
 
@@ -37,26 +50,5 @@ static inline bool gpw_wire_has(const struct gpw_wire_field *field)
 {
 	return field->key.number != 0;
 }
-
-/* Zeroed but for `file`, it is at the start. */
-struct gpw_packets {
-	struct gpw_input *file;
-	struct gpw_input *unpacked; /* the contents of the compressed packet being read */
-	uint64_t number, offset;    /* of the last packet; the offset is in the file */
-};
-
-/* 1: a packet, which lasts until the next call. 0: the end. */
-GPW_MUST_USE int gpw_packets_next(struct gpw_packets *packets, struct gpw_span *packet,
-				  struct gpw_error *err);
-
-/* Makes the packets in these compressed bytes, which the last packet holds, come next. */
-GPW_MUST_USE int gpw_packets_unpack(struct gpw_packets *packets, struct gpw_span compressed,
-				    bool is_zstd, struct gpw_error *err);
-void gpw_packets_close(struct gpw_packets *packets);
-
-/* Blames the last packet, for a reason that follows "the packet at byte N". */
-#define gpw_packets_fail(packets, err, reason) (gpw_packets_blame(packets, err, reason), -1)
-void gpw_packets_blame(const struct gpw_packets *packets, struct gpw_error *err,
-		       const char *reason);
 
 #endif
