@@ -59,7 +59,7 @@ static bool take_change(struct gpw_span *s, struct gpw_yearly_change *c)
 			return false;
 	} else {
 		c->form = take(s, 'J') ? 'J' : 0;
-		if (!take_number(s, 0, 365, &c->day))
+		if (!take_number(s, c->form ? 1 : 0, 365, &c->day))
 			return false;
 	}
 	return !take(s, '/') || take_duration(s, &c->clock_s);
