@@ -4,49 +4,63 @@
 
 #include "io/csv.h"
 
-static void check_scans_agree(struct gpw_span line, char delimiter)
+/* Past the size from which a file is read ahead by another thread. */
+#define STRETCHED_BYTES ((size_t)1400 << 10)
+#define FIRST_LINES 4096
+
+static char some_delimiter(struct gpw_span bytes)
 {
-	size_t count = line.n / GPW_CSV_BLOCK_BYTES + 1;
-	struct gpw_csv_block *fast = calloc(count, sizeof *fast);
-	struct gpw_csv_block *portable = calloc(count, sizeof *portable);
-
-	require(fast && portable);
-
-	size_t width = gpw_csv_scan(line, delimiter, fast);
-
-	require(width == gpw_csv_scan_portably(line, delimiter, portable));
-	require(!width || memcmp(fast, portable, count * sizeof *fast) == 0);
-	free(fast);
-	free(portable);
+	return ",,,;\t|"[pick(bytes, 6)];
 }
 
 /* False if the line has too many cells. */
-static bool split(struct gpw_row *row, struct gpw_span text, char delimiter)
+static bool split(struct gpw_row *row, const struct gpw_line *line, char delimiter)
 {
 	struct gpw_error err = { 0 };
 
-	if (gpw_csv_split(row, &(struct gpw_line){ .text = text }, delimiter, "input", &err) == 0)
+	if (gpw_csv_split(row, line, delimiter, "input", &err) == 0)
 		return true;
 	check_error(&err);
 	return false;
 }
 
-static void check_against_libcsv(struct gpw_row *row, struct gpw_span line, char delimiter)
+static void check_against_libcsv(const struct gpw_row *row, struct gpw_span line, char delimiter)
 {
 	struct gpw_row reference = { 0 };
 
-	if (!split(row, line, delimiter))
-		return;
 	gpw_csv_split_slowly(&reference, line, delimiter);
 	require(row->width == reference.width && row->open_quote == reference.open_quote);
-	/* Readers ask for cells in any order. */
-	for (size_t i = 0; i < 2 * row->width; i++) {
-		size_t column = i < row->width ? i : 2 * row->width - 1 - i;
-
-		require_same(gpw_row_cell(row, column), gpw_row_cell(&reference, column));
-	}
+	for (size_t i = 0; i < row->width; i++)
+		require_same(gpw_row_cell(row, i), gpw_row_cell(&reference, i));
 	require(!gpw_row_cell(row, row->width).p);
 	gpw_row_free(&reference);
+}
+
+static void require_same_starts(const struct gpw_row *row, const uint32_t *starts, size_t width)
+{
+	require(width == (row->scanned ? row->width : 0));
+	require(!width || memcmp(starts, row->starts, (width + 1) * sizeof *starts) == 0);
+}
+
+/* Each is given no more room than it asks for. */
+static void check_scanners(const struct gpw_row *row, struct gpw_span line, char delimiter)
+{
+	size_t most = 1 + pick(line, 2 * row->width);
+	uint32_t *starts = malloc((most + GPW_CSV_SLACK) * sizeof *starts);
+
+	require(starts);
+	for (size_t i = 0; i < gpw_csv_scanner_count; i++) {
+		if (!gpw_csv_scanners[i].is_usable())
+			continue;
+
+		size_t width = gpw_csv_scanners[i].line(line, delimiter, starts, most);
+
+		if (most < row->width)
+			require(width == 0);
+		else
+			require_same_starts(row, starts, width);
+	}
+	free(starts);
 }
 
 static void check_round_trip(struct gpw_row *row, struct gpw_span text)
@@ -57,7 +71,8 @@ static void check_round_trip(struct gpw_row *row, struct gpw_span text)
 		gpw_csv_put_text(&line, text);
 		gpw_buffer_putc(&line, ',');
 	}
-	require(split(row, gpw_buffer_span(&line), ',') && row->width == 3);
+	require(split(row, &(struct gpw_line){ .text = gpw_buffer_span(&line) }, ',') &&
+		row->width == 3);
 	for (size_t i = 0; i < 2; i++) {
 		struct gpw_span cell = gpw_row_cell(row, i);
 
@@ -67,62 +82,105 @@ static void check_round_trip(struct gpw_row *row, struct gpw_span text)
 	gpw_buffer_free(&line);
 }
 
-static void check_line(struct gpw_span line)
+static void check_line(struct gpw_span text)
 {
+	const char delimiters[] = { gpw_csv_delimiter(text), some_delimiter(text) };
 	struct gpw_row row = { 0 };
-	const char delimiters[] = { gpw_csv_delimiter(line), ",;\t|"[pick(line, 4)] };
 
 	for (size_t i = 0; i < sizeof delimiters; i++) {
-		check_scans_agree(line, delimiters[i]);
-		check_against_libcsv(&row, line, delimiters[i]);
+		if (!split(&row, &(struct gpw_line){ .text = text }, delimiters[i]))
+			continue;
+		check_against_libcsv(&row, text, delimiters[i]);
+		check_scanners(&row, text, delimiters[i]);
 	}
-	check_round_trip(&row, line);
+	check_round_trip(&row, text);
 	gpw_row_free(&row);
 }
 
+/* LF, CR LF, CR CR LF, or CR. */
 static size_t line_end_bytes(struct gpw_span s)
 {
-	if (gpw_span_starts(s, "\r\r\n"))
-		return 3;
-	if (gpw_span_starts(s, "\r\n"))
-		return 2;
-	return s.n && (s.p[0] == '\r' || s.p[0] == '\n');
+	for (size_t i = 0; i < s.n && i < 3 && (s.p[i] == '\r' || s.p[i] == '\n'); i++)
+		if (s.p[i] == '\n')
+			return i + 1;
+	return s.n > 0;
 }
 
-/* Closes the input. */
-static void check_lines(struct gpw_input *in, struct gpw_span rest)
+/* The first line, found a byte at a time. */
+static struct gpw_line take_line(struct gpw_span *rest)
 {
-	struct gpw_error err;
-	struct gpw_line line;
+	struct gpw_line line = { .text.p = rest->p };
 
-	for (uint64_t number = 1; rest.n; number++) {
-		struct gpw_span text = { rest.p, 0 };
+	while (line.text.n < rest->n && rest->p[line.text.n] != '\r' &&
+	       rest->p[line.text.n] != '\n')
+		line.text.n++;
+	line.size = line.text.n + line_end_bytes(gpw_span_from(*rest, line.text.n));
+	line.ended = line.size > line.text.n;
+	*rest = gpw_span_from(*rest, line.size);
+	return line;
+}
 
-		while (text.n < rest.n && rest.p[text.n] != '\r' && rest.p[text.n] != '\n')
-			text.n++;
+static void check_index(const struct gpw_csv_scanner *scanner, struct gpw_span rest, char delimiter)
+{
+	struct gpw_line_index index = { 0 };
+	struct gpw_row row = { 0 };
 
-		size_t size = text.n + line_end_bytes(gpw_span_from(rest, text.n));
+	gpw_line_index_build(&index, scanner, rest, delimiter);
+	for (size_t i = 0; i < index.count; i++) {
+		const struct gpw_scanned_line *got = &index.lines[i];
+		struct gpw_line want = take_line(&rest);
 
-		require(gpw_input_line(in, &line, &err) == 1);
-		require_same(line.text, text);
-		require(line.number == number && line.size == size &&
-			line.ended == (size > text.n));
-		rest = gpw_span_from(rest, size);
+		require(want.ended && got->text == want.text.p);
+		require(got->length == want.text.n && got->size == want.size);
+		if (split(&row, &want, delimiter))
+			require_same_starts(&row, got->starts, got->width);
 	}
-	require(gpw_input_line(in, &line, &err) == 0);
+	gpw_line_index_free(&index);
+	gpw_row_free(&row);
+}
+
+/* Reads as the readers of tables do, with the lines scanned in bulk. Closes the input. */
+static void check_input(struct gpw_input *in, struct gpw_span rest, char delimiter)
+{
+	struct gpw_row row = { 0 };
+	struct gpw_error err;
+	struct gpw_line got;
+
+	in->delimiter = delimiter;
+	for (uint64_t number = 1; rest.n; number++) {
+		struct gpw_line want = take_line(&rest);
+
+		require(gpw_input_line(in, &got, &err) == 1);
+		require_same(got.text, want.text);
+		require(got.number == number && got.size == want.size && got.ended == want.ended);
+		if ((number <= FIRST_LINES || number % 61 == 0) && split(&row, &got, delimiter))
+			check_against_libcsv(&row, want.text, delimiter);
+	}
+	require(gpw_input_line(in, &got, &err) == 0);
 	gpw_input_close(in);
+	gpw_row_free(&row);
 }
 
 void fuzz(struct gpw_span bytes)
 {
+	char delimiter = some_delimiter(bytes);
+	struct gpw_buffer stretched = { 0 };
 	struct gpw_input *in;
 	struct gpw_error err;
 
 	each_line(bytes, check_line);
+	for (size_t i = 0; i < gpw_csv_scanner_count; i++)
+		if (gpw_csv_scanners[i].is_usable())
+			check_index(&gpw_csv_scanners[i], bytes, delimiter);
 	if (!is_plain(bytes))
 		return;
 	require(gpw_input_open_memory(&in, bytes, "input", &err) == 0);
-	check_lines(in, bytes);
+	check_input(in, bytes, delimiter);
 	require(open_trickle(&in, bytes, &err) == 0);
-	check_lines(in, bytes);
+	check_input(in, bytes, delimiter);
+	if (stretch(&stretched, bytes, STRETCHED_BYTES)) {
+		require(gpw_input_open(&in, as_file(gpw_buffer_span(&stretched)), &err) == 0);
+		check_input(in, gpw_buffer_span(&stretched), delimiter);
+	}
+	gpw_buffer_free(&stretched);
 }

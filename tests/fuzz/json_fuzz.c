@@ -136,6 +136,15 @@ static void check_with_cjson(struct gpw_span bytes, const cJSON *ours)
 	gpw_buffer_free(&text);
 }
 
+static bool is_utf8(struct gpw_span text)
+{
+	uint32_t code;
+
+	for (size_t n; text.n && (n = gpw_utf8_decode(text, &code));)
+		text = gpw_span_from(text, n);
+	return !text.n;
+}
+
 static void check_printer(const cJSON *root)
 {
 	struct gpw_buffer text = print(root, GPW_JSON_INDENTED);
@@ -145,7 +154,15 @@ static void check_printer(const cJSON *root)
 	for (size_t i = 0; i < text.n; i++)
 		require(text.p[i] == '\n' || (text.p[i] >= ' ' && (unsigned char)text.p[i] < 0x80));
 	require(again);
-	require_same_value(root, again);
+
+	char *before = cJSON_PrintUnformatted(root);
+	char *after = cJSON_PrintUnformatted(again);
+
+	/* Other bytes are replaced. */
+	if (is_utf8(gpw_span_of(before)))
+		require_same(gpw_span_of(before), gpw_span_of(after));
+	cJSON_free(before);
+	cJSON_free(after);
 	cJSON_Delete(again);
 	gpw_buffer_free(&text);
 }

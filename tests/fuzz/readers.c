@@ -12,6 +12,8 @@
 #include "report/kernels_csv.h"
 #include "report/samples_csv.h"
 
+#define STRETCHED_BYTES ((size_t)160 << 10)
+
 /* So that the checks of a stretched input take less time than the reader is given. */
 #define MOST_KEPT 4096
 #define MOST_SEARCHED_BYTES 512
@@ -175,7 +177,7 @@ void check_as_log(struct gpw_span bytes, const struct gpw_options *options)
 	struct gpw_buffer stretched = { 0 };
 
 	check_log(bytes, options);
-	if (stretch(&stretched, bytes))
+	if (stretch(&stretched, bytes, STRETCHED_BYTES))
 		check_log(gpw_buffer_span(&stretched), options);
 	gpw_buffer_free(&stretched);
 }
@@ -258,7 +260,7 @@ void check_as_trace(struct gpw_span bytes)
 	struct gpw_buffer stretched = { 0 };
 
 	check_trace(bytes);
-	if (stretch(&stretched, bytes))
+	if (stretch(&stretched, bytes, STRETCHED_BYTES))
 		check_trace(gpw_buffer_span(&stretched));
 	gpw_buffer_free(&stretched);
 }

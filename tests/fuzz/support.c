@@ -9,7 +9,6 @@
 
 #define CONTEXT_BYTES 160
 #define STRETCH_ODDS 251
-#define STRETCHED_BYTES ((size_t)160 << 10)
 #define PIPE_PIECES 16
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -61,7 +60,7 @@ size_t pick(struct gpw_span bytes, size_t count)
 	return crc32_z(0, (const Bytef *)bytes.p, bytes.n) % count;
 }
 
-bool stretch(struct gpw_buffer *out, struct gpw_span bytes)
+bool stretch(struct gpw_buffer *out, struct gpw_span bytes, size_t size)
 {
 	if (!bytes.n || pick(bytes, STRETCH_ODDS) || !is_plain(bytes))
 		return false;
@@ -77,10 +76,10 @@ bool stretch(struct gpw_buffer *out, struct gpw_span bytes)
 			part = (struct gpw_span){ p - 1, part.n + 1 };
 	}
 	gpw_buffer_add(out, (struct gpw_span){ bytes.p, (size_t)(part.p - bytes.p) });
-	while (out->n < STRETCHED_BYTES)
+	while (out->n < size)
 		gpw_buffer_add(out, part);
 	gpw_buffer_add(out, gpw_span_from(bytes, (size_t)(part.p - bytes.p)));
-	return true;
+	return is_plain(gpw_buffer_span(out));
 }
 
 void each_line(struct gpw_span bytes, void (*check)(struct gpw_span line))

@@ -30,10 +30,10 @@ void check_error(const struct gpw_error *err);
 size_t pick(struct gpw_span bytes, size_t count);
 
 /*
- * For one input in some hundreds, fills `out` with a copy in which one part is repeated until the
- * whole is longer than a block of input. Work that grows with the square then runs out of time.
+ * For one input in some hundreds, fills `out` with a copy in which one part is repeated up to
+ * `size` bytes. Lines then cross blocks of input, and work that grows with the square shows.
  */
-bool stretch(struct gpw_buffer *out, struct gpw_span bytes);
+bool stretch(struct gpw_buffer *out, struct gpw_span bytes, size_t size);
 
 /* Calls back with each line in an allocation of its own, past which ASan sees any read. */
 void each_line(struct gpw_span bytes, void (*check)(struct gpw_span line));

@@ -221,8 +221,10 @@ static void check_rule(struct gpw_span line, const char *text)
 		require(setenv("TZ", text, 1) == 0);
 		tzset();
 	}
-	for (int64_t i = 0; i < 40; i++) {
-		time_t unix_s = some_instant_s(line, i);
+
+	int64_t start_s = some_instant_s(line, 0);
+
+	for (time_t unix_s = start_s; unix_s < start_s + 366 * GPW_S_PER_DAY; unix_s += 80000) {
 		int32_t east_s = gpw_zone_rule_east(&rule, unix_s);
 
 		require(east_s == rule.standard_east_s || east_s == rule.summer_east_s);
