@@ -122,7 +122,8 @@ static struct gpw_line take_line(struct gpw_span *rest)
 
 static void check_index(const struct gpw_csv_scanner *scanner, struct gpw_span rest, char delimiter)
 {
-	struct gpw_line_index index = { 0 };
+	/* Used again, as an input's is: under ASan, making one takes longer than all the rest. */
+	static struct gpw_line_index index;
 	struct gpw_row row = { 0 };
 
 	gpw_line_index_build(&index, scanner, rest, delimiter);
@@ -135,7 +136,6 @@ static void check_index(const struct gpw_csv_scanner *scanner, struct gpw_span r
 		if (split(&row, &want, delimiter))
 			require_same_starts(&row, got->starts, got->width);
 	}
-	gpw_line_index_free(&index);
 	gpw_row_free(&row);
 }
 

@@ -22,10 +22,12 @@
 struct reading {
 	bool failed;
 	size_t count;
-	bool has_odd_id;
-	bool has_long_row;	   /* which spans lines */
 	struct gpw_buffer records; /* exactly, and apart from the writers under test */
 	struct gpw_buffer csv;
+
+	/* Kernels that need not read back. */
+	bool has_odd_id;
+	bool has_long_row; /* which spans lines */
 };
 
 static void free_reading(struct reading *r)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /*
  * Stands in for libFuzzer, so that any compiler can run a target. NAME_fuzz runs the files that are
- * named, or else those in seeds/NAME: each one whole, and cut short in many places.
+ * named, or else those in tests/fuzz/seeds/NAME: each whole, and cut short in many places.
  */
 #include <errno.h>
 #include <glob.h>
@@ -49,7 +49,7 @@ int main(int argc, char **argv)
 		replay(argv + 1, (size_t)argc - 1);
 		return 0;
 	}
-	gpw_buffer_printf(&pattern, "%s/%.*s/*", SEEDS, (int)strcspn(name, "_"), name);
+	gpw_buffer_printf(&pattern, "tests/fuzz/seeds/%.*s/*", (int)strcspn(name, "_"), name);
 	require(glob(gpw_buffer_text(&pattern), 0, NULL, &seeds) == 0);
 	replay(seeds.gl_pathv, seeds.gl_pathc);
 	globfree(&seeds);

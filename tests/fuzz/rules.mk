@@ -10,8 +10,6 @@ FUZZ_CORPUS ?= $(BUILD)/corpus
 FUZZ_SHARED = $(call objects,tests/fuzz/support.c tests/fuzz/readers.c) $(LIBRARY)
 FUZZ_REPLAYS = $(FUZZ_ALL:%=$(BUILD)/replay/%_fuzz)
 
-$(call objects,tests/fuzz/replay.c): override CPPFLAGS += -DSEEDS='"$(CURDIR)/tests/fuzz/seeds"'
-
 $(BUILD)/replay/%: $(call objects,tests/fuzz/%.c tests/fuzz/replay.c) $(FUZZ_SHARED)
 	@mkdir -p $(@D)
 	$(SAY) LD $@

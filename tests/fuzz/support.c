@@ -179,8 +179,8 @@ bool as_stdin(struct gpw_span bytes)
 	size_t piece = bytes.n / PIPE_PIECES + 1;
 	int ends[2];
 
-	/* With O_DIRECT, a read gives what one write gave. */
-	require(pipe2(ends, O_DIRECT | O_NONBLOCK) == 0);
+	/* With O_DIRECT, a read gives what one write gave. Some sandboxes lack it. */
+	require(pipe2(ends, O_DIRECT | O_NONBLOCK) == 0 || pipe2(ends, O_NONBLOCK) == 0);
 	for (ssize_t n; bytes.n && (n = write(ends[1], bytes.p, GPW_MIN(piece, bytes.n))) > 0;)
 		bytes = gpw_span_from(bytes, (size_t)n);
 	require(ends[0] != STDIN_FILENO && dup2(ends[0], STDIN_FILENO) >= 0);
