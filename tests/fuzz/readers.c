@@ -25,7 +25,7 @@ struct reading {
 	struct gpw_buffer records; /* exactly, and apart from the writers under test */
 	struct gpw_buffer csv;
 
-	/* Kernels that need not read back. */
+	/* Records that need not read back. */
 	bool has_odd_id;
 	bool has_long_row; /* which spans lines */
 };
@@ -102,6 +102,12 @@ static void check_citation(struct citation *c, const struct gpw_sample *s)
 	require(c->line.text.n > MOST_SEARCHED_BYTES || holds_watts(c->line.text, s->power_w));
 }
 
+/* The reader keeps 255 bytes of an id, and counts the apostrophe that guards a formula. */
+static bool is_cut_id(const char *id)
+{
+	return strlen(id) >= 255;
+}
+
 static void keep_sample(struct reading *r, const struct gpw_sample *s)
 {
 	struct gpw_samples_csv all;
@@ -111,6 +117,7 @@ static void keep_sample(struct reading *r, const struct gpw_sample *s)
 	if (!r->csv.n)
 		gpw_samples_csv_header(&r->csv, &all);
 	gpw_samples_csv_row(&r->csv, &all, s);
+	r->has_odd_id |= is_cut_id(s->host) || is_cut_id(s->gpu) || is_cut_id(s->uuid);
 	gpw_buffer_printf(&r->records,
 			  "%" PRIu64 ": %d %d %" PRId64
 			  " '%s' '%s' '%s' %d %a %a %a %a %a %a %a %a\n",
@@ -168,7 +175,7 @@ static void check_log(struct gpw_span bytes, const struct gpw_options *options)
 	gpw_input_close(cited.in);
 	if (is_same_in_pieces(&file, bytes) && as_stdin(bytes))
 		require_same_reading(&file, read_log("-", options, NULL));
-	if (!file.failed && file.count)
+	if (!file.failed && file.count && !file.has_odd_id)
 		require_same_reading(&file,
 				     read_log(as_file(gpw_buffer_span(&file.csv)), NULL, NULL));
 	free_reading(&file);
