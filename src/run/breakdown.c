@@ -28,6 +28,7 @@ struct walk {
 	struct gpw_names kernel_names; /* with --by class, each one's part is looked up once */
 	GPW_ARRAY(size_t) part_of_kernel;
 	struct gpw_names threads, hosts;
+	struct gpw_strings logged_hosts; /* what the logs call each of the hosts */
 	struct gpw_buffer key;
 
 	uint64_t met;
@@ -100,10 +101,38 @@ static int find_part(struct walk *w, const struct gpw_kernel *k, size_t *part,
 	return 0;
 }
 
-static int check_device(struct walk *w, const struct gpw_kernel *k, struct gpw_error *err)
+/* The host's own name, unless just one host of the logs has its short or its full name. */
+static const char *find_logged_host(const struct gpw_gpus *gpus, const char *host)
 {
-	if (k->host[0] && !gpw_names_intern(&w->hosts, gpw_span_of(k->host)))
-		return gpw_fail_memory(err);
+	const char *found = NULL;
+
+	gpw_each (gpu, gpus) {
+		const char *logged = gpw_device_of(gpu)->host;
+
+		if (!*logged || gpw_hosts_differ(logged, host))
+			continue;
+		if (found && strcmp(found, logged) != 0)
+			return host;
+		found = logged;
+	}
+	return found ? found : host;
+}
+
+/* NULL: out of memory. */
+static const char *note_host(struct walk *w, const char *host)
+{
+	size_t number = gpw_names_add(&w->hosts, gpw_span_of(host));
+
+	if (number == GPW_NO_NAME ||
+	    (number == w->logged_hosts.n &&
+	     !gpw_append(&w->logged_hosts,
+			 find_logged_host(&w->r->gpus, gpw_names_text(&w->hosts, number)))))
+		return NULL;
+	return w->logged_hosts.v[number];
+}
+
+static int check_device(const struct walk *w, const struct gpw_kernel *k, struct gpw_error *err)
+{
 	if (w->hosts.list.n > 1 && !w->r->store->several_hosts)
 		return gpw_fail(err, GPW_E_USAGE, k->source, k->line,
 				"the trace is of several hosts (%s, %s), and the power of one; "
@@ -145,10 +174,15 @@ static int visit(void *context, const struct gpw_kernel *k, struct gpw_error *er
 	if (k->end_ns <= window.start_ns || k->start_ns >= window.end_ns ||
 	    (k->is_range && k->start_ns == k->end_ns))
 		return 0;
+
+	const char *host = k->host[0] ? note_host(w, k->host) : "";
+
+	if (!host)
+		return gpw_fail_memory(err);
 	if (check_device(w, k, err) < 0)
 		return -1;
 
-	size_t number = gpw_names_find(&w->lane_keys, lane_key(w, k->host, k->gpu));
+	size_t number = gpw_names_find(&w->lane_keys, lane_key(w, host, k->gpu));
 
 	if (number == GPW_NO_NAME) {
 		note_stray(w, k);
@@ -322,6 +356,7 @@ int gpw_breakdown_make(struct gpw_breakdown *b, struct gpw_result *r, struct gpw
 	gpw_names_free(&w.threads);
 	gpw_names_free(&w.hosts);
 	gpw_buffer_free(&w.key);
+	free(w.logged_hosts.v);
 	free(w.lanes.v);
 	free(w.part_of_kernel.v);
 	return rc;
