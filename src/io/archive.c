@@ -2,7 +2,6 @@
 #include "io/archive.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 
 #include "io/archive_store.h"
 
@@ -16,8 +15,15 @@ struct gpw_archive {
 /* xz and bzip2 cannot be read, but their runs must not go unmentioned. */
 bool gpw_archive_is_named(const char *path)
 {
-	return fnmatch("*.@(zip|tgz|tzst|txz|tbz2|tar?(.gz|.zst|.zstd|.xz|.bz2))",
-		       gpw_path_name(path), FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+	static const char *const endings[] = {
+		".zip",	 ".tar",    ".tar.gz", ".tgz",	   ".tar.zst", ".tar.zstd",
+		".tzst", ".tar.xz", ".txz",    ".tar.bz2", ".tbz2",
+	};
+
+	for (size_t i = 0; i < GPW_COUNT(endings); i++)
+		if (gpw_span_ends(gpw_span_of(path), endings[i]))
+			return true;
+	return false;
 }
 
 static const struct gpw_archive *archive_of(const struct gpw_tree *tree)
@@ -73,7 +79,7 @@ static int list_members(const struct gpw_tree *tree, const char *folder, struct 
 		return gpw_fail_errno(err, folder, "list it");
 	}
 	for (size_t i = m->child; i; i = s->members.v[i].sibling)
-		if (!gpw_append(names, gpw_path_name(gpw_names_text(&s->names, i))))
+		if (!gpw_append(names, gpw_members_name(s, i)))
 			return gpw_fail_memory(err);
 	return 0;
 }

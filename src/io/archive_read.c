@@ -2,6 +2,7 @@
 /* All use of libarchive. It gets plain bytes, because its own gzip reader skips the CRC. */
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <limits.h>
 #include <locale.h>
 
@@ -25,6 +26,8 @@ static int fail_damaged(const struct reader *r, const char *cause)
 {
 	if (r->input_failed)
 		return -1;
+	if (archive_errno(r->archive) == ENOMEM)
+		return gpw_fail_memory(r->err);
 	return gpw_fail(r->err, GPW_E_DAMAGED, r->in->name, 0,
 			"the archive is cut or corrupt (%s); copy it again",
 			cause ? cause : "no cause is given");
@@ -154,8 +157,8 @@ static int open_tar(struct reader *r)
 	archive_read_support_format_tar(r->archive);
 	if (archive_read_open(r->archive, r, NULL, feed_tar, NULL) == ARCHIVE_OK)
 		return 0;
-	if (r->input_failed)
-		return -1;
+	if (r->input_failed || archive_errno(r->archive) == ENOMEM)
+		return fail_library(r);
 	return gpw_fail(r->err, GPW_E_FORMAT, r->in->name, 0,
 			"this is no zip or tar archive; name a folder or an archive");
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "io/archive_store.h"
 
+#include <limits.h>
+
 #define PACKED_BYTES ZSTD_COMPRESSBOUND(GPW_STORE_BLOCK_BYTES)
 #define MOST_LINK_HOPS 8
 
@@ -14,72 +16,84 @@ struct member_stream {
 	char packed[PACKED_BYTES];
 };
 
-/* Adds a path to a key. False if ".." leaves the archive; the key then stays at its top. */
-static bool extend_key(struct gpw_buffer *key, const char *path)
+/* A look-up allocates nothing, so that a lack of memory cannot pass for an absent member. */
+struct key {
+	size_t parent;
+	char name[PATH_MAX];
+};
+
+/* The name is shorter than PATH_MAX. */
+static struct gpw_span key_of(struct key *key, size_t parent, struct gpw_span name)
 {
-	bool stays_inside = true;
-
-	for (const char *p = path; *p; p += *p == '/') {
-		struct gpw_span part = { p, strcspn(p, "/") };
-
-		p += part.n;
-		if (gpw_span_is(part, "..")) {
-			stays_inside &= key->n > 0;
-			if (key->n && !key->failed)
-				gpw_buffer_cut(key, gpw_path_folder(key->p).n - 1);
-		} else if (part.n && !gpw_span_is(part, ".")) {
-			gpw_buffer_putc(key, '/');
-			gpw_buffer_add(key, part);
-		}
-	}
-	return stays_inside;
+	key->parent = parent;
+	memcpy(key->name, name.p, name.n);
+	return (struct gpw_span){ (const char *)key, offsetof(struct key, name) + name.n };
 }
 
-static size_t add_key(struct gpw_member_store *s, struct gpw_span key, size_t parent)
+const char *gpw_members_name(const struct gpw_member_store *s, size_t number)
 {
+	return gpw_names_text(&s->names, number) + offsetof(struct key, name);
+}
+
+/* Takes the next component that is neither empty nor ".". False when none is left. */
+static bool next_component(const char **path, struct gpw_span *name)
+{
+	do {
+		*path += strspn(*path, "/");
+		*name = (struct gpw_span){ *path, strcspn(*path, "/") };
+		*path += name->n;
+	} while (gpw_span_is(*name, "."));
+	return name->n > 0;
+}
+
+static size_t add_child(struct gpw_member_store *s, size_t parent, struct gpw_span name)
+{
+	struct key key;
+
 	if (!gpw_reserve(&s->members, s->members.n + 1))
 		return GPW_NO_NAME;
 
-	size_t number = gpw_names_add(&s->names, key);
+	size_t number = gpw_names_add(&s->names, key_of(&key, parent, name));
 
 	if (number == s->members.n) {
-		s->members.v[s->members.n++] = (struct gpw_member){ .kind = GPW_PATH_FOLDER };
+		s->members.v[s->members.n++] =
+			(struct gpw_member){ .kind = GPW_PATH_FOLDER, .parent = parent };
 		s->members.v[number].sibling = s->members.v[parent].child;
 		s->members.v[parent].child = number;
 	}
 	return number;
 }
 
-struct gpw_member *gpw_members_add(struct gpw_member_store *s, const char *name)
+/* A ".." at the top stays there. */
+struct gpw_member *gpw_members_add(struct gpw_member_store *s, const char *path)
 {
-	struct gpw_buffer key = { 0 };
-	size_t number = add_key(s, gpw_span_of(""), 0);
+	size_t at = add_child(s, 0, gpw_span_of(""));
 
-	extend_key(&key, name);
-	for (size_t n = 1; number != GPW_NO_NAME && n <= key.n; n++)
-		if (n == key.n || key.p[n] == '/')
-			number = add_key(s, (struct gpw_span){ key.p, n }, number);
-	if (key.failed)
-		number = GPW_NO_NAME;
-	gpw_buffer_free(&key);
-	return number == GPW_NO_NAME ? NULL : &s->members.v[number];
+	for (struct gpw_span name; at != GPW_NO_NAME && next_component(&path, &name);)
+		at = gpw_span_is(name, "..") ? s->members.v[at].parent : add_child(s, at, name);
+	return at == GPW_NO_NAME ? NULL : &s->members.v[at];
 }
 
-static const struct gpw_member *find_key(const struct gpw_member_store *s,
-					 const struct gpw_buffer *key)
+/* A ".." at the top leaves the archive. */
+static const struct gpw_member *find_from(const struct gpw_member_store *s, size_t at,
+					  const char *path)
 {
-	size_t number = gpw_names_find(&s->names, gpw_buffer_span(key));
+	struct key key;
 
-	return key->failed || number == GPW_NO_NAME ? NULL : &s->members.v[number];
+	for (struct gpw_span name; at != GPW_NO_NAME && next_component(&path, &name);) {
+		if (gpw_span_is(name, ".."))
+			at = at ? s->members.v[at].parent : GPW_NO_NAME;
+		else if (name.n < sizeof key.name)
+			at = gpw_names_find(&s->names, key_of(&key, at, name));
+		else
+			at = GPW_NO_NAME;
+	}
+	return at == GPW_NO_NAME ? NULL : &s->members.v[at];
 }
 
-const struct gpw_member *gpw_members_find(const struct gpw_member_store *s, const char *name)
+const struct gpw_member *gpw_members_find(const struct gpw_member_store *s, const char *path)
 {
-	struct gpw_buffer key = { 0 };
-	const struct gpw_member *m = extend_key(&key, name) ? find_key(s, &key) : NULL;
-
-	gpw_buffer_free(&key);
-	return m;
+	return find_from(s, 0, path);
 }
 
 int gpw_members_write(struct gpw_member_store *s, struct gpw_member *m, struct gpw_span block,
@@ -101,22 +115,6 @@ int gpw_members_write(struct gpw_member_store *s, struct gpw_member *m, struct g
 	return 0;
 }
 
-/* NULL for a target outside the archive. */
-static const struct gpw_member *target_of(const struct gpw_member_store *s,
-					  const struct gpw_member *link)
-{
-	const char *name = gpw_names_text(&s->names, (size_t)(link - s->members.v));
-	struct gpw_buffer key = { 0 };
-
-	gpw_buffer_add(&key, (struct gpw_span){ name, gpw_path_folder(name).n - 1 });
-
-	bool is_inside = link->link[0] != '/' && extend_key(&key, link->link);
-	const struct gpw_member *target = is_inside ? find_key(s, &key) : NULL;
-
-	gpw_buffer_free(&key);
-	return target;
-}
-
 int gpw_members_finish(struct gpw_member_store *s, struct gpw_error *err)
 {
 	ZSTD_freeCCtx(s->packer);
@@ -131,7 +129,7 @@ int gpw_members_finish(struct gpw_member_store *s, struct gpw_error *err)
 		const struct gpw_member *to = m;
 
 		for (int hops = 0; to && to->link && hops < MOST_LINK_HOPS; hops++)
-			to = target_of(s, to);
+			to = to->link[0] == '/' ? NULL : find_from(s, to->parent, to->link);
 		if (m->kind == GPW_PATH_ABSENT && to && to->kind == GPW_PATH_FILE) {
 			m->kind = GPW_PATH_FILE;
 			m->start = to->start;

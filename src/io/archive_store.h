@@ -18,25 +18,29 @@ struct gpw_member {
 	enum gpw_path_kind kind; /* absent for a link that leads to no file */
 	uint64_t start, end;	 /* a file's blocks in the spool */
 	char *link;		 /* a symbolic link's target, or NULL */
-	size_t child, sibling;	 /* 0 for none, since member 0 is the top folder */
+	size_t parent;		 /* member 0 is the top folder */
+	size_t child, sibling;	 /* 0 for none */
 };
 
 /* A zeroed store is empty. */
 struct gpw_member_store {
-	struct gpw_names names; /* "" for the top, then "/run", "/run/x.csv" */
+	struct gpw_names names; /* of each member, its parent's number and its last component */
 	GPW_ARRAY(struct gpw_member) members;
 	struct gpw_spool spool;
 	ZSTD_CCtx *packer;
 };
 
 /*
- * Finds or makes the member of that name, with the folders above it. It is valid until the next
- * call; NULL when memory runs out.
+ * Finds or makes the member at a path shorter than PATH_MAX, with the folders above it. It is valid
+ * until the next call; NULL when memory runs out.
  */
-struct gpw_member *gpw_members_add(struct gpw_member_store *s, const char *name);
+struct gpw_member *gpw_members_add(struct gpw_member_store *s, const char *path);
 
-/* By the name that it has in the archive, or NULL. */
-const struct gpw_member *gpw_members_find(const struct gpw_member_store *s, const char *name);
+/* By the path that it has in the archive, or NULL. The store is not empty. */
+const struct gpw_member *gpw_members_find(const struct gpw_member_store *s, const char *path);
+
+/* The last component of its path. */
+const char *gpw_members_name(const struct gpw_member_store *s, size_t number);
 
 /* Adds at most GPW_STORE_BLOCK_BYTES to the member that was last begun. */
 GPW_MUST_USE int gpw_members_write(struct gpw_member_store *s, struct gpw_member *m,

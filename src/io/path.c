@@ -1,7 +1,17 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "io/path.h"
 
+#include <errno.h>
 #include <sys/stat.h>
+
+const char *const gpw_packings[GPW_PACKINGS] = { "", ".gz", ".zst" };
+
+/* A disk or a server that fails must not pass for a file that is not there. */
+static bool means_absent(int number)
+{
+	return number == ENOENT || number == ENOTDIR || number == ELOOP || number == EACCES ||
+	       number == ENAMETOOLONG;
+}
 
 enum gpw_path_kind gpw_path_kind(const char *path)
 {
@@ -10,7 +20,7 @@ enum gpw_path_kind gpw_path_kind(const char *path)
 	if (strcmp(path, "-") == 0)
 		return GPW_PATH_OTHER;
 	if (stat(path, &st) < 0)
-		return GPW_PATH_ABSENT;
+		return means_absent(errno) ? GPW_PATH_ABSENT : GPW_PATH_UNKNOWN;
 	if (S_ISDIR(st.st_mode))
 		return GPW_PATH_FOLDER;
 	return S_ISREG(st.st_mode) ? GPW_PATH_FILE : GPW_PATH_OTHER;
@@ -41,7 +51,9 @@ struct gpw_span gpw_path_unpacked_name(const char *path)
 {
 	struct gpw_span name = gpw_span_of(gpw_path_name(path));
 
-	name.n -= gpw_span_ends(name, ".gz") ? 3 : gpw_span_ends(name, ".zst") ? 4 : 0;
+	for (size_t i = 1; i < GPW_PACKINGS; i++)
+		if (gpw_span_ends(name, gpw_packings[i]))
+			return (struct gpw_span){ name.p, name.n - strlen(gpw_packings[i]) };
 	return name;
 }
 
@@ -74,6 +86,11 @@ const char *gpw_path_tidy(struct gpw_pool *pool, const char *path)
 	if (!tidy.n)
 		gpw_buffer_putc(&tidy, '.');
 	return gpw_pool_take(pool, &tidy);
+}
+
+const char *gpw_path_join(struct gpw_pool *pool, const char *folder, const char *name)
+{
+	return gpw_path_tidy(pool, gpw_pool_printf(pool, "%s/%s", *folder ? folder : ".", name));
 }
 
 /* A hyphen is part of a word, since host names have them; and a folder's name is taken whole. */

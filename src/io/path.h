@@ -10,7 +10,8 @@ enum gpw_path_kind {
 	GPW_PATH_ABSENT,
 	GPW_PATH_FILE,
 	GPW_PATH_FOLDER,
-	GPW_PATH_OTHER, /* a pipe, a device or "-" */
+	GPW_PATH_OTHER,	  /* a pipe, a device or "-" */
+	GPW_PATH_UNKNOWN, /* the file system fails; opening it tells how */
 };
 
 enum gpw_path_kind gpw_path_kind(const char *path);
@@ -24,14 +25,21 @@ const char *gpw_path_name(const char *path);
 /* Up to and with the last slash; empty for a bare name. */
 struct gpw_span gpw_path_folder(const char *path);
 
-/* The last component, without a .gz or .zst at its end. */
+/* What a file's name may end in beyond its own extension: "", ".gz" and ".zst". */
+#define GPW_PACKINGS 3
+extern const char *const gpw_packings[GPW_PACKINGS];
+
+/* The last component, without its packing. */
 struct gpw_span gpw_path_unpacked_name(const char *path);
 
-/* The path without its extension, nor a .gz or .zst after that. */
+/* The path without its extension, nor the packing after that. */
 struct gpw_span gpw_path_stem(const char *path);
 
 /* The path without "./" and doubled slashes, as Python's pathlib prints it. */
 const char *gpw_path_tidy(struct gpw_pool *pool, const char *path);
+
+/* folder/name, tidied. */
+const char *gpw_path_join(struct gpw_pool *pool, const char *folder, const char *name);
 
 /* The part of paths->v[which] that tells it from the others, in whole words. */
 struct gpw_span gpw_path_difference(const struct gpw_strings *paths, size_t which);

@@ -11,8 +11,15 @@ enum gpw_path_kind gpw_tree_kind(const struct gpw_tree *tree, const char *path)
 	return tree ? tree->kind(tree, path) : gpw_path_kind(path);
 }
 
-int gpw_tree_open_raw(struct gpw_stream **out, const struct gpw_tree *tree, const char *path,
-		      struct gpw_error *err)
+bool gpw_tree_has_file(const struct gpw_tree *tree, const char *path)
+{
+	enum gpw_path_kind kind = gpw_tree_kind(tree, path);
+
+	return kind == GPW_PATH_FILE || kind == GPW_PATH_UNKNOWN;
+}
+
+static int open_raw(struct gpw_stream **out, const struct gpw_tree *tree, const char *path,
+		    struct gpw_error *err)
 {
 	return tree ? tree->open(tree, path, out, err) : gpw_stream_open(out, path, err);
 }
@@ -23,7 +30,7 @@ int gpw_tree_open(struct gpw_input **out, const struct gpw_tree *tree, const cha
 	struct gpw_stream *stream;
 
 	*out = NULL;
-	if (gpw_tree_open_raw(&stream, tree, path, err) < 0)
+	if (open_raw(&stream, tree, path, err) < 0)
 		return -1;
 	return gpw_input_open_stream(out, stream, path, err);
 }
@@ -46,22 +53,16 @@ int gpw_tree_load_json(cJSON **out, const struct gpw_tree *tree, const char *pat
 const char *gpw_tree_sibling(struct gpw_pool *pool, const struct gpw_tree *tree, const char *path,
 			     const char *suffix)
 {
-	static const char *const endings[] = { "", ".gz", ".zst" };
 	struct gpw_span stem = gpw_path_stem(path);
 
-	for (size_t i = 0; strcmp(path, "-") != 0 && i < GPW_COUNT(endings); i++) {
-		const char *sibling =
-			gpw_pool_printf(pool, "%.*s%s%s", (int)stem.n, stem.p, suffix, endings[i]);
+	for (size_t i = 0; strcmp(path, "-") != 0 && i < GPW_PACKINGS; i++) {
+		const char *sibling = gpw_pool_printf(pool, "%.*s%s%s", (int)stem.n, stem.p, suffix,
+						      gpw_packings[i]);
 
-		if (gpw_tree_kind(tree, sibling) == GPW_PATH_FILE)
+		if (gpw_tree_has_file(tree, sibling))
 			return sibling;
 	}
 	return NULL;
-}
-
-const char *gpw_path_join(struct gpw_pool *pool, const char *folder, const char *name)
-{
-	return gpw_path_tidy(pool, gpw_pool_printf(pool, "%s/%s", *folder ? folder : ".", name));
 }
 
 const char *gpw_tree_find(struct gpw_pool *pool, const struct gpw_tree *tree, const char *folder,
@@ -107,6 +108,9 @@ int gpw_tree_list(struct gpw_strings *paths, struct gpw_pool *pool, const struct
 	size_t kept = 0;
 
 	paths->n = 0;
+	/* The folder's name may be one that could not be stored. */
+	if (pool->failed)
+		return gpw_fail_memory(err);
 
 	int rc = tree ? tree->list(tree, folder, paths, &scratch, err)
 		      : list_folder(folder, paths, &scratch, err);
@@ -131,7 +135,7 @@ int gpw_tree_sha256(char hex[65], const struct gpw_tree *tree, const char *path,
 	struct gpw_stream *stream;
 	ssize_t n;
 
-	if (gpw_tree_open_raw(&stream, tree, path, err) < 0)
+	if (open_raw(&stream, tree, path, err) < 0)
 		return -1;
 	sha256_init(&hash);
 	while ((n = stream->read(stream, (char *)block, sizeof block, err)) > 0)
@@ -143,4 +147,15 @@ int gpw_tree_sha256(char hex[65], const struct gpw_tree *tree, const char *path,
 	base16_encode_update(hex, SHA256_DIGEST_SIZE, block);
 	hex[64] = '\0';
 	return 0;
+}
+
+int gpw_tree_same_bytes(const struct gpw_tree *tree, const char *a, const char *b,
+			struct gpw_error *err)
+{
+	char digests[2][65];
+
+	if (gpw_tree_sha256(digests[0], tree, a, err) < 0 ||
+	    gpw_tree_sha256(digests[1], tree, b, err) < 0)
+		return -1;
+	return strcmp(digests[0], digests[1]) == 0;
 }

@@ -54,8 +54,7 @@ static bool is_digested(const struct gpw_analysis *a, const struct gpw_used_file
 	       (a->package.kind == GPW_NATIVE && strcmp(file->role, "benchmark_result") == 0);
 }
 
-/* A file that the command line names is never in an archive. A sweep's windows share the logs'
- * digests. */
+/* A file that the command line names is never in an archive. A sweep shares its logs' digests. */
 static int digest_inputs(const struct gpw_analysis *a, struct gpw_window *w, struct gpw_error *err)
 {
 	const struct gpw_window *first = a->plan.windows.v;
@@ -72,9 +71,9 @@ static int digest_inputs(const struct gpw_analysis *a, struct gpw_window *w, str
 			file->sha256 = first->used.v[i].sha256;
 			continue;
 		}
-		if (gpw_tree_kind(tree, file->source) != GPW_PATH_FILE)
+		if (!gpw_tree_has_file(tree, file->source))
 			tree = NULL;
-		if (gpw_tree_kind(tree, file->source) != GPW_PATH_FILE)
+		if (!gpw_tree_has_file(tree, file->source))
 			continue;
 		if (gpw_tree_sha256(hex, tree, file->source, err) < 0)
 			return -1;
@@ -134,8 +133,9 @@ int gpw_analysis_open(struct gpw_analysis **out, const char *const *paths, size_
 	return 0;
 }
 
-int gpw_analysis_from_failure(struct gpw_analysis **out, const struct gpw_error *failure,
-			      const struct gpw_options *options, struct gpw_error *err)
+int gpw_analysis_from_finding(struct gpw_analysis **out, enum gpw_code code,
+			      const struct gpw_error *failure, const struct gpw_options *options,
+			      struct gpw_error *err)
 {
 	struct gpw_analysis *a = *out = calloc(1, sizeof *a);
 
@@ -143,11 +143,20 @@ int gpw_analysis_from_failure(struct gpw_analysis **out, const struct gpw_error 
 		return gpw_fail_memory(err);
 	a->plan.options = *options;
 	start_result(a);
-	a->result.internal_error = failure;
 	if (options->bench_result)
 		a->window.file = gpw_path_tidy(&a->result.findings.pool, options->bench_result);
-	gpw_findings_add_error(&a->result.findings, GPW_CODE_aggregation_internal_error, failure);
+	gpw_findings_add_error(&a->result.findings, code, failure);
 	return gpw_findings_failed(&a->result.findings) ? gpw_fail_memory(err) : 0;
+}
+
+int gpw_analysis_from_failure(struct gpw_analysis **out, const struct gpw_error *failure,
+			      const struct gpw_options *options, struct gpw_error *err)
+{
+	if (gpw_analysis_from_finding(out, GPW_CODE_aggregation_internal_error, failure, options,
+				      err) < 0)
+		return -1;
+	(*out)->result.internal_error = failure;
+	return 0;
 }
 
 int gpw_analysis_next(struct gpw_analysis *analysis, const struct gpw_result **result,

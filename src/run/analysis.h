@@ -17,8 +17,13 @@ struct gpw_analysis {
 	struct gpw_result result;
 };
 
-/* An analysis whose `result`, with no further call, is the invalid one that stands for a failure.
- */
+/* An analysis whose `result`, with no further call, is an invalid one that tells of the failure. */
+GPW_MUST_USE int gpw_analysis_from_finding(struct gpw_analysis **out, enum gpw_code code,
+					   const struct gpw_error *failure,
+					   const struct gpw_options *options,
+					   struct gpw_error *err);
+
+/* The same, as PowerX reports an error of its own. Close either even after a failure. */
 GPW_MUST_USE int gpw_analysis_from_failure(struct gpw_analysis **out,
 					   const struct gpw_error *failure,
 					   const struct gpw_options *options,

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "run/batch.h"
 
-#include <errno.h>
 #include <pthread.h>
 
 #include "run/walk.h"
@@ -87,21 +86,13 @@ static int put_windows(const struct gpw_batch *batch, struct job *job,
 static bool put_failure(const struct gpw_batch *batch, struct job *job,
 			const struct gpw_options *options)
 {
+	enum gpw_code code =
+		job->run.is_bad_archive ? GPW_CODE_archive_unreadable : GPW_CODE_run_not_analysed;
 	struct gpw_analysis *a = NULL;
 	struct gpw_error err;
 	bool done = job->failure.status != GPW_E_MEMORY &&
-		    gpw_analysis_from_failure(&a, &job->failure, options, &err) == 0;
+		    gpw_analysis_from_finding(&a, code, &job->failure, options, &err) == 0;
 
-	if (done) {
-		a->window.file = NULL;
-		a->result.internal_error = NULL;
-		gpw_findings_free(&a->result.findings);
-		gpw_findings_add_error(&a->result.findings,
-				       job->run.is_bad_archive ? GPW_CODE_archive_unreadable
-							       : GPW_CODE_run_not_analysed,
-				       &job->failure);
-		done = !gpw_findings_failed(&a->result.findings);
-	}
 	if (done)
 		put_result(batch, job, a);
 	gpw_analysis_close(a);
@@ -230,13 +221,14 @@ static int crew_start(struct crew *crew, size_t workers, struct gpw_error *err)
 	if (!crew->ring || !gpw_reserve(&crew->threads, workers))
 		return gpw_fail_memory(err);
 	crew->ring_size = 2 * workers + SPARE_JOBS;
-	for (; crew->threads.n < workers; crew->threads.n++) {
-		errno = pthread_create(&crew->threads.v[crew->threads.n], NULL, work, crew);
-		/* Fewer workers give the same output. */
-		if (errno)
-			return crew->threads.n ? 0 : gpw_fail_errno(err, NULL, "start a thread");
-	}
-	return 0;
+	while (crew->threads.n < workers &&
+	       pthread_create(&crew->threads.v[crew->threads.n], NULL, work, crew) == 0)
+		crew->threads.n++;
+	/* Fewer workers give the same output. */
+	if (crew->threads.n)
+		return 0;
+	return gpw_fail(err, GPW_E_MEMORY, NULL, 0,
+			"cannot start a thread; free some memory, or raise ulimit -u");
 }
 
 static void crew_end(struct crew *crew)

@@ -19,14 +19,14 @@ static bool has_lesser_log(const struct gpw_contents *c, const char *folder)
 	gpw_each (file, &c->files)
 		if (file->kind == GPW_FILE_LOG && strncmp(file->path, folder, n) == 0 &&
 		    file->path + n + 1 == gpw_path_name(file->path) &&
-		    !gpw_span_ends(gpw_span_of(folder), "aiperf_artifacts"))
+		    !gpw_span_ends(gpw_span_of(folder), GPW_AIPERF_FOLDER))
 			return true;
 	return false;
 }
 
 /* A sampler that never started leaves a folder like the other hosts', with no log that is read. */
-void gpw_scan_check_host_folder(const struct gpw_scan *s, const struct gpw_contents *c,
-				const char *path)
+static void check_host_folder(const struct gpw_scan *s, const struct gpw_contents *c,
+			      const char *path)
 {
 	struct gpw_span name = gpw_span_of(gpw_path_name(path));
 	const char *peer = NULL;
@@ -49,16 +49,49 @@ void gpw_scan_check_host_folder(const struct gpw_scan *s, const struct gpw_conte
 				 peer);
 }
 
-/* A benchmark that died leaves an empty file, named like the rest of its sweep. */
-void gpw_scan_check_other_json(const struct gpw_scan *s, const char *path)
+static struct gpw_span unpacked(const char *path)
 {
-	gpw_each (result, &s->folder->results)
-		if (gpw_scan_differ_in_numbers_only(gpw_span_of(*result), gpw_span_of(path))) {
-			gpw_findings_add(&s->folder->findings, GPW_CODE_result_not_used,
-					 (struct gpw_site){ .source = path },
-					 "this is named like %s, but does not start as a result "
-					 "does, so it gives no line",
-					 gpw_path_name(*result));
-			return;
-		}
+	return (struct gpw_span){ path, gpw_path_folder(path).n + gpw_path_unpacked_name(path).n };
+}
+
+static const char *named_like(const struct gpw_strings *paths, const char *path)
+{
+	gpw_each (other, paths)
+		if (gpw_scan_differ_in_numbers_only(unpacked(*other), unpacked(path)) &&
+		    !gpw_span_equal(unpacked(*other), unpacked(path)))
+			return *other;
+	return NULL;
+}
+
+/* A benchmark or a sampler that died leaves an empty file, named like the rest of its kind. */
+static void check_other_file(const struct gpw_scan *s, const char *path)
+{
+	struct gpw_site site = { .source = path };
+	const char *result = named_like(&s->folder->results, path);
+	const char *log = named_like(&s->folder->logs, path);
+
+	if (result && gpw_span_ends(unpacked(path), ".json"))
+		gpw_findings_add(&s->folder->findings, GPW_CODE_result_not_used, site,
+				 "this is named like %s, but does not start as a result does, so "
+				 "it gives no line",
+				 gpw_path_name(result));
+	/* check_host_folder() speaks for a file in a folder of its own. */
+	else if (log && gpw_span_equal(gpw_path_folder(log), gpw_path_folder(path)))
+		gpw_findings_add(&s->folder->findings, GPW_CODE_host_without_log, site,
+				 "this is named like the log %s, but has no samples",
+				 gpw_path_name(log));
+}
+
+void gpw_scan_check(const struct gpw_scan *s, const struct gpw_contents *c)
+{
+	gpw_each (file, &c->unreadable)
+		if (!s->folder->power_dir)
+			gpw_findings_add(&s->folder->findings, GPW_CODE_host_without_log,
+					 (struct gpw_site){ .source = file->path },
+					 "this may be a host's log, and is left out: %s",
+					 file->cause);
+	gpw_each (path, &c->adopted)
+		check_host_folder(s, c, *path);
+	gpw_each (path, &c->others)
+		check_other_file(s, *path);
 }

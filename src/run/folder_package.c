@@ -3,34 +3,21 @@
 #include "run/folder_scan.h"
 #include "run/package_native.h"
 
-static bool is_native_node(const struct gpw_scan *s, const char *path)
-{
-	const char *file = gpw_tree_find(s->pool, s->options->tree, path, "manifest.json");
-	struct gpw_error ignored;
-	cJSON *manifest = NULL;
-	bool is_node = file &&
-		       gpw_tree_load_json(&manifest, s->options->tree, file, 0, &ignored) == 0 &&
-		       gpw_key_is(manifest, "collector", GPW_NATIVE_COLLECTOR);
-
-	cJSON_Delete(manifest);
-	return is_node;
-}
-
 /* Read as plain logs, a package would lose its checks, and count GPUs that it does not select. */
 static bool is_package(const struct gpw_scan *s, const char *path)
 {
 	const struct gpw_tree *tree = s->options->tree;
 	struct gpw_strings entries = { 0 };
-	struct gpw_error ignored;
-	bool found = gpw_tree_find(s->pool, tree, path, "manifest.json") &&
-		     gpw_tree_find(s->pool, tree, path, "samples.csv") &&
+	struct gpw_error err;
+	bool found = gpw_tree_find(s->pool, tree, path, GPW_MANIFEST_FILE) &&
+		     gpw_tree_find(s->pool, tree, path, GPW_DCGM_SAMPLES_FILE) &&
 		     gpw_tree_find(s->pool, tree, path, "windows");
 
-	if (gpw_tree_list(&entries, s->pool, tree, path, &ignored) == 0)
-		gpw_each (entry, &entries)
-			found = found ||
-				(gpw_span_starts(gpw_span_of(gpw_path_name(*entry)), "node-") &&
-				 is_native_node(s, *entry));
+	gpw_scan_look(s, gpw_tree_list(&entries, s->pool, tree, path, &err), &err);
+	gpw_each (entry, &entries)
+		found = found || (gpw_native_is_node(*entry) &&
+				  gpw_scan_file_says(s, *entry, GPW_MANIFEST_FILE, "collector",
+						     GPW_NATIVE_COLLECTOR));
 	free(entries.v);
 	return found;
 }
@@ -51,7 +38,7 @@ static const char *package_by_content(const struct gpw_scan *s, const char *path
 
 	if (is_package(s, path))
 		return path;
-	if (gpw_scan_has_telemetry(c) || !gpw_scan_has_kind(c, GPW_FILE_RESULT))
+	if (gpw_contents_have_telemetry(c) || !gpw_contents_have(c, GPW_FILE_RESULT))
 		return NULL;
 	gpw_each (subfolder, &c->subfolders)
 		if (is_package(s, *subfolder)) {
@@ -64,16 +51,16 @@ static const char *package_by_content(const struct gpw_scan *s, const char *path
 /* PowerX keeps either package under LOGS. Its windows and copies of results are no runs. */
 bool gpw_scan_find_package(const struct gpw_scan *s, const char *path, struct gpw_contents *c)
 {
-	static const char *const places[] = { "LOGS/native_power", "native_power", "LOGS/power",
-					      "power" };
+	static const char *const places[] = { "LOGS/" GPW_NATIVE_FOLDER, GPW_NATIVE_FOLDER,
+					      "LOGS/power", "power" };
 	struct gpw_folder *folder = s->folder;
 	const struct gpw_tree *tree = s->options->tree;
 
 	for (size_t i = 0; !folder->power_dir && i < GPW_COUNT(places); i++) {
 		const char *place = gpw_tree_find(s->pool, tree, path, places[i]);
 
-		if (!place || !(gpw_scan_is_named(place, "native_power") ||
-				gpw_tree_find(s->pool, tree, place, "manifest.json")))
+		if (!place || !(gpw_scan_is_named(place, GPW_NATIVE_FOLDER) ||
+				gpw_tree_find(s->pool, tree, place, GPW_MANIFEST_FILE)))
 			continue;
 		folder->power_dir = place;
 		folder->logs_root =
@@ -92,19 +79,19 @@ int gpw_scan_find_package_results(const struct gpw_scan *s, struct gpw_contents 
 				  struct gpw_error *err)
 {
 	struct gpw_contents root = { 0 };
-	int rc = gpw_scan_read_contents(s, s->folder->logs_root, &root, err);
-	size_t count = gpw_scan_has_kind(&root, GPW_FILE_RESULT) ? 0 : root.subfolders.n;
+	int rc = gpw_contents_read(&root, s, s->folder->logs_root, err);
+	size_t count = gpw_contents_have(&root, GPW_FILE_RESULT) ? 0 : root.subfolders.n;
 
 	for (size_t i = 0; rc == 0 && i < count; i++) {
 		struct gpw_contents part = { 0 };
 
-		rc = gpw_scan_read_contents(s, root.subfolders.v[i], &part, err);
-		if (rc == 0 && gpw_scan_has_kind(&part, GPW_FILE_RESULT) &&
-		    !gpw_scan_has_telemetry(&part) && !gpw_scan_move_files(&root, &part))
+		rc = gpw_contents_read(&part, s, root.subfolders.v[i], err);
+		if (rc == 0 && gpw_contents_have(&part, GPW_FILE_RESULT) &&
+		    !gpw_contents_have_telemetry(&part) && !gpw_contents_add(&root, &part))
 			rc = gpw_fail_memory(err);
 		gpw_contents_free(&part);
 	}
-	if (rc == 0 && !gpw_scan_move_files(c, &root))
+	if (rc == 0 && !gpw_contents_add(c, &root))
 		rc = gpw_fail_memory(err);
 	gpw_contents_free(&root);
 	return rc;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The one analysis, step by step, in the order in which PowerX raises its reasons. */
+#include "run/judge.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -7,7 +9,6 @@
 #include "run/package_dcgm.h"
 #include "run/package_native.h"
 
-/* The client times itself by another clock than it stamps with, so the two may differ a little. */
 static void check_duration(struct gpw_result *r)
 {
 	const struct gpw_window *w = r->window;
@@ -18,7 +19,7 @@ static void check_duration(struct gpw_result *r)
 	if (!own_window)
 		site.hint = "its counts belong to its own window: give that window, or leave out "
 			    "--bench-result";
-	if (fabs(w->reported_duration_s - span_s) > fmax(0.5, 0.01 * span_s))
+	if (gpw_durations_differ(w->reported_duration_s, span_s))
 		gpw_findings_add(
 			&r->findings, GPW_CODE_benchmark_duration_mismatch, site,
 			"the benchmark says that it ran for %g s, and the window is %g s long",

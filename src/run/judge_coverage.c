@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "audit/counter.h"
-#include "run/result.h"
+#include "run/judge.h"
 
 /* A counter this many times off its own power readings is in another unit. */
 #define COUNTER_MOST_RATIO 2

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "run/result.h"
+#include "run/judge.h"
 
 #define HOUR_S 3600
 #define MOST_WEST_S (12 * HOUR_S)
@@ -82,7 +82,8 @@ static const char *compare_spans(struct gpw_result *r, const char *what, struct 
 void gpw_judge_no_samples(struct gpw_result *r)
 {
 	const struct gpw_stored_log *log = r->store->logs.v;
-	struct gpw_site site = { .source = log->info.source };
+	struct gpw_site site = { .source = log->info.source,
+				 .hint = "see what is read with smi-parse --describe" };
 	const char *why = "no row there has a reading and a GPU's id";
 
 	if (r->store->sources.list.n)
@@ -90,15 +91,12 @@ void gpw_judge_no_samples(struct gpw_result *r)
 	if (!log->timed_rows) {
 		why = log->info.rows ? "no whole row of the log has a readable time"
 				     : "the log has no rows";
-		site.hint = "see what is read with smi-parse --describe";
 	} else if (r->window->placed && misses(log, r->window->span)) {
 		why = compare_spans(r, "the log runs", log->span);
 		site.hint = gpw_zone_hint(r, log);
 	} else if (!r->gpus.n && r->options->gpus) {
 		why = "--gpus names none of the log's GPUs";
 		site.hint = "see their ids with smi-parse --describe";
-	} else {
-		site.hint = "see what is read with smi-parse --describe";
 	}
 	gpw_findings_add(&r->findings, GPW_CODE_no_usable_power_samples, site,
 			 "no sample can be used for the window: %s", why);
@@ -109,12 +107,10 @@ static void check_count(struct gpw_result *r)
 	int64_t expected = r->options->expected_gpus.value;
 	struct gpw_site site = { .source = gpw_names_text(&r->store->sources, 0) };
 	struct gpw_buffer hint = { 0 };
-	size_t observed = 0;
+	size_t observed = gpw_result_observed_gpus(r);
 
 	if (expected <= 0 || gpw_result_has_expected_gpus(r))
 		return;
-	gpw_each (gpu, &r->gpus)
-		observed += gpu->curve.n && !gpu->left_out;
 	gpw_buffer_puts(&hint, "as many are busy: choose them with ");
 	if (gpw_put_active_gpus(&hint, &r->gpus) == (size_t)expected)
 		site.hint = hint.p;

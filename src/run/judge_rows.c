@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "run/result.h"
+#include "run/judge.h"
 
 /* Rows of one kind. */
 struct rows {

@@ -4,66 +4,36 @@
 #include <inttypes.h>
 
 #include "io/tree.h"
+#include "run/conventions.h"
+#include "run/failure.h"
 #include "run/package_dcgm.h"
 #include "run/package_native.h"
 
-bool gpw_key_is(const cJSON *object, const char *key, const char *text)
-{
-	return gpw_span_is(gpw_span_of(gpw_key_text(object, key)), text);
-}
-
-const char *gpw_key_text(const cJSON *object, const char *key)
-{
-	const char *text = gpw_json_string(gpw_json_get(object, key));
-
-	return text && *text ? text : NULL;
-}
-
-int64_t gpw_key_count(const cJSON *object, const char *key)
-{
-	int64_t count;
-
-	return gpw_json_integer(gpw_json_get(object, key), &count) && count >= 0 ? count : -1;
-}
-
-double gpw_key_number(const cJSON *object, const char *key)
-{
-	return gpw_json_number(gpw_json_get(object, key));
-}
-
-bool gpw_key_is_null(const cJSON *object, const char *key)
-{
-	const cJSON *node = gpw_json_get(object, key);
-
-	return !node || cJSON_IsNull(node);
-}
-
-struct gpw_site gpw_key_site(const char *path, const cJSON *object, const char *key)
-{
-	return (struct gpw_site){ .source = path,
-				  .line = gpw_json_line(gpw_json_get(object, key)) };
-}
-
-bool gpw_package_cannot_go_on(const struct gpw_error *err)
-{
-	return err->status == GPW_E_MEMORY || err->status == GPW_E_LIMIT ||
-	       err->status == GPW_E_USAGE;
-}
-
-int gpw_package_read(struct gpw_package *p, const char *path, cJSON **out, struct gpw_error *err)
+int gpw_package_read(struct gpw_package *p, const char *path, size_t max_items, cJSON **out,
+		     struct gpw_error *err)
 {
 	*out = NULL;
-	if (gpw_tree_kind(p->options->tree, path) != GPW_PATH_FILE)
+	if (!gpw_tree_has_file(p->options->tree, path))
 		return 0;
 	if (!gpw_append(&p->papers, path))
 		return gpw_fail_memory(err);
-	if (gpw_tree_load_json(out, p->options->tree, path, GPW_JSON_WHOLE, err) < 0)
-		return gpw_package_cannot_go_on(err) ? -1 : 0;
+	if (gpw_tree_load_json(out, p->options->tree, path, max_items, err) < 0)
+		return gpw_failure_is_verdict(err) ? 0 : -1;
 	if (cJSON_IsObject(*out))
 		return 1;
 	cJSON_Delete(*out);
 	*out = NULL;
 	return 0;
+}
+
+int gpw_package_list(struct gpw_package *p, const char *folder, struct gpw_strings *entries,
+		     struct gpw_error *err)
+{
+	enum gpw_path_kind kind = gpw_tree_kind(p->options->tree, folder);
+
+	if (kind != GPW_PATH_FOLDER && kind != GPW_PATH_UNKNOWN)
+		return 0;
+	return gpw_tree_list(entries, gpw_package_pool(p), p->options->tree, folder, err);
 }
 
 bool gpw_package_expects(const struct gpw_package *p, int64_t gpus[GPW_WORKER_COUNT])
@@ -95,15 +65,13 @@ static int tell_kind(struct gpw_package *p, struct gpw_error *err)
 {
 	const struct gpw_tree *tree = p->options->tree;
 	struct gpw_strings entries = { 0 };
-	int rc = 0;
+	int rc = gpw_package_list(p, p->folder, &entries, err);
 
-	p->kind = strcmp(gpw_path_name(p->folder), "native_power") == 0 ? GPW_NATIVE : GPW_DCGM;
-	if (gpw_tree_kind(tree, p->folder) == GPW_PATH_FOLDER)
-		rc = gpw_tree_list(&entries, gpw_package_pool(p), tree, p->folder, err);
+	p->kind = strcmp(gpw_path_name(p->folder), GPW_NATIVE_FOLDER) == 0 ? GPW_NATIVE : GPW_DCGM;
 	gpw_each (entry, &entries)
 		if (gpw_native_is_node(*entry))
 			p->kind = GPW_NATIVE;
-	if (gpw_tree_find(gpw_package_pool(p), tree, p->folder, "manifest.json"))
+	if (gpw_tree_find(gpw_package_pool(p), tree, p->folder, GPW_MANIFEST_FILE))
 		p->kind = GPW_DCGM;
 	free(entries.v);
 	return rc;
@@ -113,9 +81,9 @@ static void check_alone(struct gpw_package *p)
 {
 	struct gpw_pool *pool = gpw_package_pool(p);
 	const char *name = gpw_path_name(p->folder);
-	const char *rival = strcmp(name, "power") == 0		? "native_power"
-			    : strcmp(name, "native_power") == 0 ? "power"
-								: NULL;
+	const char *rival = strcmp(name, "power") == 0		   ? GPW_NATIVE_FOLDER
+			    : strcmp(name, GPW_NATIVE_FOLDER) == 0 ? "power"
+								   : NULL;
 
 	if (!rival)
 		return;

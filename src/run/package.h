@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* PowerX's multi-node packages: their samples go to the store, and their papers are checked here.
- */
+/* PowerX's multi-node packages: their samples go to the store, and their papers are checked. */
 #ifndef GPW_RUN_PACKAGE_H
 #define GPW_RUN_PACKAGE_H
 
-#include "io/json.h"
+#include "run/package_json.h"
 #include "run/plan.h"
 #include "run/result.h"
 
@@ -51,11 +50,12 @@ static inline struct gpw_pool *gpw_package_pool(struct gpw_package *p)
 }
 
 /* 1: *out is the file's JSON object. 0: it is missing or has none, and *out is NULL. */
-GPW_MUST_USE int gpw_package_read(struct gpw_package *p, const char *path, cJSON **out,
-				  struct gpw_error *err);
+GPW_MUST_USE int gpw_package_read(struct gpw_package *p, const char *path, size_t max_items,
+				  cJSON **out, struct gpw_error *err);
 
-/* True for a failure that is no fault of the package, and so no verdict on it. */
-bool gpw_package_cannot_go_on(const struct gpw_error *err);
+/* Fills an empty list with a folder's entries. One that is not there has none. */
+GPW_MUST_USE int gpw_package_list(struct gpw_package *p, const char *folder,
+				  struct gpw_strings *entries, struct gpw_error *err);
 
 /* Fills in the role counts of the options. False if none are given and none need be. */
 bool gpw_package_expects(const struct gpw_package *p, int64_t gpus[GPW_WORKER_COUNT]);
@@ -63,15 +63,5 @@ bool gpw_package_expects(const struct gpw_package *p, int64_t gpus[GPW_WORKER_CO
 /* Adds `code` unless the package has these numbers of GPUs. */
 void gpw_package_compare_roles(const struct gpw_package *p, const int64_t gpus[GPW_WORKER_COUNT],
 			       enum gpw_code code, struct gpw_findings *findings);
-
-/* Tests of an object's members. */
-bool gpw_key_is(const cJSON *object, const char *key, const char *text);
-/* NULL unless it is text, and not empty. */
-const char *gpw_key_text(const cJSON *object, const char *key);
-/* -1 unless it is a whole number, and not negative. */
-int64_t gpw_key_count(const cJSON *object, const char *key);
-double gpw_key_number(const cJSON *object, const char *key);
-bool gpw_key_is_null(const cJSON *object, const char *key);
-struct gpw_site gpw_key_site(const char *path, const cJSON *object, const char *key);
 
 #endif

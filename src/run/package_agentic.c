@@ -8,13 +8,10 @@
 
 static int find_formal_result(struct gpw_package *p, const char **formal, struct gpw_error *err)
 {
-	const struct gpw_options *o = p->options;
 	struct gpw_strings entries = { 0 };
 	size_t count = 0;
-	int rc = 0;
+	int rc = gpw_package_list(p, p->options->result_dir, &entries, err);
 
-	if (gpw_tree_kind(o->tree, o->result_dir) == GPW_PATH_FOLDER)
-		rc = gpw_tree_list(&entries, gpw_package_pool(p), o->tree, o->result_dir, err);
 	gpw_each (entry, &entries) {
 		struct gpw_span name = gpw_span_of(gpw_path_name(*entry));
 
@@ -85,7 +82,7 @@ static void compare_topology(struct gpw_result *r, const cJSON *aggregate, const
 void gpw_package_check_aggregate(struct gpw_result *r, const char *path)
 {
 	int64_t gpus[GPW_WORKER_COUNT];
-	struct gpw_error err;
+	struct gpw_error err = { 0 };
 	cJSON *aggregate = NULL;
 
 	if (!r->package || r->package->kind != GPW_DCGM || !r->options->result_dir ||
@@ -93,6 +90,8 @@ void gpw_package_check_aggregate(struct gpw_result *r, const char *path)
 		return;
 	if (gpw_tree_load_json(&aggregate, NULL, path, 0, &err) == 0 && cJSON_IsObject(aggregate))
 		compare_topology(r, aggregate, path);
+	else if (err.status == GPW_E_MEMORY)
+		r->findings.pool.failed = true;
 	else
 		gpw_findings_add(&r->findings, GPW_CODE_agentic_aggregate_invalid,
 				 (struct gpw_site){ .source = path },

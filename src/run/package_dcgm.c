@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "io/tree.h"
+#include "run/conventions.h"
 
 void gpw_dcgm_fail(struct gpw_package *p, struct gpw_site site, const char *code,
 		   const char *subject)
@@ -127,7 +128,7 @@ static int read_manifest(struct gpw_package *p, struct gpw_error *err)
 	struct gpw_dcgm *dcgm = p->dcgm;
 	struct gpw_site site = { .source = dcgm->manifest_path };
 
-	if (gpw_package_read(p, dcgm->manifest_path, &dcgm->manifest, err) < 0)
+	if (gpw_package_read(p, dcgm->manifest_path, GPW_JSON_WHOLE, &dcgm->manifest, err) < 0)
 		return -1;
 	if (gpw_tree_kind(p->options->tree, p->folder) != GPW_PATH_FOLDER)
 		gpw_findings_add(&p->findings, GPW_CODE_power_artifacts_missing,
@@ -156,8 +157,8 @@ static int recompute(struct gpw_package *p, struct gpw_store *store, struct gpw_
 		return 0;
 	}
 	dcgm->usable = true;
-	gpw_dcgm_check_manifest(p);
-	if (gpw_dcgm_read_windows(p, err) < 0 || gpw_dcgm_read_samples(p, store, err) < 0)
+	if (gpw_dcgm_check_manifest(p, err) < 0 || gpw_dcgm_read_windows(p, err) < 0 ||
+	    gpw_dcgm_read_samples(p, store, err) < 0)
 		return -1;
 	gpw_dcgm_check_devices(p);
 	if (gpw_dcgm_validate_windows(p, err) < 0)
@@ -174,8 +175,8 @@ int gpw_dcgm_load(struct gpw_package *p, struct gpw_store *store, struct gpw_err
 
 	if (!dcgm)
 		return gpw_fail_memory(err);
-	dcgm->manifest_path = gpw_path_join(gpw_package_pool(p), p->folder, "manifest.json");
-	dcgm->samples_path = gpw_path_join(gpw_package_pool(p), p->folder, "samples.csv");
+	dcgm->manifest_path = gpw_path_join(gpw_package_pool(p), p->folder, GPW_MANIFEST_FILE);
+	dcgm->samples_path = gpw_path_join(gpw_package_pool(p), p->folder, GPW_DCGM_SAMPLES_FILE);
 	dcgm->last_scrape = -1;
 	/* What has gone wrong by now leaves open which package or window is meant. */
 	if (gpw_findings_count(&p->findings, GPW_ERROR))
@@ -204,66 +205,6 @@ void gpw_dcgm_free(struct gpw_dcgm *dcgm)
 	free(dcgm);
 }
 
-static const struct gpw_dcgm_window *window_of(const struct gpw_dcgm *dcgm, int64_t concurrency)
-{
-	const struct gpw_dcgm_window *found = NULL;
-	size_t count = 0;
-
-	gpw_each (window, &dcgm->windows)
-		if (!window->fault && gpw_key_is(window->json, "status", "completed") &&
-		    gpw_key_count(window->json, "concurrency") == concurrency)
-			found = count++ ? NULL : window;
-	return found;
-}
-
-/* The result given must be a copy of the one that the package measured. */
-static void bind(struct gpw_result *r, const cJSON *bench, const cJSON *original)
-{
-	const struct gpw_dcgm_window *window = r->package_window;
-	struct gpw_site site = { .source = r->window->file };
-
-	if (!window)
-		gpw_findings_add(
-			&r->findings, GPW_CODE_window_for_result_missing,
-			gpw_key_site(r->window->file, bench, "max_concurrency"),
-			"the package has no completed window of this max_concurrency, or several");
-	else if (!original)
-		gpw_findings_add(&r->findings, GPW_CODE_measurement_window_result_missing,
-				 gpw_key_site(window->path, window->json, "result_path"),
-				 "%s cannot be read", window->result);
-	else if (!gpw_json_equal(bench, original, 0))
-		gpw_findings_add(&r->findings, GPW_CODE_result_content_mismatch, site,
-				 "this differs from %s, which the package measured",
-				 window->result);
-	else if (gpw_key_number(bench, "benchmark_start_time_unix") !=
-			 gpw_key_number(window->json, "benchmark_start_time_unix") ||
-		 gpw_key_number(bench, "benchmark_end_time_unix") !=
-			 gpw_key_number(window->json, "benchmark_end_time_unix"))
-		gpw_findings_add(&r->findings, GPW_CODE_measurement_window_result_mismatch, site,
-				 "its start or end is not that of %s", window->path);
-}
-
-static int select_window(struct gpw_result *r, struct gpw_error *err)
-{
-	const struct gpw_tree *tree = r->options->tree;
-	cJSON *bench = NULL;
-	cJSON *original = NULL;
-	int rc = gpw_tree_load_json(&bench, tree, r->window->file, GPW_JSON_WHOLE, err);
-
-	/* A result that cannot be read has had its finding. */
-	if (rc == 0 && cJSON_IsObject(bench)) {
-		r->package_window =
-			window_of(r->package->dcgm, gpw_key_count(bench, "max_concurrency"));
-		if (r->package_window)
-			rc = gpw_tree_load_json(&original, tree, r->package_window->result,
-						GPW_JSON_WHOLE, err);
-		bind(r, bench, original);
-	}
-	cJSON_Delete(bench);
-	cJSON_Delete(original);
-	return rc < 0 && gpw_package_cannot_go_on(err) ? -1 : 0;
-}
-
 static bool has_code(const struct gpw_findings *findings, const char *code)
 {
 	gpw_each (f, &findings->list)
@@ -285,7 +226,7 @@ int gpw_dcgm_judge(struct gpw_result *r, struct gpw_error *err)
 
 	if (p->dcgm->usable && r->window->file &&
 	    strcmp(r->window->source, "benchmark_result") == 0)
-		rc = select_window(r, err);
+		rc = gpw_dcgm_bind(r, err);
 	r->package_window_valid = p->dcgm->intact && !gpw_findings_count(&own, GPW_ERROR) &&
 				  gpw_findings_count(&r->findings, GPW_ERROR) == errors &&
 				  !has_code(&p->findings, "topology_env_mismatch");

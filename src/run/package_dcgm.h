@@ -48,14 +48,16 @@ void gpw_dcgm_free(struct gpw_dcgm *dcgm);
 /* Puts the package's findings before those of the judged result, and selects its window. */
 GPW_MUST_USE int gpw_dcgm_judge(struct gpw_result *r, struct gpw_error *err);
 
+/* Its step that selects the window, and adds a finding unless that measured this result. */
+GPW_MUST_USE int gpw_dcgm_bind(struct gpw_result *r, struct gpw_error *err);
+
 /* Makes the plan's window that of an AgentX run's formal result. */
 GPW_MUST_USE int gpw_agentic_open(struct gpw_package *p, struct gpw_plan *plan,
 				  struct gpw_error *err);
 
-/* The steps of gpw_dcgm_load(). */
-void gpw_dcgm_check_manifest(struct gpw_package *p);
-/* Returns the entry that cannot be read, or NULL. */
+/* The steps of gpw_dcgm_load(), in order. The first returns an entry that is bad, or NULL. */
 const cJSON *gpw_dcgm_expect(struct gpw_package *p);
+GPW_MUST_USE int gpw_dcgm_check_manifest(struct gpw_package *p, struct gpw_error *err);
 GPW_MUST_USE int gpw_dcgm_read_windows(struct gpw_package *p, struct gpw_error *err);
 GPW_MUST_USE int gpw_dcgm_read_samples(struct gpw_package *p, struct gpw_store *store,
 				       struct gpw_error *err);
@@ -75,8 +77,5 @@ bool gpw_dcgm_same_window(const cJSON *a, const cJSON *b);
 
 /* False if links lead the path out of --logs-root. */
 bool gpw_dcgm_is_under_root(const struct gpw_package *p, const char *path);
-
-/* Whatever the order of keys, and the spelling of numbers, which may differ by `slack`. */
-bool gpw_json_equal(const cJSON *a, const cJSON *b, double slack);
 
 #endif

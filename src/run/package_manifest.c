@@ -2,31 +2,12 @@
 /* A DCGM package's manifest: what it expects, and whether its evidence is what the files give. */
 #include <math.h>
 
+#include "base/limits.h"
 #include "base/number.h"
 #include "run/package_dcgm.h"
 
 /* The producer subtracts its times as doubles, which are this coarse. */
 #define TIME_SLACK_S 1e-6
-
-bool gpw_json_equal(const cJSON *a, const cJSON *b, double slack)
-{
-	if (!a || !b || (a->type & 0xff) != (b->type & 0xff) ||
-	    cJSON_GetArraySize(a) != cJSON_GetArraySize(b))
-		return false;
-	if (gpw_json_scalar(a))
-		return strcmp(gpw_json_scalar(a), gpw_json_scalar(b)) == 0 ||
-		       fabs(gpw_json_number(a) - gpw_json_number(b)) <= slack;
-
-	const cJSON *other = b->child;
-
-	gpw_json_each (item, a) {
-		if (!gpw_json_equal(item, cJSON_IsObject(a) ? gpw_json_get(b, item->string) : other,
-				    slack))
-			return false;
-		other = other->next;
-	}
-	return true;
-}
 
 static void fail_key(struct gpw_package *p, const char *code, const char *key)
 {
@@ -135,7 +116,26 @@ const cJSON *gpw_dcgm_expect(struct gpw_package *p)
 	return NULL;
 }
 
-static void expect_device(struct gpw_package *p, const cJSON *entry)
+struct hosts {
+	struct gpw_names names;
+	GPW_ARRAY(int64_t) het_groups; /* of each one's latest device */
+};
+
+static void check_host_group(struct gpw_package *p, struct hosts *hosts,
+			     const struct gpw_dcgm_device *d, struct gpw_site site)
+{
+	size_t number = gpw_names_add(&hosts->names, gpw_span_of(d->host));
+
+	if (number < hosts->het_groups.n) {
+		if (hosts->het_groups.v[number] != d->het_group)
+			gpw_dcgm_fail(p, site, "conflicting_het_groups", d->host);
+		hosts->het_groups.v[number] = d->het_group;
+	} else if (number == GPW_NO_NAME || !gpw_append(&hosts->het_groups, d->het_group)) {
+		p->findings.pool.failed = true;
+	}
+}
+
+static void expect_device(struct gpw_package *p, struct hosts *hosts, const cJSON *entry)
 {
 	const cJSON *assignments = gpw_json_get(entry, "assignments");
 	struct gpw_site site = { .source = p->dcgm->manifest_path, .line = gpw_json_line(entry) };
@@ -157,31 +157,32 @@ static void expect_device(struct gpw_package *p, const cJSON *entry)
 		if (gpw_key_count(a, "het_group") != d->het_group)
 			gpw_dcgm_fail(p, site, "conflicting_het_groups", d->host);
 	}
-	/* The nearest earlier device of its host stands for the rest, having been compared itself.
-	 */
-	for (size_t i = p->dcgm->devices.n - 1; i-- > 0;)
-		if (strcmp(p->dcgm->devices.v[i].host, d->host) == 0) {
-			if (p->dcgm->devices.v[i].het_group != d->het_group)
-				gpw_dcgm_fail(p, site, "conflicting_het_groups", d->host);
-			break;
-		}
+	check_host_group(p, hosts, d, site);
 }
 
-void gpw_dcgm_check_manifest(struct gpw_package *p)
+int gpw_dcgm_check_manifest(struct gpw_package *p, struct gpw_error *err)
 {
 	const cJSON *devices = gpw_json_get(p->dcgm->manifest, "expected_devices");
 	const cJSON *windows = gpw_json_get(p->dcgm->manifest, "expected_windows");
+	struct hosts hosts = { 0 };
 
+	if (cJSON_GetArraySize(devices) > GPW_MAX_DEVICES)
+		return gpw_fail(err, GPW_E_LIMIT, p->dcgm->manifest_path, gpw_json_line(devices),
+				"it expects more devices than the limit of 65,536; check that this "
+				"is the right file");
 	check_fields(p);
 	check_stored_reasons(p);
 	require(p, "expected_devices", devices->child);
 	require(p, "expected_windows", windows->child);
 	gpw_json_each (entry, devices)
-		expect_device(p, entry);
+		expect_device(p, &hosts, entry);
+	gpw_names_free(&hosts.names);
+	free(hosts.het_groups.v);
 	gpw_json_each (entry, windows)
 		for (const cJSON *later = entry->next; later; later = later->next)
 			if (gpw_dcgm_same_window(entry, later))
 				fail_key(p, "duplicate_expected_window", "expected_windows");
+	return 0;
 }
 
 static int by_host_and_index(const void *left, const void *right)

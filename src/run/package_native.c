@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "io/tree.h"
+#include "run/conventions.h"
 
 bool gpw_native_is_node(const char *path)
 {
@@ -14,13 +15,11 @@ static int find_nodes(struct gpw_package *p, struct gpw_error *err)
 {
 	const struct gpw_tree *tree = p->options->tree;
 	struct gpw_strings entries = { 0 };
-	int rc = 0;
+	int rc = gpw_package_list(p, p->folder, &entries, err);
 
-	if (gpw_tree_kind(tree, p->folder) == GPW_PATH_FOLDER)
-		rc = gpw_tree_list(&entries, gpw_package_pool(p), tree, p->folder, err);
 	gpw_each (entry, &entries) {
 		const char *manifest =
-			gpw_tree_find(gpw_package_pool(p), tree, *entry, "manifest.json");
+			gpw_tree_find(gpw_package_pool(p), tree, *entry, GPW_MANIFEST_FILE);
 		struct gpw_node node = { .folder = *entry, .paths[GPW_NODE_MANIFEST] = manifest };
 
 		if (gpw_native_is_node(*entry) && manifest && !gpw_append(&p->native->nodes, node))

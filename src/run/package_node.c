@@ -4,6 +4,8 @@
 #include <stdio.h>
 
 #include "device/identity.h"
+#include "run/conventions.h"
+#include "run/failure.h"
 #include "run/package_native.h"
 #include "run/roles.h"
 
@@ -36,7 +38,7 @@ static int reject_file(struct visit *v, const char *fault)
 {
 	const struct gpw_error *err = v->err;
 
-	if (gpw_package_cannot_go_on(err))
+	if (!gpw_failure_is_verdict(err))
 		return -1;
 	if (err->status == GPW_E_MISSING)
 		v->node->fault_type = "FileNotFoundError";
@@ -76,8 +78,8 @@ static int read_manifest(struct visit *v)
 	struct gpw_node *node = v->node;
 	const char *key;
 
-	if (gpw_package_read(v->package, node->paths[GPW_NODE_MANIFEST], &node->manifest, v->err) <
-	    0)
+	if (gpw_package_read(v->package, node->paths[GPW_NODE_MANIFEST], GPW_JSON_WHOLE,
+			     &node->manifest, v->err) < 0)
 		return -1;
 	node->worker = gpw_worker_named(gpw_span_of(gpw_key_text(node->manifest, "role")));
 	if ((key = bad_manifest_key(node)))
@@ -142,10 +144,10 @@ static int read_identities(struct visit *v)
 		return reject_key(node, "vendor", "unsupported_native_vendor");
 	node->paths[GPW_NODE_IDENTITY] =
 		gpw_path_join(pool, node->folder,
-			      is_amd ? "gpu_metrics_devices.json" : "gpu_metrics_identity.csv");
-	node->paths[GPW_NODE_IDENTITY_END] = gpw_path_join(pool, node->folder,
-							   is_amd ? "gpu_metrics_devices_end.json"
-								  : "gpu_metrics_identity_end.csv");
+			      is_amd ? GPW_LOG_STEM "_devices.json" : GPW_LOG_STEM "_identity.csv");
+	node->paths[GPW_NODE_IDENTITY_END] = gpw_path_join(
+		pool, node->folder,
+		is_amd ? GPW_LOG_STEM "_devices_end.json" : GPW_LOG_STEM "_identity_end.csv");
 
 	int rc = read_identity(v, &v->at_start, node->paths[GPW_NODE_IDENTITY]);
 
@@ -211,8 +213,7 @@ static int read_log(struct visit *v)
 {
 	struct gpw_node *node = v->node;
 	struct gpw_store *store = v->store;
-	const char *path =
-		gpw_path_join(gpw_package_pool(v->package), node->folder, "gpu_metrics.csv");
+	const char *path = gpw_path_join(gpw_package_pool(v->package), node->folder, GPW_LOG_FILE);
 	struct gpw_stored_log *log = gpw_push(&store->logs);
 	size_t first = store->devices.n;
 

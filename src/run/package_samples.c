@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "io/csv.h"
 #include "io/tree.h"
+#include "run/failure.h"
 #include "run/package_dcgm.h"
 
 /* DCGM's blank values start far above, and SMI's lowest is this. */
@@ -249,7 +250,7 @@ int gpw_dcgm_read_samples(struct gpw_package *p, struct gpw_store *store, struct
 	gpw_input_close(in);
 	gpw_row_free(&r.row);
 	gpw_ingest_end(&r.ingest);
-	if (rc < 0 && gpw_package_cannot_go_on(err))
+	if (rc < 0 && !gpw_failure_is_verdict(err))
 		return -1;
 	if (rc < 0)
 		fail_line(&r, err->status == GPW_E_MISSING ? "samples_csv_missing"

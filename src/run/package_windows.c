@@ -1,15 +1,13 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* A DCGM package's windows, validated by the producer's rules so that its evidence can be compared.
- */
+/* A DCGM package's windows, validated by the producer's rules, to be compared with its evidence. */
 #include <inttypes.h>
-#include <math.h>
+#include <limits.h>
 #include <sys/stat.h>
 
 #include "io/tree.h"
+#include "run/conventions.h"
 #include "run/package_dcgm.h"
 
-#define START_KEY "benchmark_start_time_unix"
-#define END_KEY "benchmark_end_time_unix"
 /* The producer's own limit, which --max-gap does not move. */
 #define MOST_GAP_NS (3 * GPW_NS_PER_S)
 
@@ -29,18 +27,18 @@ bool gpw_dcgm_same_window(const cJSON *a, const cJSON *b)
 
 bool gpw_dcgm_is_under_root(const struct gpw_package *p, const char *path)
 {
+	char root[PATH_MAX];
+	char real[PATH_MAX];
+
 	/* An archive's links are not followed. */
-	if (p->options->tree)
+	if (p->options->tree || !realpath(path, real))
 		return true;
+	if (!realpath(p->options->logs_root, root))
+		return false;
 
-	char *root = realpath(p->options->logs_root, NULL);
-	char *real = realpath(path, NULL);
-	size_t length = root && root[1] ? strlen(root) : 0;
-	bool under = !real || (root && strncmp(real, root, length) == 0 && real[length] == '/');
+	size_t length = root[1] ? strlen(root) : 0;
 
-	free(root);
-	free(real);
-	return under;
+	return strncmp(real, root, length) == 0 && real[length] == '/';
 }
 
 static bool is_plain_file(const struct gpw_tree *tree, const char *path)
@@ -60,9 +58,9 @@ static bool status_fits(struct gpw_dcgm_window *w)
 	if (failed || interrupted ? !gpw_key_text(j, "reason") : !gpw_key_is_null(j, "reason"))
 		return false;
 	if (interrupted || gpw_key_is(j, "status", "running"))
-		return gpw_key_is_null(j, END_KEY) && gpw_key_is_null(j, "duration");
+		return gpw_key_is_null(j, GPW_END_KEY) && gpw_key_is_null(j, "duration");
 	w->ended = (failed || gpw_key_is(j, "status", "completed")) &&
-		   gpw_json_instant(gpw_json_get(j, END_KEY), &w->span.end_ns) &&
+		   gpw_json_instant(gpw_json_get(j, GPW_END_KEY), &w->span.end_ns) &&
 		   w->span.end_ns >= w->span.start_ns && gpw_key_number(j, "duration") > 0;
 	return w->ended;
 }
@@ -75,7 +73,8 @@ static bool is_well_formed(struct gpw_dcgm_window *w)
 	       gpw_key_is(j, "clock_source", "head_node_unix_clock") &&
 	       gpw_key_text(j, "benchmark_type") && gpw_key_count(j, "concurrency") >= 0 &&
 	       gpw_key_text(j, "result_path") &&
-	       gpw_json_instant(gpw_json_get(j, START_KEY), &w->span.start_ns) && status_fits(w);
+	       gpw_json_instant(gpw_json_get(j, GPW_START_KEY), &w->span.start_ns) &&
+	       status_fits(w);
 }
 
 static bool place_result(struct gpw_package *p, struct gpw_dcgm_window *w)
@@ -104,7 +103,7 @@ static int read_window(struct gpw_package *p, const char *path, struct gpw_error
 	w->name = gpw_path_join(gpw_package_pool(p), "windows", gpw_path_name(path));
 	if (!is_plain_file(p->options->tree, path))
 		w->fault = "measurement_window_artifact_path_invalid";
-	else if (gpw_package_read(p, path, &w->json, err) < 0)
+	else if (gpw_package_read(p, path, 0, &w->json, err) < 0)
 		return -1;
 	else if (!is_well_formed(w))
 		w->fault = "measurement_window_malformed";
@@ -131,10 +130,8 @@ int gpw_dcgm_read_windows(struct gpw_package *p, struct gpw_error *err)
 {
 	const char *folder = gpw_path_join(gpw_package_pool(p), p->folder, "windows");
 	struct gpw_strings paths = { 0 };
-	int rc = 0;
+	int rc = gpw_package_list(p, folder, &paths, err);
 
-	if (gpw_tree_kind(p->options->tree, folder) == GPW_PATH_FOLDER)
-		rc = gpw_tree_list(&paths, gpw_package_pool(p), p->options->tree, folder, err);
 	for (size_t i = 0; rc == 0 && i < paths.n; i++)
 		rc = read_window(p, paths.v[i], err);
 	free(paths.v);
@@ -159,18 +156,18 @@ static void add_code(struct codes *codes, const char *code)
 static int check_result(struct gpw_package *p, const struct gpw_dcgm_window *w, struct codes *codes,
 			struct gpw_error *err)
 {
-	static const char *const keys[] = { START_KEY, END_KEY, "duration" };
+	static const char *const keys[] = { GPW_START_KEY, GPW_END_KEY, "duration" };
 	double duration_s = gpw_key_number(w->json, "duration");
 	cJSON *result;
 
-	if (gpw_package_read(p, w->result, &result, err) < 0)
+	if (gpw_package_read(p, w->result, 0, &result, err) < 0)
 		return -1;
 	if (!result)
 		add_code(codes, "measurement_window_result_missing");
 	for (size_t i = 0; result && i < GPW_COUNT(keys); i++)
 		if (gpw_key_number(result, keys[i]) != gpw_key_number(w->json, keys[i]))
 			add_code(codes, "measurement_window_result_mismatch");
-	if (fabs(gpw_interval_s(w->span) - duration_s) > fmax(0.5, 0.01 * duration_s))
+	if (gpw_durations_differ(gpw_interval_s(w->span), duration_s))
 		add_code(codes, "measurement_window_clock_mismatch");
 	cJSON_Delete(result);
 	return 0;

@@ -2,7 +2,7 @@
 #include "run/plan.h"
 
 #include "io/tree.h"
-#include "run/sniff.h"
+#include "run/conventions.h"
 
 static struct gpw_pool *pool_of(struct gpw_plan *plan)
 {
@@ -31,7 +31,7 @@ static int add_folder(struct gpw_plan *plan, const char *path, struct gpw_error 
 				"this folder holds runs, and is not one; give --recursive, or name "
 				"one of them");
 	if (folder->logs.n == had_logs && !folder->power_dir &&
-	    !gpw_append(&folder->logs, gpw_path_join(pool_of(plan), path, "gpu_metrics.csv")))
+	    !gpw_append(&folder->logs, gpw_path_join(pool_of(plan), path, GPW_LOG_FILE)))
 		return gpw_fail_memory(err);
 	if (!plan->run)
 		plan->run = path;
@@ -47,8 +47,8 @@ static void take_from_folder(struct gpw_plan *plan)
 	if (!o->traces.n)
 		o->traces = (struct gpw_strings){ &plan->run, 1, 0 };
 	/* A job of one node has no other path to be told from, and its role goes by its name. */
-	if (!o->hosts.n && folder->logs.n == 1 && folder->commands.n == 1 && !plan->logs.n &&
-	    gpw_command_is_of_node(folder->commands.v[0], o)) {
+	if (!o->hosts.n && folder->logs.n == 1 && folder->commands.n == 1 && folder->is_of_nodes &&
+	    !plan->logs.n) {
 		const char *node =
 			gpw_pool_span(pool_of(plan), gpw_path_folder(folder->commands.v[0]));
 
@@ -79,8 +79,7 @@ static int find_logs(struct gpw_plan *plan, const char *const *paths, size_t cou
 	if (plan->run)
 		take_from_folder(plan);
 	if (!count && o->result_dir && !o->power_dir &&
-	    !gpw_append(&plan->logs,
-			gpw_path_join(pool_of(plan), o->result_dir, "gpu_metrics.csv")))
+	    !gpw_append(&plan->logs, gpw_path_join(pool_of(plan), o->result_dir, GPW_LOG_FILE)))
 		return gpw_fail_memory(err);
 	if (!append_all(&plan->logs, &plan->folder.logs))
 		return gpw_fail_memory(err);
@@ -152,14 +151,23 @@ static int find_windows(struct gpw_plan *plan, struct gpw_error *err)
 {
 	const struct gpw_options *o = &plan->options;
 	const struct gpw_strings *found = &plan->folder.results;
+	const struct gpw_unreadable *unreadable = &plan->folder.unreadable;
+	bool is_given = o->bench_result || o->result_dir || o->windows;
 
-	if (o->bench_result || o->result_dir || o->windows || !found->n)
+	if (!is_given && !gives_window(o) && !found->n && !plan->folder.commands.n &&
+	    unreadable->path)
+		return gpw_fail(
+			err, GPW_E_USAGE, unreadable->path, 0,
+			"this may be the benchmark result, and the folder has no other: %s; "
+			"mend that, or give the window",
+			unreadable->cause);
+	if (is_given || !found->n)
 		return add_window(plan, o->bench_result, err);
 	/* Beside a window that is given, only a lone result without one of its own can be meant. */
 	if (gives_window(o)) {
-		bool lends_counts = found->n == 1 && !gpw_result_has_window(found->v[0], o);
+		int has_own = found->n == 1 ? gpw_result_has_window(found->v[0], o, err) : 1;
 
-		return add_window(plan, lends_counts ? found->v[0] : NULL, err);
+		return has_own < 0 ? -1 : add_window(plan, has_own ? NULL : found->v[0], err);
 	}
 	gpw_each (result, found)
 		if (add_window(plan, *result, err) < 0)

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The file of --windows: name,start,end. */
 #include "io/csv.h"
-#include "io/zone.h"
 #include "run/plan.h"
 
 #define MOST_WINDOWS 1000000

@@ -53,13 +53,20 @@ struct gpw_interval gpw_band_of(struct gpw_interval window, const struct gpw_opt
 	return (struct gpw_interval){ window.start_ns - margin_ns, window.end_ns + margin_ns };
 }
 
-bool gpw_result_has_expected_gpus(const struct gpw_result *r)
+size_t gpw_result_observed_gpus(const struct gpw_result *r)
 {
-	int64_t observed = 0;
+	size_t observed = 0;
 
 	gpw_each (gpu, &r->gpus)
 		observed += gpu->curve.n && !gpu->left_out;
-	return observed > 0 && observed == r->options->expected_gpus.value;
+	return observed;
+}
+
+bool gpw_result_has_expected_gpus(const struct gpw_result *r)
+{
+	int64_t expected = r->options->expected_gpus.value;
+
+	return expected > 0 && gpw_result_observed_gpus(r) == (size_t)expected;
 }
 
 void gpw_result_free(struct gpw_result *r)

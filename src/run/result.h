@@ -67,20 +67,13 @@ struct gpw_interval gpw_band_of(struct gpw_interval window, const struct gpw_opt
 GPW_MUST_USE int gpw_result_judge(struct gpw_result *r, struct gpw_error *err);
 void gpw_result_free(struct gpw_result *r);
 
-/* The steps of gpw_result_judge(). They remember a lack of memory in the findings. */
-void gpw_judge_rows(struct gpw_result *r);
-void gpw_judge_no_samples(struct gpw_result *r);
-void gpw_judge_presence(struct gpw_result *r);
-void gpw_judge_coverage(struct gpw_result *r, struct gpw_gpu *gpu);
-void gpw_judge_counters(struct gpw_result *r);
-
-/* Names the --tz under which a log without a zone would cover the window; NULL if there is none. */
-const char *gpw_zone_hint(struct gpw_result *r, const struct gpw_stored_log *log);
-
 static inline const struct gpw_device *gpw_device_of(const struct gpw_gpu *gpu)
 {
 	return gpu->owner;
 }
+
+/* Those that have samples, and are not left out as idle. */
+size_t gpw_result_observed_gpus(const struct gpw_result *r);
 
 /* True if as many GPUs have samples as --expected-num-gpus says, which accounts for the others. */
 bool gpw_result_has_expected_gpus(const struct gpw_result *r);

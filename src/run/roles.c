@@ -29,16 +29,11 @@ enum gpw_worker gpw_worker_named(struct gpw_span name)
 	return gpw_span_like(name, "agg") ? GPW_AGGREGATE : GPW_NO_WORKER;
 }
 
-static bool starts_like(struct gpw_span cell, const char *prefix)
-{
-	return gpw_span_like((struct gpw_span){ cell.p, GPW_MIN(cell.n, strlen(prefix)) }, prefix);
-}
-
 static size_t column_named(const struct gpw_row *row, const char *prefix)
 {
 	size_t column = 0;
 
-	while (column < row->width && !starts_like(gpw_row_cell(row, column), prefix))
+	while (column < row->width && !gpw_span_starts(gpw_row_cell(row, column), prefix))
 		column++;
 	return column;
 }
@@ -156,8 +151,7 @@ int gpw_roles_assign(struct gpw_store *store, const char *path, struct gpw_error
 	struct reader r = { .store = store, .path = path };
 	struct gpw_input *in;
 
-	if (gpw_tree_open(&in, gpw_tree_kind(tree, path) == GPW_PATH_FILE ? tree : NULL, path,
-			  err) < 0)
+	if (gpw_tree_open(&in, gpw_tree_has_file(tree, path) ? tree : NULL, path, err) < 0)
 		return -1;
 
 	int rc = read_rows(&r, in, err);

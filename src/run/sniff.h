@@ -12,6 +12,7 @@ enum gpw_file_kind {
 	GPW_FILE_SKIPPED, /* a marker that says why there is no log */
 	GPW_FILE_ROLES,
 	GPW_FILE_COMMAND,
+	GPW_FILE_UNREADABLE, /* so it may be any of these */
 };
 
 /* The ranks of results. */
@@ -29,10 +30,7 @@ struct gpw_sniffed {
 	int rank;
 };
 
-/* True if a command.json is that of one node of a job: its folder bears its host's name. */
-bool gpw_command_is_of_node(const char *path, const struct gpw_options *options);
-
-/* Reads no more than the file's head. Fails only for lack of memory. */
+/* Fails only for lack of memory. For GPW_FILE_UNREADABLE, err has the cause. */
 GPW_MUST_USE int gpw_sniff(struct gpw_sniffed *out, const char *path,
 			   const struct gpw_options *options, struct gpw_error *err);
 

@@ -2,6 +2,7 @@
 #include "run/traced.h"
 
 #include "device/identity.h"
+#include "run/failure.h"
 
 static int visit_all(const struct gpw_trace_walk *walk, struct gpw_kernels *kernels,
 		     struct gpw_error *err)
@@ -34,16 +35,18 @@ int gpw_trace_walk(const struct gpw_trace_walk *walk, struct gpw_error *err)
 	struct gpw_pool pool = { 0 };
 	const char *beside =
 		walk->log && !options.identity ? gpw_identity_beside(&pool, NULL, walk->log) : NULL;
+	int rc = beside ? gpw_identity_load(&identity, NULL, beside, err) : 0;
 
-	/* One that cannot be read is noted where the log is read, and fails nothing. */
-	if (beside && gpw_identity_load(&identity, NULL, beside, err) == 0)
-		options.identity = beside;
 	gpw_identity_free(&identity);
-
-	int rc = pool.failed ? gpw_fail_memory(err)
-			     : gpw_kernels_open(&kernels, options.traces.v, options.traces.n,
-						&options, err);
-
+	if (beside && rc == 0)
+		options.identity = beside;
+	/* One that makes no sense is noted where the log is read, and fails nothing. */
+	if (rc < 0 && !gpw_failure_is_system(err))
+		rc = 0;
+	if (pool.failed)
+		rc = gpw_fail_memory(err);
+	if (rc == 0)
+		rc = gpw_kernels_open(&kernels, options.traces.v, options.traces.n, &options, err);
 	if (rc == 0)
 		rc = visit_all(walk, kernels, err);
 	gpw_kernels_close(kernels);

@@ -2,10 +2,14 @@
 #include "run/walk.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/limits.h"
 #include "run/folder.h"
+
+/* The walk recurses, and an archive may hold folders thousands deep. */
+#define MOST_DEPTH 256
 
 struct walk {
 	const struct gpw_options *options;
@@ -20,6 +24,7 @@ struct walk {
 struct place {
 	struct gpw_archive *archive;
 	const char *path;
+	int depth;	    /* folders around it, from its root */
 	int nesting;	    /* archives around it */
 	double from, share; /* its stretch of the progress */
 };
@@ -64,6 +69,7 @@ static bool is_among(const struct gpw_strings *paths, const char *path)
 static int walk_entries(struct walk *w, struct place at, const struct gpw_strings *entries,
 			const struct gpw_strings *parts, struct gpw_error *err)
 {
+	at.depth++;
 	at.share /= (double)GPW_MAX(entries->n, 1);
 	gpw_each (path, entries) {
 		at.path = *path;
@@ -172,6 +178,9 @@ static int walk_entry(struct walk *w, struct place at, struct gpw_error *err)
 {
 	enum gpw_path_kind kind = gpw_tree_kind(gpw_archive_tree(at.archive), at.path);
 
+	/* It may be a folder of runs, which must not go unmentioned. */
+	if (kind == GPW_PATH_UNKNOWN && !gpw_archive_is_named(at.path))
+		kind = GPW_PATH_FOLDER;
 	/* A pipe might never end. */
 	if (kind == GPW_PATH_OTHER || (kind != GPW_PATH_FOLDER && !gpw_archive_is_named(at.path)))
 		return 0;
@@ -180,6 +189,13 @@ static int walk_entry(struct walk *w, struct place at, struct gpw_error *err)
 
 	if (rc <= 0)
 		return rc;
+	if (at.depth > MOST_DEPTH) {
+		gpw_error_set(&w->failure, GPW_E_LIMIT, at.path, 0,
+			      "folders are nested more than %d deep, which is the limit; name one "
+			      "further down",
+			      MOST_DEPTH);
+		return visit_failure(w, at, false, err);
+	}
 	return kind == GPW_PATH_FOLDER ? walk_folder(w, at, err) : walk_archive(w, at, err);
 }
 
@@ -246,13 +262,15 @@ int gpw_walk(const struct gpw_strings *roots, const struct gpw_options *options,
 
 bool gpw_walk_may_reach(const char *root, const char *path)
 {
-	struct gpw_pool pool = { 0 };
-	const char *folder = gpw_path_tidy(&pool, gpw_pool_span(&pool, gpw_path_folder(path)));
+	struct gpw_span above = gpw_path_folder(path);
+	char folder[PATH_MAX + 1];
 	char outer[PATH_MAX];
 	char inner[PATH_MAX];
+
+	snprintf(folder, sizeof folder, "%.*s.", (int)above.n, above.p);
+
 	bool holds = realpath(root, outer) && realpath(folder, inner);
 	size_t n = holds ? strlen(outer) : 0;
 
-	gpw_pool_free(&pool);
 	return holds && strncmp(outer, inner, n) == 0 && (n == 1 || !inner[n] || inner[n] == '/');
 }

@@ -1,14 +1,21 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "run/window.h"
 
-#include "io/tree.h"
-#include "io/zone.h"
+#include <math.h>
+
+#include "io/path.h"
+#include "run/conventions.h"
 
 const char *const gpw_work_keys[GPW_WORK_COUNT] = {
 	"completed",
 	"total_input_tokens",
 	"total_output_tokens",
 };
+
+bool gpw_durations_differ(double seconds, double reference_s)
+{
+	return fabs(seconds - reference_s) > fmax(0.5, 0.01 * reference_s);
+}
 
 void gpw_window_place(struct gpw_window *w, struct gpw_interval span)
 {
@@ -44,21 +51,18 @@ void gpw_window_label(struct gpw_window *w, struct gpw_span key, const char *val
 int gpw_window_instant(struct gpw_window *w, const struct gpw_time *time,
 		       const struct gpw_options *options, int64_t *ns, struct gpw_error *err)
 {
-	struct gpw_zone *zone;
-
 	*ns = time->ns;
 	if (time->zoned)
 		return 0;
-	if (gpw_zone_open(&zone, options->tz, err) < 0)
+	if (!w->zone && gpw_zone_open(&w->zone, options->tz, err) < 0)
 		return -1;
-	*ns = gpw_zone_resolve(zone, time->ns, -1);
+	*ns = gpw_zone_resolve(w->zone, time->ns, -1);
 	if (!options->tz)
 		gpw_findings_add(
 			&w->findings, GPW_CODE_timezone_assumed,
 			(struct gpw_site){ .source = w->file },
 			"the window's times name no zone, and were read in this process's (%s)",
-			gpw_zone_name(zone));
-	gpw_zone_close(zone);
+			gpw_zone_name(w->zone));
 	return 0;
 }
 
@@ -155,7 +159,7 @@ int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
 	    (w->file && gpw_window_from_result(w, options, err) < 0) ||
 	    (options->result_dir &&
 	     gpw_window_from_artifacts(w,
-				       gpw_path_join(pool, options->result_dir, "aiperf_artifacts"),
+				       gpw_path_join(pool, options->result_dir, GPW_AIPERF_FOLDER),
 				       options, err) < 0))
 		return -1;
 	gpw_each (label, &options->labels) {
@@ -171,6 +175,7 @@ void gpw_window_free(struct gpw_window *w)
 {
 	free(w->labels.v);
 	free(w->used.v);
+	gpw_zone_close(w->zone);
 	gpw_findings_free(&w->findings);
 	*w = (struct gpw_window){ 0 };
 }

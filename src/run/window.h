@@ -8,6 +8,7 @@
 #include "base/timetext.h"
 #include "energy/series.h"
 #include "io/input.h"
+#include "io/zone.h"
 
 struct gpw_label {
 	const char *key, *value;
@@ -42,11 +43,15 @@ struct gpw_window {
 	int64_t counts[GPW_WORK_COUNT]; /* 0 for a bad one */
 	GPW_ARRAY(struct gpw_label) labels;
 	GPW_ARRAY(struct gpw_used_file) used;
+	struct gpw_zone *zone;	      /* of times that name none; NULL until there is such a time */
 	struct gpw_findings findings; /* its pool holds the strings above */
 };
 
 /* The keys of the counts, in a benchmark JSON and in the result. */
 extern const char *const gpw_work_keys[GPW_WORK_COUNT];
+
+/* A client times itself by another clock than it stamps with, so a little is allowed. */
+bool gpw_durations_differ(double seconds, double reference_s);
 
 /* Works out the window that the options ask for. Free it even after a failure. */
 GPW_MUST_USE int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
@@ -64,8 +69,9 @@ GPW_MUST_USE int gpw_window_parse_edge(struct gpw_window *w, const char *name, s
 				       const struct gpw_options *options, int64_t *ns,
 				       struct gpw_error *err);
 
-/* False for a benchmark result that has counts alone. */
-bool gpw_result_has_window(const char *path, const struct gpw_options *options);
+/* 0 for a benchmark result that has counts alone; 1 for any other, damaged ones too. */
+GPW_MUST_USE int gpw_result_has_window(const char *path, const struct gpw_options *options,
+				       struct gpw_error *err);
 
 /* A time without a zone is in --tz, or else in the process's. */
 GPW_MUST_USE int gpw_window_instant(struct gpw_window *w, const struct gpw_time *time,

@@ -5,11 +5,10 @@
 
 #include "base/number.h"
 #include "io/tree.h"
-#include "io/zone.h"
+#include "run/conventions.h"
+#include "run/failure.h"
 #include "run/window.h"
 
-#define ARTIFACTS "aiperf_artifacts"
-#define SUMMARY "profile_export_aiperf.json"
 #define RECORDS "profile_export.jsonl"
 #define OFFSET "agentic_power_timezone_offset.txt"
 
@@ -33,7 +32,7 @@ static int refuse(struct profile *p, enum gpw_code code, const char *source, uin
 
 static int refuse_unreadable(struct profile *p, const struct gpw_error *err)
 {
-	if (err->status == GPW_E_MEMORY || err->status == GPW_E_LIMIT)
+	if (!gpw_failure_is_verdict(err))
 		return -1;
 	gpw_findings_add_error(&p->w->findings,
 			       err->status == GPW_E_MISSING ? GPW_CODE_profile_artifacts_missing
@@ -45,7 +44,7 @@ static int refuse_unreadable(struct profile *p, const struct gpw_error *err)
 
 static const char *find_offset_file(struct profile *p)
 {
-	const char *artifacts = strstr(p->folder, ARTIFACTS);
+	const char *artifacts = strstr(p->folder, GPW_AIPERF_FOLDER);
 	const char *above =
 		artifacts ? gpw_pool_span(
 				    p->pool,
@@ -63,10 +62,15 @@ static int apply_offset_file(struct profile *p, const char *path, struct gpw_tim
 	struct gpw_input *in;
 	int32_t east_s = 0;
 	int rc = gpw_tree_open(&in, p->options->tree, path, err);
-	bool valid = rc == 0 && gpw_input_line(in, &line, err) > 0 &&
-		     gpw_offset_parse(gpw_span_trim(line.text), &east_s);
+
+	if (rc == 0)
+		rc = gpw_input_line(in, &line, err);
+
+	bool valid = rc > 0 && gpw_offset_parse(gpw_span_trim(line.text), &east_s);
 
 	gpw_input_close(in);
+	if (rc < 0 && !gpw_failure_is_verdict(err))
+		return -1;
 	gpw_window_use(p->w, path, "timezone");
 	time->ns = GPW_MAX(time->ns - east_s * GPW_NS_PER_S, 0);
 	time->zoned = true;
@@ -89,8 +93,11 @@ static int read_edge(struct profile *p, const cJSON *node, int64_t *ns, struct g
 			return refuse(p, GPW_CODE_profile_timezone_offset_missing, p->summary,
 				      gpw_json_line(node),
 				      "the profile's times name no zone, and there is no " OFFSET);
-		if (offset_file && !apply_offset_file(p, offset_file, &time, err))
-			return 0;
+
+		int rc = offset_file ? apply_offset_file(p, offset_file, &time, err) : 1;
+
+		if (rc <= 0)
+			return rc;
 	}
 	return gpw_window_instant(p->w, &time, p->options, ns, err) < 0 ? -1 : 1;
 }
@@ -265,15 +272,18 @@ int gpw_window_from_artifacts(struct gpw_window *w, const char *folder,
 	struct gpw_pool *pool = &w->findings.pool;
 	struct gpw_strings entries = { 0 };
 	const char *found = gpw_tree_find(pool, options->tree, folder, RECORDS) ? folder : NULL;
+	int rc = found ? 0 : gpw_tree_list(&entries, pool, options->tree, folder, err);
 
-	if (!found && gpw_tree_list(&entries, pool, options->tree, folder, err) == 0)
-		gpw_each (entry, &entries)
-			if (!found && gpw_tree_find(pool, options->tree, *entry, RECORDS))
-				found = *entry;
+	gpw_each (entry, &entries)
+		if (!found && gpw_tree_find(pool, options->tree, *entry, RECORDS))
+			found = *entry;
 	free(entries.v);
+	if (rc < 0 && gpw_failure_is_system(err))
+		return -1;
 	if (found || !options->result_dir)
 		return gpw_window_from_aiperf(
-			w, gpw_path_join(pool, found ? found : folder, SUMMARY), options, err);
+			w, gpw_path_join(pool, found ? found : folder, GPW_AIPERF_SUMMARY_FILE),
+			options, err);
 	w->source = "aiperf_profile_lifecycle";
 	return refuse(&(struct profile){ .w = w }, GPW_CODE_profile_artifacts_missing, folder, 0,
 		      "neither this folder nor one in it has " RECORDS);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "io/tree.h"
+#include "run/failure.h"
 #include "run/window.h"
 
 struct spans {
@@ -81,7 +82,7 @@ int gpw_window_from_commands(struct gpw_window *w, const struct gpw_options *opt
 
 		gpw_window_use(w, *path, "command");
 		if (gpw_tree_load_json(&root, options->tree, *path, 0, err) < 0) {
-			if (err->status == GPW_E_MEMORY || err->status == GPW_E_LIMIT)
+			if (!gpw_failure_is_verdict(err))
 				return -1;
 			gpw_findings_add_error(&w->findings, GPW_CODE_invalid_benchmark_window,
 					       err);

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The window of mlperf_log_detail.txt: its power_begin and power_end lines. */
 #include "io/json.h"
+#include "run/conventions.h"
 #include "run/window.h"
-
-#define PREFIX ":::MLLOG"
 
 struct edge {
 	const char *key;
@@ -17,7 +16,8 @@ static int read_edge(struct edge *edge, const struct gpw_line *line, const char 
 	const struct gpw_time_style style = { .order = GPW_MONTH_FIRST };
 	struct gpw_input *in;
 	cJSON *event = NULL;
-	int rc = gpw_input_open_memory(&in, gpw_span_from(line->text, strlen(PREFIX)), name, err);
+	int rc = gpw_input_open_memory(&in, gpw_span_from(line->text, strlen(GPW_MLPERF_PREFIX)),
+				       name, err);
 
 	if (rc == 0) {
 		in->line = line->number - 1;
@@ -53,7 +53,7 @@ int gpw_window_from_mlperf(struct gpw_window *w, struct gpw_input *in,
 	w->source = "mlperf";
 	while ((rc = gpw_input_line(in, &line, err)) > 0)
 		for (size_t i = 0; i < 2; i++)
-			if (gpw_span_starts(line.text, PREFIX) &&
+			if (gpw_span_starts(line.text, GPW_MLPERF_PREFIX) &&
 			    gpw_span_holds(line.text, edges[i].key) &&
 			    read_edge(&edges[i], &line, in->name, err) < 0)
 				return -1;

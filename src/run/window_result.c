@@ -3,10 +3,9 @@
 #include <math.h>
 
 #include "io/tree.h"
+#include "run/conventions.h"
+#include "run/failure.h"
 #include "run/window.h"
-
-#define START_KEY "benchmark_start_time_unix"
-#define END_KEY "benchmark_end_time_unix"
 
 static struct gpw_site site_of(const struct gpw_window *w, const cJSON *node)
 {
@@ -30,13 +29,13 @@ static void read_span(struct gpw_window *w, const cJSON *root)
 	double reported_s = gpw_json_number(duration);
 	struct gpw_interval span;
 
-	if (!read_edge(w, root, START_KEY, &span.start_ns) ||
-	    !read_edge(w, root, END_KEY, &span.end_ns))
+	if (!read_edge(w, root, GPW_START_KEY, &span.start_ns) ||
+	    !read_edge(w, root, GPW_END_KEY, &span.end_ns))
 		return;
 	if (span.end_ns <= span.start_ns) {
 		gpw_findings_add(&w->findings, GPW_CODE_invalid_benchmark_window,
-				 site_of(w, gpw_json_get(root, END_KEY)),
-				 END_KEY " is not after the start");
+				 site_of(w, gpw_json_get(root, GPW_END_KEY)),
+				 GPW_END_KEY " is not after the start");
 		return;
 	}
 	if (!(reported_s > 0)) {
@@ -101,7 +100,7 @@ static bool is_aiperf_summary(const cJSON *root)
 static const char *artifacts_of(struct gpw_window *w, const cJSON *root)
 {
 	struct gpw_pool *pool = &w->findings.pool;
-	const char *named = gpw_json_string(gpw_json_get(root, "aiperf_artifact_dir"));
+	const char *named = gpw_json_string(gpw_json_get(root, GPW_ARTIFACTS_KEY));
 
 	if (!named)
 		return NULL;
@@ -113,7 +112,7 @@ static int read_object(struct gpw_window *w, const cJSON *root, const struct gpw
 		       struct gpw_error *err)
 {
 	bool has_other_window = w->source != NULL;
-	bool has_own_window = gpw_json_get(root, START_KEY) != NULL;
+	bool has_own_window = gpw_json_get(root, GPW_START_KEY) != NULL;
 	const char *artifacts = artifacts_of(w, root);
 
 	if (!has_own_window && artifacts)
@@ -129,13 +128,16 @@ static int read_object(struct gpw_window *w, const cJSON *root, const struct gpw
 	return 0;
 }
 
-bool gpw_result_has_window(const char *path, const struct gpw_options *options)
+int gpw_result_has_window(const char *path, const struct gpw_options *options,
+			  struct gpw_error *err)
 {
-	struct gpw_error ignored;
 	cJSON *root;
-	bool has_window = gpw_tree_load_json(&root, options->tree, path, 0, &ignored) < 0 ||
-			  gpw_json_get(root, START_KEY) ||
-			  gpw_json_get(root, "aiperf_artifact_dir") || is_aiperf_summary(root);
+
+	if (gpw_tree_load_json(&root, options->tree, path, 0, err) < 0)
+		return gpw_failure_is_system(err) ? -1 : 1;
+
+	bool has_window = gpw_json_get(root, GPW_START_KEY) ||
+			  gpw_json_get(root, GPW_ARTIFACTS_KEY) || is_aiperf_summary(root);
 
 	cJSON_Delete(root);
 	return has_window;
@@ -168,7 +170,7 @@ static int read_result(struct gpw_window *w, struct gpw_input *in,
 {
 	if (gpw_input_want(in, 16, err) < 0)
 		return -1;
-	if (gpw_span_starts(gpw_input_held(in), ":::MLLOG"))
+	if (gpw_span_starts(gpw_input_held(in), GPW_MLPERF_PREFIX))
 		return w->source ? 0 : gpw_window_from_mlperf(w, in, options, err);
 	return from_json(w, in, options, err);
 }
@@ -186,8 +188,7 @@ int gpw_window_from_result(struct gpw_window *w, const struct gpw_options *optio
 	gpw_input_close(in);
 	if (!w->source)
 		w->source = "benchmark_result";
-	if (rc == 0 || err->status == GPW_E_MEMORY || err->status == GPW_E_LIMIT ||
-	    err->status == GPW_E_USAGE)
+	if (rc == 0 || !gpw_failure_is_verdict(err))
 		return rc;
 	gpw_findings_add_error(&w->findings, GPW_CODE_invalid_benchmark_result, err);
 	w->placed = w->from_telemetry = false;
