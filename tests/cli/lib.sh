@@ -5,7 +5,7 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 export ROOT DATA=$ROOT/testdata TZ=UTC LC_ALL=C
 # A sanitizer's report must not pass for a verdict of "invalid".
-export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 TSAN_OPTIONS=exitcode=99
 unset REQUIRE_POWER GPU_METRICS_CSV
 
 fail() {
