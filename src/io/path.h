@@ -11,7 +11,7 @@ enum gpw_path_kind {
 	GPW_PATH_FILE,
 	GPW_PATH_FOLDER,
 	GPW_PATH_OTHER,	  /* a pipe, a device or "-" */
-	GPW_PATH_UNKNOWN, /* the file system fails; opening it tells how */
+	GPW_PATH_UNKNOWN, /* the file system fails, as errno tells */
 };
 
 enum gpw_path_kind gpw_path_kind(const char *path);

@@ -3,15 +3,25 @@
 #include "run/folder_scan.h"
 #include "run/package_native.h"
 
+/* NULL if nothing is there. Where the file system cannot tell, a guess would make a package. */
+static const char *find(const struct gpw_scan *s, const char *folder, const char *name)
+{
+	const char *path = gpw_path_join(s->pool, folder, name);
+	enum gpw_path_kind kind = gpw_tree_kind(s->options->tree, path);
+
+	if (kind == GPW_PATH_UNKNOWN)
+		gpw_error_set_errno(s->failure, path, "look at it");
+	return kind == GPW_PATH_ABSENT || kind == GPW_PATH_UNKNOWN ? NULL : path;
+}
+
 /* Read as plain logs, a package would lose its checks, and count GPUs that it does not select. */
 static bool is_package(const struct gpw_scan *s, const char *path)
 {
 	const struct gpw_tree *tree = s->options->tree;
 	struct gpw_strings entries = { 0 };
 	struct gpw_error err;
-	bool found = gpw_tree_find(s->pool, tree, path, GPW_MANIFEST_FILE) &&
-		     gpw_tree_find(s->pool, tree, path, GPW_DCGM_SAMPLES_FILE) &&
-		     gpw_tree_find(s->pool, tree, path, "windows");
+	bool found = find(s, path, GPW_MANIFEST_FILE) && find(s, path, GPW_DCGM_SAMPLES_FILE) &&
+		     find(s, path, "windows");
 
 	gpw_scan_look(s, gpw_tree_list(&entries, s->pool, tree, path, &err), &err);
 	gpw_each (entry, &entries)
@@ -54,13 +64,12 @@ bool gpw_scan_find_package(const struct gpw_scan *s, const char *path, struct gp
 	static const char *const places[] = { "LOGS/" GPW_NATIVE_FOLDER, GPW_NATIVE_FOLDER,
 					      "LOGS/power", "power" };
 	struct gpw_folder *folder = s->folder;
-	const struct gpw_tree *tree = s->options->tree;
 
 	for (size_t i = 0; !folder->power_dir && i < GPW_COUNT(places); i++) {
-		const char *place = gpw_tree_find(s->pool, tree, path, places[i]);
+		const char *place = find(s, path, places[i]);
 
 		if (!place || !(gpw_scan_is_named(place, GPW_NATIVE_FOLDER) ||
-				gpw_tree_find(s->pool, tree, place, GPW_MANIFEST_FILE)))
+				find(s, place, GPW_MANIFEST_FILE)))
 			continue;
 		folder->power_dir = place;
 		folder->logs_root =

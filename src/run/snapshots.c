@@ -5,6 +5,7 @@
 
 #include "audit/counter.h"
 #include "io/tree.h"
+#include "run/failure.h"
 
 /* A script takes its snapshots a moment before the first sample and after the last. */
 #define EDGE_SLACK_S 1.0
@@ -150,7 +151,11 @@ static int integrate_again(struct pairing *p, struct gpw_error *err)
 	for (size_t i = 0; i < p->gpus.list.n; i++)
 		free(p->points[i].v);
 	free(p->points);
-	return rc < 0 && err->status == GPW_E_MEMORY ? -1 : 0;
+	if (rc == 0 || !gpw_failure_is_system(err))
+		return 0;
+	/* A log that failed the first time too has its verdict. */
+	return err->status == GPW_E_IO && gpw_findings_count(&p->store->findings, GPW_ERROR) ? 0
+											     : -1;
 }
 
 static int join_devices(struct pairing *p, struct gpw_error *err)

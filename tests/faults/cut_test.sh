@@ -144,6 +144,14 @@ test_the_files_of_a_run() {
 	keeps_its_figures run/node2.csv.gz power-window run
 }
 
+test_a_log_that_is_cut_before_it_shows_itself_puts_the_total_in_doubt() {
+	hosts run
+	rm run/roles.csv
+	truncate -s 20 run/right.csv.gz
+	run 1 power-window run --fail-on warning
+	finding host_without_log .source '["run/right.csv.gz"]'
+}
+
 test_the_files_of_a_package() {
 	local file
 	export FAULT_RUNS=${FAULT_RUNS:-100}

@@ -92,6 +92,13 @@ void *realloc(void *block, size_t bytes)
 		       : NEXT(realloc, "realloc")(block, bytes);
 }
 
+void *aligned_alloc(size_t alignment, size_t bytes)
+{
+	return allocation_fails(__builtin_return_address(0))
+		       ? NULL
+		       : NEXT(aligned_alloc, "aligned_alloc")(alignment, bytes);
+}
+
 /* A sanitizer's own would not call realloc(). */
 void *reallocarray(void *block, size_t count, size_t bytes)
 {

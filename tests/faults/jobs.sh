@@ -47,6 +47,19 @@ window_jobs() {
 		--clock-offset-ns "${T0}000000000" --format json
 }
 
+# Past its first MiB, a second thread reads a file.
+large_log() {
+	log 2 '500 + n' a,b 'sprintf("%8000d", t) "," sprintf("%8000d", g)'
+}
+
+large_jobs() {
+	large_log >log.csv
+	gzip <log.csv >log.gz
+	bench .
+	"$1" power-window log.csv --bench-result bench.json
+	"$1" power-window log.gz --bench-result bench.json
+}
+
 # A run whose logs and result go by no known name, so that only their content tells them.
 hosts() {
 	mkdir -p "$1"
@@ -103,4 +116,16 @@ report_jobs() {
 		"$1" power-report --format "$name" "$DATA/formats/result-1.json" base.json --allow-warnings
 	done
 	"$1" power-report --format html "$DATA/demo" -o o/result
+}
+
+# The patch of an aggregate, which has the figures of an earlier one.
+# shellcheck disable=SC2034
+PATCH=(power-window log.csv --bench-result bench.json --agg-result o/result --require-power -q
+	--validation-result o/sidecar)
+
+stale_aggregate() {
+	ramps >log.csv
+	bench .
+	mkdir before
+	echo '{"model": "m", "power_valid": 1, "total_gpu_energy_j": 5}' >before/result
 }

@@ -7,7 +7,7 @@
 many_runs() {
 	local i
 	hosts one/hosts
-	mkdir one/{native,dcgm,zoned,cut}
+	mkdir one/{native,dcgm,zoned,cut,large}
 	native
 	mv LOGS bench.json one/native
 	dcgm
@@ -17,8 +17,8 @@ many_runs() {
 		>one/zoned/gpu_metrics.csv
 	echo '{"timestamp_timezone": "Europe/Berlin"}' >one/zoned/gpu_metrics_context.json
 	ramps | zstd | head -c 200 >one/cut/gpu_metrics.csv.zst
-	cp bench.json one/zoned
-	cp bench.json one/cut
+	large_log >one/large/gpu_metrics.csv
+	tee one/{zoned,cut,large}/bench.json <bench.json >/dev/null
 	mkdir all
 	for i in 1 2; do
 		cp -r one "all/$i"
@@ -39,12 +39,12 @@ test_workers_agree_with_one() {
 	local format
 	many_runs
 	agree 1 power-window --recursive --sha256 all
-	same "$(jq -sc 'group_by(.power_valid) | map(length)' out)" '[12,24]'
+	same "$(jq -sc 'group_by(.power_valid) | map(length)' out)" '[12,30]'
 	for format in text json markdown github; do
 		agree 1 power-audit --recursive --format "$format" all
 	done
 	run 0 power-report --format csv all
-	same "$(wc -l <out)" 37
+	same "$(wc -l <out)" 43
 }
 
 test_a_failed_write_ends_the_workers() {

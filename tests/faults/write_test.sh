@@ -30,17 +30,7 @@ test_windows() { window_jobs fill_disk; }
 test_archives() { archive_jobs fill_disk; }
 test_reports() { report_jobs fill_disk; }
 
-PATCH=(power-window log.csv --bench-result bench.json --agg-result o/result --require-power -q
-	--validation-result o/sidecar)
-
-stale_aggregate() {
-	ramps >log.csv
-	bench .
-	mkdir before
-	echo '{"model": "m", "power_valid": 1, "total_gpu_energy_j": 5}' >before/result
-}
-
-# The sidecar alone may then say that the patch failed.
+# Under --require-power, a patch or a sidecar that cannot be written makes the run invalid.
 is_failed_patch() {
 	[ "$2" -eq 1 ] && grep -q 'No space left' "$1/err" && ! compgen -G "$1/.gpw*" >/dev/null &&
 		{ cmp -s "$1/result" before/result || cmp -s "$1/result" outcomes/0/result; }
