@@ -26,7 +26,8 @@ static int fail_damaged(const struct reader *r, const char *cause)
 {
 	if (r->input_failed)
 		return -1;
-	if (archive_errno(r->archive) == ENOMEM)
+	/* libarchive does not pass on the cause of a failure in zlib. */
+	if (archive_errno(r->archive) == ENOMEM || errno == ENOMEM)
 		return gpw_fail_memory(r->err);
 	return gpw_fail(r->err, GPW_E_DAMAGED, r->in->name, 0,
 			"the archive is cut or corrupt (%s); copy it again",
@@ -244,6 +245,9 @@ int gpw_members_read(struct gpw_member_store *s, struct gpw_input *in, struct gp
 	/* libarchive converts names to the thread's locale, and in "C" fails on all but ASCII. */
 	locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 	locale_t before = uselocale(utf8);
+
+	errno = 0;
+
 	int rc = read_members(&r, s);
 
 	archive_read_free(r.archive);

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16,18 +17,26 @@
 #include "fault.h"
 
 struct fault fault;
+static _Thread_local bool is_spared;
 
 /* The function that this file hides. The headers give some of them a second name, with 64. */
-#define NEXT(function, symbol)                                                              \
-	__extension__({                                                                     \
-		static void *_Atomic next;                                                  \
-		(__typeof__(&(function)))(next ? next : (next = dlsym(RTLD_NEXT, symbol))); \
+#define NEXT(function, symbol)                                   \
+	__extension__({                                          \
+		static void *_Atomic next;                       \
+		(__typeof__(&(function)))look_up(&next, symbol); \
 	})
+
+static void *look_up(void *_Atomic *known, const char *symbol)
+{
+	if (!atomic_load(known))
+		atomic_store(known, dlsym(RTLD_NEXT, symbol));
+	return atomic_load(known);
+}
 
 /* Takes a step, if the fault is of this kind. True at the fault's step, or if `lasts`, after it. */
 static bool strikes(enum fault_kind kind, bool lasts, int number)
 {
-	if (fault.kind != kind)
+	if (fault.kind != kind || is_spared)
 		return false;
 
 	long step = (*fault.steps)++;
@@ -103,6 +112,17 @@ void *aligned_alloc(size_t alignment, size_t bytes)
 void *reallocarray(void *block, size_t count, size_t bytes)
 {
 	return __builtin_mul_overflow(count, bytes, &bytes) ? NULL : realloc(block, bytes);
+}
+
+/* A sanitizer calls this as a thread starts, and aborts if it fails. */
+int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+	is_spared = true;
+
+	int number = NEXT(pthread_getattr_np, "pthread_getattr_np")(thread, attributes);
+
+	is_spared = false;
+	return number;
 }
 
 int open(const char *path, int flags, ...)

@@ -14,7 +14,8 @@ parse_jobs() {
 	echo '{"timestamp_timezone": "Europe/Berlin"}' >b_context.json
 	printf '{"timestamp": %d, "gpu": 0, "power": {"socket_power": 500}}\n' "$T0" $((T0 + 1)) |
 		zstd >c.json.zst
-	printf 'timestamp_utc=%d\nGPU: 0\n    POWER:\n        SOCKET_POWER: 500 W\n' "$T0" $((T0 + 1)) >d.txt
+	printf 'timestamp_utc=%d\nGPU: 0\n    POWER:\n        SOCKET_POWER: 500 W\n' \
+		"$T0" $((T0 + 1)) >d.txt
 	{ perfetto_head 1 && for t in 0 1; do perfetto_reading $t 0 500; done; } >e.proto
 	"$1" smi-parse a.csv b.csv.gz c.json.zst d.txt e.proto -o o/result
 	"$1" smi-parse --describe a.csv

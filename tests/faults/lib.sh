@@ -22,7 +22,7 @@ each_outcome() {
 		read -r status <"$folder/status"
 		"$1" "$folder" "$status" && continue
 		bad=1
-		echo "$STRUCK: status $status at step $(awk -v n="${folder#*/}" '$2 == n { print $1 }' steps | head -n 5 | xargs)"
+		echo "$STRUCK: status $status at step $(sed -n "s/ ${folder#*/}\$//p" steps | xargs)"
 		diff -r outcomes/0 "$folder" | grep '^[>O]' | cut -c 1-240 | head -n 4 || true
 	done
 	[ "$bad" -eq 0 ]

@@ -74,8 +74,12 @@ test_an_endless_line_in_each_kind_of_input() {
 
 # widen COLUMNS: a filter.
 widen() {
-	awk -F, -v n="$1" 'NR == 1 { for (i = NF; i < n; i++) { names = names ",c" i; cells = cells ",1" } }
-		{ print $0 (NR == 1 ? names : cells) }'
+	awk -F, -v n="$1" '{
+		printf "%s", $0
+		for (i = NF; i < n; i++)
+			printf ",%s", (NR == 1 ? "c" i : 1)
+		print ""
+	}'
 }
 
 test_65536_columns() {

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The disk fills up, or the tool is killed, at each step of writing; two write at once; a pipe shuts.
+# A full disk or a kill at each step of writing; two patches at once; a closed pipe.
 # shellcheck source=tests/faults/jobs.sh
 . "$(dirname "$0")/jobs.sh"
 
