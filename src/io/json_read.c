@@ -8,14 +8,14 @@
 #include "base/number.h"
 #include "io/json.h"
 
-/* A tree takes many times the bytes of its text, so the nodes have a limit of their own. */
+/* A tree takes many times the bytes of its text, so what it keeps has limits of its own. */
 #define MAX_NODES 3000000
+#define MAX_TEXT_BYTES ((size_t)96 << 20)
 
 struct reading {
 	struct gpw_json_scanner *scanner;
 	size_t max_items;
-	uint64_t start_offset;
-	size_t nodes;
+	size_t nodes, text_bytes;
 	struct gpw_buffer key, text;
 	struct {
 		cJSON *node;
@@ -70,6 +70,7 @@ static int add_value(struct reading *r, size_t *depth, cJSON **root, struct gpw_
 	/* No node here is a cJSON number, which leaves valueint free. */
 	node->valueint = (int)GPW_MIN(r->scanner->line, (uint64_t)INT_MAX);
 	r->nodes++;
+	r->text_bytes += gpw_span_of(node->string).n + gpw_span_of(node->valuestring).n;
 	if (!parent)
 		*root = node;
 	if (cJSON_IsObject(node) || cJSON_IsArray(node)) {
@@ -90,10 +91,11 @@ static int read_tree(struct reading *r, cJSON **root, struct gpw_error *err)
 			depth--;
 		else if (add_value(r, &depth, root, err) < 0)
 			return -1;
-		if (r->nodes > MAX_NODES || s->offset - r->start_offset > GPW_MAX_DOCUMENT_BYTES)
+		if (r->nodes > MAX_NODES || r->text_bytes > MAX_TEXT_BYTES)
 			return gpw_fail(err, GPW_E_LIMIT, s->in->name, s->line,
-					"the JSON document is past the limit of 1 GiB or three "
-					"million values; check that this is the right file");
+					"the JSON document is past the limit of three million "
+					"values, or of 96 MiB in them; check that this is the "
+					"right file");
 		if (!depth)
 			return 0;
 		if (gpw_json_next(s, err) < 0)
@@ -103,12 +105,16 @@ static int read_tree(struct reading *r, cJSON **root, struct gpw_error *err)
 
 int gpw_json_read(cJSON **out, struct gpw_json_scanner *s, size_t max_items, struct gpw_error *err)
 {
-	struct reading r = { .scanner = s, .max_items = max_items, .start_offset = s->offset };
+	struct reading r = { .scanner = s, .max_items = max_items };
+	uint64_t last_offset = s->last_offset;
 
 	*out = NULL;
+	if (!last_offset)
+		s->last_offset = s->offset + GPW_MAX_DOCUMENT_BYTES;
 
 	int rc = read_tree(&r, out, err);
 
+	s->last_offset = last_offset;
 	gpw_buffer_free(&r.key);
 	gpw_buffer_free(&r.text);
 	if (rc < 0) {
@@ -120,7 +126,7 @@ int gpw_json_read(cJSON **out, struct gpw_json_scanner *s, size_t max_items, str
 
 int gpw_json_read_all(cJSON **out, struct gpw_input *in, size_t max_items, struct gpw_error *err)
 {
-	struct gpw_json_scanner s = { .in = in };
+	struct gpw_json_scanner s = { .in = in, .last_offset = GPW_MAX_DOCUMENT_BYTES };
 	int rc = gpw_json_next(&s, err);
 
 	*out = NULL;

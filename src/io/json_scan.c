@@ -35,6 +35,23 @@ COLD static int fail_cut(struct gpw_json_scanner *s, struct gpw_error *err)
 			s->in->base + s->in->end);
 }
 
+COLD static int fail_long(const struct gpw_json_scanner *s, struct gpw_error *err)
+{
+	return gpw_fail(err, GPW_E_LIMIT, s->in->name, s->in->line + 1,
+			"a JSON string or number is longer than the limit of 16 MiB; check that "
+			"this is the right file");
+}
+
+/* Every byte comes through here, those of white space and of skipped values too. */
+static int read_on(const struct gpw_json_scanner *s, size_t count, struct gpw_error *err)
+{
+	if (s->last_offset && gpw_input_offset(s->in) > s->last_offset)
+		return gpw_fail(err, GPW_E_LIMIT, s->in->name, s->in->line + 1,
+				"the JSON document is longer than the limit of 1 GiB; check that "
+				"this is the right file");
+	return gpw_input_want(s->in, count, err);
+}
+
 /* True if the input then stands at something else; false if it has to be read on. */
 INLINE bool skip_held_space(struct gpw_input *in)
 {
@@ -53,19 +70,19 @@ INLINE bool skip_held_space(struct gpw_input *in)
 	return at < in->end;
 }
 
-COLD static int skip_more_space(struct gpw_input *in, struct gpw_error *err)
+COLD static int skip_more_space(const struct gpw_json_scanner *s, struct gpw_error *err)
 {
 	int rc;
 
-	while ((rc = gpw_input_want(in, 1, err)) > 0 && !skip_held_space(in))
+	while ((rc = read_on(s, 1, err)) > 0 && !skip_held_space(s->in))
 		;
 	return rc;
 }
 
 /* 1: the input stands at something else. 0: it ended. */
-INLINE int skip_space(struct gpw_input *in, struct gpw_error *err)
+INLINE int skip_space(const struct gpw_json_scanner *s, struct gpw_error *err)
 {
-	return skip_held_space(in) ? 1 : skip_more_space(in, err);
+	return skip_held_space(s->in) ? 1 : skip_more_space(s, err);
 }
 
 static bool hex4(struct gpw_span s, size_t at, uint32_t *code)
@@ -183,11 +200,9 @@ COLD static int scan_hard_string(struct gpw_json_scanner *s, struct gpw_error *e
 			continue;
 		}
 		if (n > GPW_MAX_LINE_BYTES)
-			return gpw_fail(err, GPW_E_LIMIT, in->name, in->line + 1,
-					"a JSON string is longer than the limit of 16 MiB; check "
-					"that this is the right file");
+			return fail_long(s, err);
 
-		int rc = gpw_input_want(in, held.n + 1, err);
+		int rc = read_on(s, held.n + 1, err);
 
 		if (rc <= 0)
 			return rc < 0 ? -1 : fail_cut(s, err);
@@ -247,10 +262,12 @@ __attribute__((noinline)) static int scan_any_word(struct gpw_json_scanner *s,
 
 		while (n < held.n && is_word_byte(held.p[n]))
 			n++;
-		if (n < held.n || n > GPW_MAX_LINE_BYTES)
+		if (n < held.n)
 			break;
+		if (n > GPW_MAX_LINE_BYTES)
+			return fail_long(s, err);
 
-		int rc = gpw_input_want(in, n + 1, err);
+		int rc = read_on(s, n + 1, err);
 
 		/* 75 at the very end may have been 750. */
 		if (rc < 0 || (!rc && s->depth))
@@ -319,7 +336,7 @@ INLINE int scan_key(struct gpw_json_scanner *s, char c, struct gpw_error *err)
 INLINE int reach_token(struct gpw_json_scanner *s, char *c, struct gpw_error *err)
 {
 	struct gpw_input *in = s->in;
-	int rc = skip_space(in, err);
+	int rc = skip_space(s, err);
 
 	if (rc <= 0) {
 		s->token = GPW_JSON_END;
@@ -376,7 +393,7 @@ int gpw_json_skip(struct gpw_json_scanner *s, struct gpw_error *err)
 
 int gpw_json_expect_end(struct gpw_json_scanner *s, struct gpw_error *err)
 {
-	int rc = skip_space(s->in, err);
+	int rc = skip_space(s, err);
 
 	return rc > 0 ? fail_syntax(s, "more text follows the document", err) : rc;
 }

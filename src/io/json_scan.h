@@ -26,6 +26,8 @@ enum gpw_token {
 /* Start with { .in = input }. Between documents the caller may take from the input itself. */
 struct gpw_json_scanner {
 	struct gpw_input *in;
+	/* Of the input, past which a small document is too long; 0 for none. */
+	uint64_t last_offset;
 
 	enum gpw_token token;
 	struct gpw_span text; /* of a key or a scalar, unescaped; valid until the next call */
