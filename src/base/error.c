@@ -33,6 +33,8 @@ static const char *remedy(int number)
 	case EPERM:
 	case EROFS:
 		return "check the permissions of the file and its folder";
+	case ENOMEM:
+		return "free some memory";
 	case ENOSPC:
 	case EDQUOT:
 	case EFBIG:

@@ -34,6 +34,7 @@ static struct gpw_meaning meaning_of(struct gpw_keyed *k, const struct gpw_log *
 	gpw_buffer_set(&k->joined, parent);
 	gpw_buffer_putc(&k->joined, '.');
 	gpw_buffer_add(&k->joined, key);
+	log->info->findings.pool.failed |= k->joined.failed;
 
 	size_t number = gpw_names_find(&k->keys, gpw_buffer_span(&k->joined));
 
@@ -114,6 +115,9 @@ int gpw_keyed_emit(struct gpw_keyed *k, struct gpw_log *log, enum gpw_sample_sta
 				.line = log->in->line + 1,
 				.damage = damage };
 
+	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
+		if (k->field[role].text.failed || k->field[role].name.failed || k->joined.failed)
+			return gpw_fail_memory(err);
 	if (damage == GPW_SAMPLE_OK && !holds_reading(k))
 		return 0;
 	if (k->field[GPW_ROLE_GPU].set &&
@@ -123,8 +127,6 @@ int gpw_keyed_emit(struct gpw_keyed *k, struct gpw_log *log, enum gpw_sample_sta
 	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++) {
 		const struct gpw_keyed_field *field = &k->field[role];
 
-		if (field->text.failed || k->joined.failed)
-			return gpw_fail_memory(err);
 		if (!field->set)
 			continue;
 		r.cell[role] = gpw_buffer_span(&field->text);

@@ -198,7 +198,9 @@ static int recognise(struct gpw_log *log, struct gpw_error *err)
 			log->form = forms[i];
 			log->info->format = log->form->name;
 			log->state = calloc(1, GPW_MAX(log->form->state_bytes, 1));
-			return log->state ? 1 : gpw_fail_memory(err);
+			return log->state && !gpw_findings_failed(&log->info->findings)
+				       ? 1
+				       : gpw_fail_memory(err);
 		}
 		if (gpw_input_line(log->in, &line, err) < 0 ||
 		    gpw_log_skip_text(log, &line, err) < 0)
@@ -212,6 +214,8 @@ static int finish(struct gpw_log *log, struct gpw_error *err)
 	struct gpw_log_info *info = log->info;
 	const struct gpw_tally *text = &info->skipped[GPW_SKIP_TEXT];
 
+	if (gpw_findings_failed(&info->findings))
+		return gpw_fail_memory(err);
 	if (info->empty)
 		return gpw_fail(err, GPW_E_FORMAT, info->source, 0,
 				"the file is empty; check that the sampler ran, unbuffered and in "

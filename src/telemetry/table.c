@@ -387,15 +387,16 @@ static int table_next(struct gpw_log *log, struct gpw_error *err)
 static bool table_probe(const struct gpw_log *log, struct gpw_span line)
 {
 	struct gpw_layout layout = { 0 };
-	struct gpw_error ignored;
+	struct gpw_error err;
 
 	if (log->options->header)
 		return true;
 
 	/* What fails here will fail again when the line is read, with its number. */
-	int rc = gpw_layout_read(&layout, log, &(struct gpw_line){ .text = line }, &ignored);
+	int rc = gpw_layout_read(&layout, log, &(struct gpw_line){ .text = line }, &err);
 
 	gpw_layout_free(&layout);
+	log->info->findings.pool.failed |= rc < 0 && err.status == GPW_E_MEMORY;
 	return rc != 0;
 }
 

@@ -56,6 +56,10 @@ static int fail_database(const struct gpw_trace_file *file, struct gpw_error *er
 
 	if (sqlite3_errcode(s->db) == SQLITE_NOMEM)
 		return gpw_fail_memory(err);
+	if (sqlite3_errcode(s->db) == SQLITE_TOOBIG)
+		return gpw_fail(err, GPW_E_LIMIT, file->in->name, 0,
+				"a value in the database is longer than the limit of 16 MiB; check "
+				"that this is the right file");
 	return gpw_fail(err, GPW_E_DAMAGED, file->in->name, 0,
 			"the database is cut or damaged (%s); copy it again once the profiler has "
 			"ended",
@@ -86,18 +90,17 @@ static struct gpw_span text_at(sqlite3_stmt *rows, int column)
 	return (struct gpw_span){ text, text ? (size_t)sqlite3_column_bytes(rows, column) : 0 };
 }
 
-/* NULL if the text is no JSON. */
-static cJSON *parse(struct gpw_span text)
+/* *root is NULL if the text is no JSON. */
+static int parse(cJSON **root, struct gpw_span text, struct gpw_error *err)
 {
-	struct gpw_error ignored;
 	struct gpw_input *in;
-	cJSON *root = NULL;
+	int rc = gpw_input_open_memory(&in, text, "", err);
 
-	if (gpw_input_open_memory(&in, text, "", &ignored) == 0 &&
-	    gpw_json_read_all(&root, in, 0, &ignored) < 0)
-		root = NULL;
+	*root = NULL;
+	if (rc == 0)
+		rc = gpw_json_read_all(root, in, 0, err);
 	gpw_input_close(in);
-	return root;
+	return rc < 0 && err->status == GPW_E_MEMORY ? -1 : 0;
 }
 
 /* The one of `names` that the statement has, or NULL. */
@@ -215,6 +218,7 @@ static int open_rocpd(struct gpw_trace_file *file, struct gpw_error *err)
 		return -1;
 	/* The views are someone else's SQL. */
 	sqlite3_db_config(s->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+	sqlite3_limit(s->db, SQLITE_LIMIT_LENGTH, (int)GPW_MAX_LINE_BYTES);
 
 	int rc = select_rows(file, "SELECT * FROM kernels", err);
 
@@ -231,7 +235,11 @@ static int take_host(struct gpw_trace_file *file, struct gpw_span name, struct g
 
 static int take_agent(struct gpw_trace_file *file, struct gpw_span json, struct gpw_error *err)
 {
-	cJSON *agent = parse(json);
+	cJSON *agent;
+
+	if (parse(&agent, json, err) < 0)
+		return -1;
+
 	int rc = gpw_agents_add_json(&file->agents, agent, file->in->name, err);
 
 	cJSON_Delete(agent);
@@ -308,10 +316,11 @@ static int next_row(struct gpw_trace_file *file, struct gpw_error *err)
 }
 
 /* A range's name is that of the ROCTx call, where its message is kept apart. */
-static void describe_range(struct state *s, struct gpw_trace_event *event)
+static int describe_range(struct state *s, struct gpw_trace_event *event, struct gpw_error *err)
 {
 	cJSON_Delete(s->extra);
-	s->extra = parse(text_at(s->rows, EXTRA));
+	if (parse(&s->extra, text_at(s->rows, EXTRA), err) < 0)
+		return -1;
 
 	const char *message = gpw_json_string(gpw_json_get(s->extra, "message"));
 
@@ -319,6 +328,7 @@ static void describe_range(struct state *s, struct gpw_trace_event *event)
 	event->queue = text_at(s->rows, QUEUE);
 	if (message)
 		event->name = gpw_span_of(message);
+	return 1;
 }
 
 static void describe_kernel(struct gpw_trace_file *file, struct gpw_trace_event *event)
@@ -356,9 +366,8 @@ static int next_event(struct gpw_trace_file *file, struct gpw_trace_event *event
 	event->pid = text_at(s->rows, PID);
 	event->host = gpw_buffer_span(&s->host);
 	if (s->at_ranges)
-		describe_range(s, event);
-	else
-		describe_kernel(file, event);
+		return describe_range(s, event, err);
+	describe_kernel(file, event);
 	return 1;
 }
 

@@ -58,6 +58,10 @@ static int list_folder(struct gpw_strings *paths, struct gpw_span folder, struct
 {
 	const char *name = folder.n ? gpw_pool_span(pool, folder) : ".";
 	struct dirent **entries;
+
+	if (pool->failed)
+		return gpw_fail_memory(err);
+
 	int count = scandir(name, &entries, is_visible, backwards);
 	bool failed = false;
 
@@ -80,15 +84,15 @@ static size_t count_endings(struct gpw_pool *pool, struct gpw_span folder, const
 {
 	struct gpw_strings paths = { 0 };
 	struct gpw_pool names = { 0 };
-	struct gpw_error ignored;
+	struct gpw_error err = { 0 };
 	size_t count = 0;
 
-	if (list_folder(&paths, folder, &names, &ignored) < 0)
+	if (list_folder(&paths, folder, &names, &err) < 0)
 		paths.n = 0;
 	gpw_each (path, &paths)
 		if (gpw_span_ends(gpw_span_of(*path), ending) && !count++)
 			*found = gpw_pool_copy(pool, *path);
-	pool->failed |= names.failed;
+	pool->failed |= names.failed || err.status == GPW_E_MEMORY;
 	gpw_pool_free(&names);
 	free((void *)paths.v);
 	return count;
