@@ -7,6 +7,7 @@
 #include "report/profile_window.h"
 #include "report/result_json.h"
 #include "report/result_text.h"
+#include "run/conventions.h"
 
 #define WRAPPER_LOG "/workspace/gpu_metrics.csv"
 
@@ -19,8 +20,8 @@ static struct {
 static const char *default_log(void)
 {
 	const char *named = getenv("GPU_METRICS_CSV");
-	const char *const places[] = { named && *named ? named : "gpu_metrics.csv",
-				       "gpu_metrics.csv", WRAPPER_LOG };
+	const char *const places[] = { named && *named ? named : GPW_LOG_FILE, GPW_LOG_FILE,
+				       WRAPPER_LOG };
 
 	for (size_t i = 0; i < GPW_COUNT(places); i++)
 		if (gpw_path_kind(places[i]) == GPW_PATH_FILE)

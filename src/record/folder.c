@@ -7,12 +7,10 @@
 #include "io/output.h"
 #include "io/tree.h"
 #include "record/recorder.h"
+#include "run/conventions.h"
 
-#define LOG_FILE "gpu_metrics.csv"
-#define CONTEXT_FILE "gpu_metrics_context.json"
-#define MARKER_FILE "gpu_metrics.skipped"
-#define CLOCK_FILE "clock.json"
-#define COMMAND_FILE "command.json"
+#define CONTEXT_FILE GPW_LOG_STEM "_context.json"
+#define MARKER_FILE GPW_LOG_STEM ".skipped"
 
 const char *gpw_record_folder(struct gpw_recorder *r)
 {
@@ -43,8 +41,8 @@ static int check_unused(struct gpw_recorder *r, const char *folder, struct gpw_e
 		/* A start that was refused leaves only this. */
 		if (gpw_span_is(name, MARKER_FILE))
 			continue;
-		if (gpw_span_starts(name, "gpu_metrics") || gpw_span_is(name, CLOCK_FILE) ||
-		    gpw_span_is(name, COMMAND_FILE))
+		if (gpw_span_starts(name, GPW_LOG_STEM) || gpw_span_is(name, GPW_CLOCK_FILE) ||
+		    gpw_span_is(name, GPW_COMMAND_FILE))
 			rc = fail_taken(paths.v[i], err);
 	}
 	free(paths.v);
@@ -55,7 +53,7 @@ int gpw_record_claim(struct gpw_recorder *r, struct gpw_error *err)
 {
 	const char *folder = gpw_record_folder(r);
 
-	r->log.path = gpw_path_join(&r->pool, folder, LOG_FILE);
+	r->log.path = gpw_path_join(&r->pool, folder, GPW_LOG_FILE);
 	if (r->pool.failed)
 		return gpw_fail_memory(err);
 	if (check_unused(r, folder, err) < 0 ||
@@ -157,7 +155,7 @@ void gpw_record_save_clock(struct gpw_recorder *r)
 		gpw_json_close(&w);
 	}
 	gpw_json_close(&w);
-	save_json(r, CLOCK_FILE, &w);
+	save_json(r, GPW_CLOCK_FILE, &w);
 }
 
 static void put_time(struct gpw_json_writer *w, const char *key, int64_t ns)
@@ -191,7 +189,7 @@ void gpw_record_save_command(struct gpw_recorder *r)
 	}
 	gpw_json_close(&w);
 	gpw_json_put_string(&w, "sampler", r->request->sampler ? NULL : r->sampler.command);
-	save_json(r, COMMAND_FILE, &w);
+	save_json(r, GPW_COMMAND_FILE, &w);
 }
 
 void gpw_record_save_marker(struct gpw_recorder *r, const char *why)
@@ -202,5 +200,5 @@ void gpw_record_save_marker(struct gpw_recorder *r, const char *why)
 	gpw_buffer_putc(&text, '\n');
 	gpw_record_save(r, MARKER_FILE, &text);
 	gpw_record_remove(r, CONTEXT_FILE);
-	gpw_record_remove(r, LOG_FILE);
+	gpw_record_remove(r, GPW_LOG_FILE);
 }

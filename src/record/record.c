@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "record/recorder.h"
+#include "run/conventions.h"
 
 /* How long sampling goes on for a command that has been told to end. */
 #define CANCEL_GRACE_NS GPW_NS_PER_S
@@ -15,7 +16,7 @@ static int start_sampling(struct gpw_recorder *r, struct gpw_error *err)
 	gpw_record_save_context(r);
 	gpw_record_save_role(r);
 	if (gpw_sampler_find(r, err) == 0) {
-		gpw_sampler_snapshot(r, "gpu_metrics_energy_start.csv");
+		gpw_sampler_snapshot(r, GPW_LOG_STEM "_energy_start.csv");
 		return 0;
 	}
 	if (r->command.cancelled_by)
@@ -120,7 +121,7 @@ static void follow_command(struct gpw_recorder *r)
 	gpw_record_save_command(r);
 	gpw_record_save_clock(r);
 	if (r->sampler.accepted)
-		gpw_sampler_snapshot(r, "gpu_metrics_energy_end.csv");
+		gpw_sampler_snapshot(r, GPW_LOG_STEM "_energy_end.csv");
 	if (r->sampler.accepted && r->request->stop_timeout_ns)
 		await_last_samples(r);
 	gpw_sampler_stop(r);

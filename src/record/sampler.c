@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "device/identity.h"
 #include "record/recorder.h"
+#include "run/conventions.h"
 
 /* After this many the driver is at fault and not the flags, and the command has waited enough. */
 #define MOST_HANGS 2
@@ -26,7 +27,7 @@ static const struct vendor {
 		.samplers = { "metric -p -c -t -u --csv", "metric -p --csv",
 			      "monitor -p -u -m -v --csv", "monitor -p --csv" },
 		.identities = { "static --json", "list --json" },
-		.identity_file = "gpu_metrics_identity.json",
+		.identity_file = GPW_LOG_STEM "_identity.json",
 		.counter = "metric -E --csv",
 		.period_flag = "-w",
 		.period_unit_ns = GPW_NS_PER_S,
@@ -40,7 +41,7 @@ static const struct vendor {
 			      "--format=csv",
 			      "--query-gpu=timestamp,index,power.draw --format=csv" },
 		.identities = { "--query-gpu=index,uuid,pci.bus_id,name,power.limit --format=csv" },
-		.identity_file = "gpu_metrics_identity.csv",
+		.identity_file = GPW_LOG_STEM "_identity.csv",
 		.period_flag = "-lms",
 		.period_unit_ns = GPW_NS_PER_MS,
 		.gpus_flag = " -i ",

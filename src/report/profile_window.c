@@ -3,6 +3,7 @@
 
 #include "io/output.h"
 #include "io/tree.h"
+#include "run/conventions.h"
 
 int gpw_save_profile_window(struct gpw_result *r, struct gpw_error *err)
 {
@@ -13,8 +14,8 @@ int gpw_save_profile_window(struct gpw_result *r, struct gpw_error *err)
 	if (!window->placed || !window->has_counts)
 		return 0;
 	gpw_json_open_object(&w, NULL);
-	gpw_json_put_seconds(&w, "benchmark_start_time_unix", window->span.start_ns);
-	gpw_json_put_seconds(&w, "benchmark_end_time_unix", window->span.end_ns);
+	gpw_json_put_seconds(&w, GPW_START_KEY, window->span.start_ns);
+	gpw_json_put_seconds(&w, GPW_END_KEY, window->span.end_ns);
 	gpw_json_put_seconds(&w, "duration", window->span.end_ns - window->span.start_ns);
 	for (size_t i = 0; i < GPW_WORK_COUNT; i++)
 		gpw_json_put_int(&w, gpw_work_keys[i], window->counts[i]);

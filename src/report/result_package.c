@@ -2,6 +2,7 @@
 /* The keys that the sidecars of PowerX's packages have besides the usual ones, and their order. */
 #include "io/path.h"
 #include "report/result_json.h"
+#include "run/conventions.h"
 #include "run/package_dcgm.h"
 #include "run/package_native.h"
 
@@ -78,12 +79,9 @@ static void put_native(struct gpw_json_writer *w, const struct gpw_result *r)
 static void put_selected_window(struct gpw_json_writer *w, const struct gpw_result *r)
 {
 	static const struct gpw_label keys[] = {
-		{ "result_path", "result_path" },
-		{ "benchmark_type", "benchmark_type" },
-		{ "concurrency", "concurrency" },
-		{ "start_time_unix", "benchmark_start_time_unix" },
-		{ "end_time_unix", "benchmark_end_time_unix" },
-		{ "duration", "duration" },
+		{ "result_path", "result_path" }, { "benchmark_type", "benchmark_type" },
+		{ "concurrency", "concurrency" }, { "start_time_unix", GPW_START_KEY },
+		{ "end_time_unix", GPW_END_KEY }, { "duration", "duration" },
 	};
 
 	if (!r->package_window) {
