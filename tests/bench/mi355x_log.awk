@@ -1,8 +1,9 @@
 # Writes an invented log as "amd-smi metric -p -c -t -u -w 1 --csv" prints it on an MI355X node:
 # the banner, a header every tick, CRLF rows, 114 columns, quoted lists before the power.
 #
-#   awk -v seconds=3600 [-v gpus=8] [-v tail=0] -f mi355x_log.awk
+#   awk -v seconds=3600 [-v gpus=8] [-v tail=0] [-v filtered=1] -f mi355x_log.awk
 #
+# A filtered log has one header and then only rows, so that a dataframe can read it.
 # The load runs from the 6th second to the 6th from last. The last `tail` ticks read N/A, then 0 W.
 
 function list(item, count,    text) {
@@ -39,9 +40,11 @@ BEGIN {
 	clocks("socclk", 1, "38,38,1200,N/A,ENABLED")
 	lists = list("'N/A'", 4) "," list("'N/A'", 32) "," list(0, 8) "," list(0, 40) "," list(0, 4)
 
-	print "'CTRL' + 'C' to stop watching output:"
+	if (!filtered)
+		print "'CTRL' + 'C' to stop watching output:"
 	for (t = 0; t < seconds; t++) {
-		printf "%s,edge,hotspot,mem\r\n", header
+		if (!filtered || !t)
+			printf "%s,edge,hotspot,mem\r\n", header
 		busy = t >= 5 && t < seconds - 5
 		swing = noise(90)
 		for (gpu = 0; gpu < gpus; gpu++) {
@@ -52,6 +55,7 @@ BEGIN {
 				1790000000 + t, gpu, busy ? 96 + noise(5) : 0, busy ? 40 + noise(9) : 0,
 				lists, watts, clock_cells, busy ? 66 + noise(6) : 41, busy ? 52 : 33
 		}
-		print ""
+		if (!filtered)
+			print ""
 	}
 }
