@@ -15,7 +15,7 @@
 
 /* What an instruction set supplies. Its members are constants wherever the scan is inlined. */
 struct instructions {
-	/* Bit i is set if byte i of the step is c; or, for `rare`, if it is CR, LF or '['. */
+	/* Bit i is set if byte i of the step is c; or, for `rare`, if it is CR, LF, '"' or '['. */
 	uint64_t (*equal)(const char *step, char c);
 	uint64_t (*rare)(const char *step);
 	uint64_t (*running_parity)(uint64_t bits);
@@ -32,24 +32,35 @@ struct progress {
 	uint32_t *out;
 };
 
-/* `stop` is the bit of the line's end, which ends a cell too; or 0 if the line goes on. */
-INLINE void take_step(struct progress *p, const char *step, size_t at, char delimiter,
-		      uint64_t brackets, uint64_t stop, struct instructions use)
+INLINE void end_cells(struct progress *p, uint64_t ends, size_t at, struct instructions use)
 {
-	uint64_t mine = stop ^ (stop - 1);
+	use.list(p->out, ends, (uint32_t)at + 1);
+	p->out += __builtin_popcountll(ends);
+	p->after_end = ends >> 63;
+}
+
+/* Returns the bit of the line's end, which ends a cell too; or 0 if the line goes on. */
+INLINE uint64_t take_step(struct progress *p, const char *step, size_t at, char delimiter,
+			  uint64_t line_ends, uint64_t stop, struct instructions use)
+{
 	uint64_t quotes = use.equal(step, '"');
+	uint64_t brackets = use.equal(step, '[');
+
+	stop |= line_ends & ~(quotes | brackets);
+
+	uint64_t last = stop & -stop;
+	uint64_t mine = stop ^ (stop - 1);
 	uint64_t quoted = use.running_parity(quotes) ^ p->inside;
-	uint64_t ends = (use.equal(step, delimiter) | stop) & ~quoted & mine;
+	uint64_t ends = (use.equal(step, delimiter) | last) & ~quoted & mine;
 	uint64_t closes = quotes & ~quoted;
 
 	p->irregular |= mine & ((quotes & quoted & ~(ends << 1 | p->after_end)) |
 				((closes << 1 | p->after_close) & ~ends) | (brackets & ~quoted) |
-				(stop & quoted));
-	use.list(p->out, ends, (uint32_t)at + 1);
-	p->out += __builtin_popcountll(ends);
+				(last & quoted));
+	end_cells(p, ends, at, use);
 	p->inside = 0 - (quoted >> 63);
-	p->after_end = ends >> 63;
 	p->after_close = closes >> 63;
+	return last;
 }
 
 /* Sets *length, unless the line has over `most` cells. With at_line_end it stops at the first CR or
@@ -76,15 +87,13 @@ INLINE size_t scan(struct gpw_span text, char delimiter, uint32_t *starts, size_
 
 		uint64_t rare = use.rare(step);
 
-		if (!(rare | stop)) {
-			take_step(&p, step, at, delimiter, 0, 0, use);
+		/* Most steps lie wholly inside quotes, or wholly outside. */
+		if (!(rare | stop | p.after_close)) {
+			if (!p.inside)
+				end_cells(&p, use.equal(step, delimiter), at, use);
 			continue;
 		}
-
-		uint64_t brackets = use.equal(step, '[');
-
-		stop |= at_line_end ? rare & ~brackets : 0;
-		take_step(&p, step, at, delimiter, brackets, stop & -stop, use);
+		stop = take_step(&p, step, at, delimiter, at_line_end ? rare : 0, stop, use);
 		if (stop && p.out <= full) {
 			*length = at + (size_t)__builtin_ctzll(stop);
 			return p.irregular ? 0 : (size_t)(p.out - starts) - 1;
@@ -159,7 +168,7 @@ INLINE uint64_t rare_portable(const char *step)
 		uint64_t word = gpw_load_word(step + i);
 
 		bits |= gather_top_bits(equal_bytes(word, '\n') | equal_bytes(word, '\r') |
-					equal_bytes(word, '['))
+					equal_bytes(word, '"') | equal_bytes(word, '['))
 			<< i;
 	}
 	return bits;
@@ -215,7 +224,7 @@ AVX2 INLINE uint64_t parity_by_product(uint64_t bits)
 }
 
 /* The rare bytes differ in their low halves, so each is what this table gives for itself. */
-#define RARE_BY_LOW_HALF _mm_setr_epi8(-1, 0, 0, 0, 0, 0, 0, 0, 0, 0, '\n', '[', 0, '\r', 0, 0)
+#define RARE_BY_LOW_HALF _mm_setr_epi8(-1, 0, '"', 0, 0, 0, 0, 0, 0, 0, '\n', '[', 0, '\r', 0, 0)
 
 AVX2 INLINE __m256i load_256(const char *p)
 {
