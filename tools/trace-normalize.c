@@ -64,15 +64,9 @@ static int write_kernels(const struct cli *cli, struct gpw_kernels *kernels, str
 static int summarise(const struct cli *cli, struct gpw_kernels *kernels,
 		     struct gpw_summary *summary, struct gpw_error *err)
 {
-	const struct gpw_kernel *kernel;
-	int rc;
-
-	while ((rc = gpw_kernels_next(kernels, &kernel, err)) > 0)
-		if (!kernel->is_range && gpw_summary_add(summary, kernel, err) < 0)
-			return -1;
-	if (rc < 0)
+	if (gpw_summary_read(summary, kernels, err) < 0)
 		return -1;
-	return summary->kernels.n ? gpw_summary_finish(summary, err) : fail_no_kernels(cli, err);
+	return summary->kernels.n ? 0 : fail_no_kernels(cli, err);
 }
 
 static int write_summary(const struct cli *cli, struct gpw_kernels *kernels, struct gpw_output *out,

@@ -4,6 +4,9 @@
 
 #include <gpw/error.h>
 
+/* Keeps a function out of a caller that runs for each row, and would be slowed by its bulk. */
+#define GPW_APART __attribute__((noinline))
+
 #define GPW_PRINTF(string, first) __attribute__((format(printf, string, first)))
 
 /* source may be NULL. */

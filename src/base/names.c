@@ -30,25 +30,36 @@ static uint64_t mix_16(uint64_t state, const char *p)
 	return mix(gpw_load_word(p), gpw_load_word(p + 8) ^ state);
 }
 
-/* Kernel names run to kilobytes, so two lanes take 32 bytes a step. The last step may overlap. */
-static uint32_t hash(struct gpw_span s)
+/* The turn brings the well-mixed high bits down to where the next word goes in. */
+static uint64_t stir(uint64_t lane, const char *p)
 {
-	uint64_t a = s.n;
-	uint64_t b = 0;
+	lane = (lane ^ gpw_load_word(p)) * 0x9e3779b97f4a7c15U;
+	return lane << 29 | lane >> 35;
+}
 
-	if (s.n <= 8) {
-		b = short_word(s);
-	} else if (s.n <= 16) {
-		b = mix(gpw_load_word(s.p), gpw_load_word(s.p + s.n - 8));
-	} else {
-		for (size_t at = 0; at + 32 < s.n; at += 32) {
-			a = mix_16(a, s.p + at);
-			b = mix_16(b, s.p + at + 16);
-		}
-		a = mix_16(a, s.n > 32 ? s.p + s.n - 32 : s.p);
-		b = mix_16(b, s.p + s.n - 16);
+/* Kernel names run to kilobytes, so four lanes take 32 bytes a step. The last step may overlap. */
+static uint64_t hash_long(struct gpw_span s)
+{
+	uint64_t lane[4] = { s.n, 1, 2, 3 };
+	const char *last = s.p + s.n - 32;
+
+	for (const char *p = s.p; p < last; p += 32) {
+		lane[0] = stir(lane[0], p);
+		lane[1] = stir(lane[1], p + 8);
+		lane[2] = stir(lane[2], p + 16);
+		lane[3] = stir(lane[3], p + 24);
 	}
-	return (uint32_t)mix(mix(a, b), 0);
+	return mix(mix_16(mix(lane[0], lane[1]), last), mix_16(mix(lane[2], lane[3]), last + 16));
+}
+
+static inline uint32_t hash(struct gpw_span s)
+{
+	if (s.n <= 8)
+		return (uint32_t)mix(mix(s.n, short_word(s)), 0);
+	if (s.n <= 16)
+		return (uint32_t)mix(s.n, mix(gpw_load_word(s.p), gpw_load_word(s.p + s.n - 8)));
+	return (uint32_t)(s.n <= 32 ? mix(mix_16(s.n, s.p), mix_16(0, s.p + s.n - 16))
+				    : hash_long(s));
 }
 
 /* The slot that holds the name, or the free one where it belongs. */

@@ -21,6 +21,11 @@ static inline bool gpw_is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
+static inline bool gpw_starts_with_digit(struct gpw_span s)
+{
+	return s.n && gpw_is_digit(s.p[0]);
+}
+
 static inline bool gpw_is_blank(char c)
 {
 	return c == ' ' || c == '\t';
@@ -96,6 +101,9 @@ static inline bool gpw_span_equal(struct gpw_span a, struct gpw_span b)
 {
 	if (a.n != b.n || !a.n)
 		return a.n == b.n;
+	if (a.n >= 8 && a.n <= 16)
+		return gpw_load_word(a.p) == gpw_load_word(b.p) &&
+		       gpw_load_word(a.p + a.n - 8) == gpw_load_word(b.p + a.n - 8);
 	return a.p[0] == b.p[0] && (a.n == 1 || memcmp(a.p, b.p, a.n) == 0);
 }
 

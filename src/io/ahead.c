@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "io/ahead.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
-#include <stdlib.h>
+#include "base/thread.h"
 
 #define SLOTS 8
 /* A filter needs room for a whole character, so its blocks may be a little short. */
@@ -20,20 +17,22 @@ struct slot {
 struct gpw_ahead {
 	struct gpw_stream *stream;
 	off_t position; /* of block 0 in a regular file, whose blocks any thread can read; or -1 */
-	char delimiter;
 	const struct gpw_csv_scanner *scanner;
 	char *memory;
 	pthread_t helper;
+	struct gpw_recurring readers_own, helpers_own;
 
 	/* The lock guards what follows, and each slot's `ready`. Block n lies in slot n % SLOTS. */
 	pthread_mutex_t lock;
 	pthread_cond_t has_room, has_block;
 	uint64_t claimed, taken;
+	struct gpw_picks picks;
 	bool done; /* no more blocks are wanted, or to be had */
 	struct slot slots[SLOTS];
 };
 
-static void fill(const struct gpw_ahead *a, struct slot *slot, uint64_t number)
+static void fill(const struct gpw_ahead *a, struct slot *slot, uint64_t number,
+		 const struct gpw_picks *picks)
 {
 	struct gpw_block *b = &slot->block;
 	size_t enough = GPW_BLOCK_BYTES - (a->position < 0 ? FILTER_SLACK_BYTES : 0);
@@ -54,14 +53,13 @@ static void fill(const struct gpw_ahead *a, struct slot *slot, uint64_t number)
 	}
 	slot->rc = n > 0 ? 1 : (int)n;
 
-	const char *lf = a->delimiter ? memchr(b->bytes, '\n', b->n) : NULL;
+	const char *lf = picks->delimiter ? memchr(b->bytes, '\n', b->n) : NULL;
 
 	b->index.count = 0;
 	if (lf)
 		gpw_line_index_build(
 			&b->index, a->scanner,
-			(struct gpw_span){ lf + 1, (size_t)(b->bytes + b->n - lf) - 1 },
-			a->delimiter);
+			(struct gpw_span){ lf + 1, (size_t)(b->bytes + b->n - lf) - 1 }, picks);
 }
 
 /* The reader may still be using the last two blocks that it took. */
@@ -71,13 +69,19 @@ static uint64_t free_slots(const struct gpw_ahead *a)
 }
 
 /* Called with the lock held, which it lets go meanwhile. */
-static void fill_next(struct gpw_ahead *a)
+static void fill_next(struct gpw_ahead *a, struct gpw_recurring *recurring)
 {
 	uint64_t number = a->claimed++;
 	struct slot *slot = &a->slots[number % SLOTS];
+	struct gpw_picks picks = a->picks;
 
+	/* Unpacking cannot be shared, so a reader that has caught up with it does its own scanning.
+	 */
+	if (a->position < 0 && number < a->taken + 3)
+		picks.delimiter = 0;
 	pthread_mutex_unlock(&a->lock);
-	fill(a, slot, number);
+	slot->block.index.recurring = recurring;
+	fill(a, slot, number, &picks);
 	pthread_mutex_lock(&a->lock);
 	slot->ready = true;
 	a->done |= slot->rc <= 0;
@@ -93,21 +97,23 @@ static void *help(void *context)
 			pthread_cond_wait(&a->has_room, &a->lock);
 			continue;
 		}
-		fill_next(a);
+		fill_next(a, &a->helpers_own);
 		pthread_cond_signal(&a->has_block);
 	}
 	pthread_mutex_unlock(&a->lock);
 	return NULL;
 }
 
-static struct slot *take(struct gpw_ahead *a)
+static struct slot *take(struct gpw_ahead *a, const struct gpw_picks *picks)
 {
 	struct slot *slot = &a->slots[a->taken % SLOTS];
 
 	pthread_mutex_lock(&a->lock);
+	if (a->picks.serial != picks->serial)
+		a->picks = *picks;
 	while (!slot->ready) {
 		if (a->position >= 0 && !a->done && free_slots(a))
-			fill_next(a);
+			fill_next(a, &a->readers_own);
 		else
 			pthread_cond_wait(&a->has_block, &a->lock);
 	}
@@ -123,12 +129,13 @@ static struct slot *take(struct gpw_ahead *a)
 	return slot;
 }
 
-int gpw_ahead_next(struct gpw_ahead *ahead, const struct gpw_block **block, struct gpw_error *err)
+int gpw_ahead_next(struct gpw_ahead *ahead, const struct gpw_picks *picks,
+		   const struct gpw_block **block, struct gpw_error *err)
 {
 	const struct slot *slot = ahead->taken ? &ahead->slots[(ahead->taken - 1) % SLOTS] : NULL;
 
 	if (!slot || slot->rc > 0) {
-		slot = take(ahead);
+		slot = take(ahead, picks);
 		*block = &slot->block;
 		if (slot->block.n)
 			return 1;
@@ -138,33 +145,12 @@ int gpw_ahead_next(struct gpw_ahead *ahead, const struct gpw_block **block, stru
 	return slot->rc;
 }
 
-static bool has_second_core(void)
-{
-	cpu_set_t cores;
-
-	/* The call fails on a machine with more cores than the set holds. */
-	return sched_getaffinity(0, sizeof cores, &cores) < 0 || CPU_COUNT(&cores) > 1;
-}
-
-/* Signals are for the caller's own threads. */
-static bool start_helper(struct gpw_ahead *a)
-{
-	sigset_t all;
-	sigset_t before;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-
-	bool started = pthread_create(&a->helper, NULL, help, a) == 0;
-
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return started;
-}
-
 static void free_ahead(struct gpw_ahead *a)
 {
 	for (size_t i = 0; i < SLOTS; i++)
 		gpw_line_index_free(&a->slots[i].block.index);
+	gpw_names_free(&a->readers_own.names);
+	gpw_names_free(&a->helpers_own.names);
 	pthread_cond_destroy(&a->has_block);
 	pthread_cond_destroy(&a->has_room);
 	pthread_mutex_destroy(&a->lock);
@@ -172,17 +158,19 @@ static void free_ahead(struct gpw_ahead *a)
 	free(a);
 }
 
-struct gpw_ahead *gpw_ahead_start(struct gpw_stream *stream, char delimiter)
+struct gpw_ahead *gpw_ahead_start(struct gpw_stream *stream, const struct gpw_picks *picks)
 {
 	const size_t stride = GPW_BLOCK_HEADROOM + GPW_BLOCK_BYTES;
-	struct gpw_ahead *a = has_second_core() ? malloc(sizeof *a) : NULL;
+	struct gpw_ahead *a = gpw_has_second_core() ? malloc(sizeof *a) : NULL;
 
 	if (!a)
 		return NULL;
 	*a = (struct gpw_ahead){
 		.stream = stream,
 		.position = gpw_stream_position(stream),
-		.delimiter = delimiter,
+		.picks = *picks,
+		.readers_own.first_tag = 1,
+		.helpers_own.first_tag = 2,
 		.scanner = gpw_csv_scanner(),
 		.memory = aligned_alloc(4096, SLOTS * stride),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -191,7 +179,7 @@ struct gpw_ahead *gpw_ahead_start(struct gpw_stream *stream, char delimiter)
 	};
 	for (size_t i = 0; a->memory && i < SLOTS; i++)
 		a->slots[i].block.bytes = a->memory + i * stride + GPW_BLOCK_HEADROOM;
-	if (a->memory && start_helper(a))
+	if (a->memory && gpw_thread_start(&a->helper, help, a))
 		return a;
 	free_ahead(a);
 	return NULL;

@@ -9,9 +9,6 @@
 #include "io/csv_scan.h"
 #include "io/stream.h"
 
-/* Small enough to stay in the second-level cache between the read and the scan. */
-#define GPW_BLOCK_BYTES ((size_t)128 << 10)
-
 /* Free bytes before a block's own, for the start of the line that the block before ended in. */
 #define GPW_BLOCK_HEADROOM ((size_t)32 << 10)
 
@@ -24,15 +21,17 @@ struct gpw_block {
 struct gpw_ahead;
 
 /*
- * Takes over the reading of a stream that never waits for a writer; delimiter may be 0. NULL if
- * there is no second core, thread or memory, and the caller goes on by itself.
+ * Takes over the reading of a stream that never waits for a writer. NULL if there is no second
+ * core, thread or memory, and the caller goes on by itself.
  */
-struct gpw_ahead *gpw_ahead_start(struct gpw_stream *stream, char delimiter);
+struct gpw_ahead *gpw_ahead_start(struct gpw_stream *stream, const struct gpw_picks *picks);
 
-/* 1: *block holds at least a byte. It stays valid during the next call, but not after. 0: the end.
+/*
+ * 1: *block holds at least a byte. It stays valid during the next call, but not after. 0: the end.
+ * The picks are for blocks that have yet to be read.
  */
-GPW_MUST_USE int gpw_ahead_next(struct gpw_ahead *ahead, const struct gpw_block **block,
-				struct gpw_error *err);
+GPW_MUST_USE int gpw_ahead_next(struct gpw_ahead *ahead, const struct gpw_picks *picks,
+				const struct gpw_block **block, struct gpw_error *err);
 void gpw_ahead_stop(struct gpw_ahead *ahead);
 
 #endif

@@ -10,6 +10,7 @@ void gpw_row_clear(struct gpw_row *row)
 	row->width = 0;
 	row->open_quote = false;
 	row->scanned = false;
+	row->picked = NULL;
 	row->ends.n = 0;
 	gpw_buffer_cut(&row->text, 0);
 }
@@ -105,38 +106,32 @@ void gpw_csv_split_slowly(struct gpw_row *row, struct gpw_span line, char delimi
 		join_lists(row);
 }
 
-/* False: out of memory. */
-static bool scan(struct gpw_row *row, const struct gpw_line *line, char delimiter)
-{
-	const struct gpw_scanned_line *s = line->scanned;
-
-	if (s && s->text == line->text.p && s->length == line->text.n &&
-	    s->delimiter == delimiter) {
-		row->starts = s->starts;
-		row->width = s->width;
-		return true;
-	}
-
-	size_t most = GPW_MIN(line->text.n + 1, GPW_MAX_COLUMNS);
-
-	if (!gpw_reserve(&row->own_starts, most + GPW_CSV_SLACK))
-		return false;
-	row->starts = row->own_starts.v;
-	row->width = gpw_csv_scanner()->line(line->text, delimiter, row->own_starts.v, most);
-	return true;
-}
-
 int gpw_csv_split(struct gpw_row *row, const struct gpw_line *line, char delimiter,
 		  const char *source, struct gpw_error *err)
 {
-	if (!scan(row, line, delimiter))
+	size_t most = GPW_MIN(line->text.n + 1, GPW_MAX_COLUMNS);
+
+	if (!gpw_reserve(&row->starts, most + 1))
 		return gpw_fail_memory(err);
+	row->width = gpw_csv_scanner()->line(line->text, delimiter, row->starts.v, most);
 	row->line = line->text.p;
+	row->picked = NULL;
 	row->open_quote = false;
 	row->scanned = row->width > 0;
 	if (!row->scanned)
 		gpw_csv_split_slowly(row, line->text, delimiter);
 	return gpw_row_check(row, source, line->number, err);
+}
+
+struct gpw_span gpw_row_split_cell(const struct gpw_row *row, size_t column)
+{
+	if (row->scanned)
+		return gpw_scanned_cell(row->line, row->starts.v[column],
+					row->starts.v[column + 1]);
+
+	size_t start = column ? row->ends.v[column - 1] : 0;
+
+	return (struct gpw_span){ row->text.p + start, row->ends.v[column] - start };
 }
 
 int gpw_row_check(const struct gpw_row *row, const char *source, uint64_t line,
@@ -153,7 +148,7 @@ int gpw_row_check(const struct gpw_row *row, const char *source, uint64_t line,
 
 void gpw_row_free(struct gpw_row *row)
 {
-	free(row->own_starts.v);
+	free(row->starts.v);
 	free(row->ends.v);
 	gpw_buffer_free(&row->text);
 	*row = (struct gpw_row){ 0 };

@@ -11,6 +11,8 @@
 #include "io/csv_scan.h"
 #include "io/input.h"
 
+#define GPW_NO_COLUMN SIZE_MAX
+
 /* A zeroed row is ready for use, and may be used again. */
 struct gpw_row {
 	size_t width;
@@ -19,8 +21,11 @@ struct gpw_row {
 
 	bool scanned;
 	const char *line;
-	const uint32_t *starts; /* the input's, or else the row's own */
-	GPW_ARRAY(uint32_t) own_starts;
+	GPW_ARRAY(uint32_t) starts;
+
+	/* For a row of which only some cells were found; else NULL. */
+	const struct gpw_span *picked;
+	const uint8_t *place;
 
 	/* For a line that was not scanned: its cells, back to back, and where each ends. */
 	struct gpw_buffer text;
@@ -34,26 +39,32 @@ struct gpw_row {
 GPW_MUST_USE int gpw_csv_split(struct gpw_row *row, const struct gpw_line *line, char delimiter,
 			       const char *source, struct gpw_error *err);
 
+/* In place of gpw_csv_split(), for a line that is `picked`. Other cells then read as absent. */
+static inline void gpw_row_pick(struct gpw_row *row, const struct gpw_input *in,
+				const struct gpw_line *line)
+{
+	row->width = in->picks.width;
+	row->open_quote = false;
+	row->scanned = true;
+	row->picked = line->picked;
+	row->place = in->picks.place;
+}
+
 /* gpw_csv_split() by libcsv alone: the reference that the scan is tested against. */
 void gpw_csv_split_slowly(struct gpw_row *row, struct gpw_span line, char delimiter);
+
+/* gpw_row_cell() for a row that was not picked. */
+struct gpw_span gpw_row_split_cell(const struct gpw_row *row, size_t column);
 
 /* Past the row's width, the span's p is NULL. */
 static inline struct gpw_span gpw_row_cell(const struct gpw_row *row, size_t column)
 {
 	if (column >= row->width)
 		return (struct gpw_span){ 0 };
-	if (!row->scanned) {
-		size_t start = column ? row->ends.v[column - 1] : 0;
-
-		return (struct gpw_span){ row->text.p + start, row->ends.v[column] - start };
-	}
-
-	struct gpw_span cell = { row->line + row->starts[column],
-				 row->starts[column + 1] - row->starts[column] - 1 };
-
-	if (cell.n && cell.p[0] == '"')
-		return (struct gpw_span){ cell.p + 1, cell.n - 2 };
-	return gpw_span_trim(cell);
+	if (row->picked)
+		return row->place[column] ? row->picked[row->place[column] - 1]
+					  : (struct gpw_span){ 0 };
+	return gpw_row_split_cell(row, column);
 }
 
 /* For tables that are not CSV: start a row, then add its cells, which are copied. */

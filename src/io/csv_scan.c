@@ -2,6 +2,7 @@
 #include "io/csv_scan.h"
 
 #include "base/array.h"
+#include "base/error.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -11,128 +12,252 @@
 
 #define STEP_BYTES 64
 #define INDEX_LINES 8192
-#define INDEX_CELLS 65536
+#define INDEX_CELLS 32768
+#define COPY_BYTES 16
+#define MOST_RECURRING_BYTES ((size_t)1 << 20)
+
+_Static_assert(GPW_UNINDEXED_BYTES >= STEP_BYTES + COPY_BYTES, "a copy may overrun the last step");
 
 /* What an instruction set supplies. Its members are constants wherever the scan is inlined. */
 struct instructions {
-	/* Bit i is set if byte i of the step is c; or, for `rare`, if it is CR, LF, '"' or '['. */
+	/* Bit i is set if byte i of the step is c; or, for `rare`, one of CR, LF, NUL, '"', '['. */
 	uint64_t (*equal)(const char *step, char c);
 	uint64_t (*rare)(const char *step);
+	bool (*has_rare)(const char *step);
 	uint64_t (*running_parity)(uint64_t bits);
-	/* Writes first + i for each bit i, and may write more. */
-	void (*list)(uint32_t *out, uint64_t bits, uint32_t first);
+	/* Clears the lowest `count` of the bits that are set, or all but the next one. */
+	uint64_t (*skip_bits)(uint64_t bits, size_t count);
 };
 
-/* What one step hands to the next. */
-struct progress {
-	uint64_t inside;      /* all ones while a quote is open */
-	uint64_t after_end;   /* the step starts a cell */
-	uint64_t after_close; /* the step starts right after a closing quote */
+/* The scan of one line. A cell's edge is the place after the delimiter that ends it. */
+struct scan {
+	struct gpw_span text;
+	size_t steps_end; /* a step that starts before this lies within the text */
+	char delimiter;
+	bool in_bulk; /* it ends at the first CR, LF or NUL, and finds only the wanted edges */
+	const size_t *wanted; /* the cells whose edges are, in order, and then SIZE_MAX */
+	size_t most_cells;    /* for a scan that finds them all */
+	uint32_t *edge;	      /* where the next one goes */
+
+	size_t start, at, cells; /* the line's first byte, the step's, and the cells before that */
+	uint64_t inside;	 /* all ones while a quote is open */
+	uint64_t after_close;	 /* the step starts right after a closing quote */
 	uint64_t irregular;
-	uint32_t *out;
 };
 
-INLINE void end_cells(struct progress *p, uint64_t ends, size_t at, struct instructions use)
+INLINE bool is_too_wide(const struct scan *s)
 {
-	use.list(p->out, ends, (uint32_t)at + 1);
-	p->out += __builtin_popcountll(ends);
-	p->after_end = ends >> 63;
+	return !s->in_bulk && s->cells > s->most_cells;
+}
+
+INLINE void end_cells(struct scan *s, uint64_t ends, struct instructions use)
+{
+	size_t cell = s->cells;
+
+	s->cells += (size_t)__builtin_popcountll(ends);
+	if (!s->in_bulk) {
+		for (; ends && !is_too_wide(s); ends &= ends - 1)
+			*s->edge++ = (uint32_t)s->at + 1 + (uint32_t)__builtin_ctzll(ends);
+		return;
+	}
+	for (; *s->wanted < s->cells; s->wanted++)
+		*s->edge++ = (uint32_t)s->at + 1 +
+			     (uint32_t)__builtin_ctzll(use.skip_bits(ends, *s->wanted - cell));
+}
+
+/* Most steps lie wholly inside quotes, or wholly outside. False if no other step follows. */
+INLINE bool pass_plain_steps(struct scan *s, struct instructions use)
+{
+	const char *p = s->text.p;
+
+	if (s->inside) {
+		for (; s->at < s->steps_end; s->at += STEP_BYTES)
+			if (use.has_rare(p + s->at))
+				return true;
+	} else if (!s->after_close) {
+		for (; s->at < s->steps_end; s->at += STEP_BYTES) {
+			if (use.has_rare(p + s->at))
+				return true;
+			end_cells(s, use.equal(p + s->at, s->delimiter), use);
+		}
+	}
+	return s->at < s->steps_end;
 }
 
 /* Returns the bit of the line's end, which ends a cell too; or 0 if the line goes on. */
-INLINE uint64_t take_step(struct progress *p, const char *step, size_t at, char delimiter,
-			  uint64_t line_ends, uint64_t stop, struct instructions use)
+INLINE uint64_t take_step(struct scan *s, const char *step, uint64_t stop, struct instructions use)
 {
 	uint64_t quotes = use.equal(step, '"');
 	uint64_t brackets = use.equal(step, '[');
 
-	stop |= line_ends & ~(quotes | brackets);
+	if (s->in_bulk)
+		stop = use.rare(step) & ~(quotes | brackets);
+	/* The end of a line, with nothing odd near it. */
+	if (!(quotes | brackets | s->inside | s->after_close)) {
+		end_cells(s, (use.equal(step, s->delimiter) | stop) & (stop ^ (stop - 1)), use);
+		return stop;
+	}
 
 	uint64_t last = stop & -stop;
 	uint64_t mine = stop ^ (stop - 1);
-	uint64_t quoted = use.running_parity(quotes) ^ p->inside;
-	uint64_t ends = (use.equal(step, delimiter) | last) & ~quoted & mine;
+	uint64_t quoted = use.running_parity(quotes) ^ s->inside;
+	uint64_t ends = (use.equal(step, s->delimiter) | last) & ~quoted & mine;
 	uint64_t closes = quotes & ~quoted;
+	uint64_t starts = ends << 1 | (s->at == s->start || s->text.p[s->at - 1] == s->delimiter);
 
-	p->irregular |= mine & ((quotes & quoted & ~(ends << 1 | p->after_end)) |
-				((closes << 1 | p->after_close) & ~ends) | (brackets & ~quoted) |
-				(last & quoted));
-	end_cells(p, ends, at, use);
-	p->inside = 0 - (quoted >> 63);
-	p->after_close = closes >> 63;
+	s->irregular |=
+		mine & ((quotes & quoted & ~starts) | ((closes << 1 | s->after_close) & ~ends) |
+			(brackets & ~quoted) | (last & quoted));
+	end_cells(s, ends, use);
+	s->inside = 0 - (quoted >> 63);
+	s->after_close = closes >> 63;
 	return last;
-}
-
-/* Sets *length, unless the line has over `most` cells. With at_line_end it stops at the first CR or
- * LF. */
-INLINE size_t scan(struct gpw_span text, char delimiter, uint32_t *starts, size_t most,
-		   bool at_line_end, size_t *length, struct instructions use)
-{
-	struct progress p = { .after_end = 1, .out = starts + 1 };
-	const uint32_t *full = p.out + most;
-	char tail[STEP_BYTES];
-
-	starts[0] = 0;
-	for (size_t at = 0; p.out <= full; at += STEP_BYTES) {
-		const char *step = text.p + at;
-		size_t left = text.n - at;
-		uint64_t stop = 0;
-
-		if (__builtin_expect(left < STEP_BYTES, 0)) {
-			memset(tail, 0, sizeof tail);
-			gpw_copy_bytes(tail, step, left);
-			step = tail;
-			stop = (uint64_t)1 << left;
-		}
-
-		uint64_t rare = use.rare(step);
-
-		/* Most steps lie wholly inside quotes, or wholly outside. */
-		if (!(rare | stop | p.after_close)) {
-			if (!p.inside)
-				end_cells(&p, use.equal(step, delimiter), at, use);
-			continue;
-		}
-		stop = take_step(&p, step, at, delimiter, at_line_end ? rare : 0, stop, use);
-		if (stop && p.out <= full) {
-			*length = at + (size_t)__builtin_ctzll(stop);
-			return p.irregular ? 0 : (size_t)(p.out - starts) - 1;
-		}
-	}
-	return 0;
 }
 
 INLINE size_t scan_line(struct gpw_span text, char delimiter, uint32_t *starts, size_t most,
 			struct instructions use)
 {
-	size_t length;
+	struct scan s = {
+		.text = text,
+		.steps_end = text.n - text.n % STEP_BYTES,
+		.delimiter = delimiter,
+		.most_cells = most,
+		.edge = starts + 1,
+	};
+	char tail[STEP_BYTES] = { 0 };
 
-	text.p = text.n ? text.p : "";
-	return scan(text, delimiter, starts, most, false, &length, use);
+	starts[0] = 0;
+	for (; pass_plain_steps(&s, use); s.at += STEP_BYTES)
+		take_step(&s, text.p + s.at, 0, use);
+	gpw_copy_bytes(tail, gpw_span_from(text, s.at).p, text.n - s.at);
+	take_step(&s, tail, (uint64_t)1 << (text.n - s.at), use);
+	return s.irregular || is_too_wide(&s) ? 0 : s.cells;
 }
 
-INLINE void scan_lines(struct gpw_line_index *index, struct gpw_span rest, char delimiter,
-		       struct instructions use)
+/* The picks as the scan needs them, and where the next ones go. */
+struct plan {
+	size_t wanted[2 * GPW_MOST_PICKS + 1];
+	uint32_t edges[2 * GPW_MOST_PICKS + 1]; /* the line's start, and then those wanted */
+	const uint32_t *first_edge[GPW_MOST_PICKS];
+	size_t count;
+	size_t recurring_pick; /* SIZE_MAX for none */
+	struct gpw_recurring *recurring;
+	struct gpw_span *cells;
+	char *copies;
+};
+
+static void make_plan(struct plan *plan, const struct gpw_picks *picks,
+		      const struct gpw_line_index *index)
 {
-	struct gpw_scanned_line *line = index->lines;
+	size_t edges = 0;
 
-	for (size_t used = 0; line < index->lines + INDEX_LINES && used < INDEX_CELLS; line++) {
-		uint32_t *starts = index->starts + used;
-		size_t length = rest.n;
-		size_t width =
-			scan(rest, delimiter, starts, INDEX_CELLS - used, true, &length, use);
-		size_t size = length + 1 + (length < rest.n && rest.p[length] == '\r');
-
-		if (size > rest.n || rest.p[size - 1] != '\n')
-			break;
-		*line = (struct gpw_scanned_line){
-			rest.p,		starts,		 (uint32_t)length,
-			(uint32_t)size, (uint32_t)width, delimiter,
-		};
-		used += width + 1;
-		rest = (struct gpw_span){ rest.p + size, rest.n - size };
+	plan->count = picks->count;
+	plan->recurring = index->recurring;
+	plan->recurring_pick =
+		index->recurring && picks->recurring && picks->recurring <= picks->width
+			? (size_t)picks->place[picks->recurring - 1] - 1
+			: SIZE_MAX;
+	plan->cells = index->cells;
+	plan->copies = index->copies;
+	for (size_t column = 0; column < picks->width; column++) {
+		if (!picks->place[column])
+			continue;
+		if (column && !picks->place[column - 1])
+			plan->wanted[edges++] = column - 1;
+		plan->first_edge[picks->place[column] - 1] = &plan->edges[edges];
+		plan->wanted[edges++] = column;
 	}
-	index->count = (size_t)(line - index->lines);
+	plan->wanted[edges] = SIZE_MAX;
+}
+
+/* Returns the cell's tag, and sets *copy; or 0, if the set is full or memory is short. */
+static uint32_t recognise(struct gpw_recurring *set, struct gpw_span cell, const char **copy)
+{
+	size_t known = set->names.list.n;
+	size_t number = set->bytes < MOST_RECURRING_BYTES ? gpw_names_add(&set->names, cell)
+							  : gpw_names_find(&set->names, cell);
+
+	if (number == GPW_NO_NAME)
+		return 0;
+	if (number == known)
+		set->bytes += cell.n + 4 * sizeof(struct gpw_name);
+	*copy = gpw_names_text(&set->names, number);
+	return set->first_tag + 2 * (uint32_t)number;
+}
+
+/* A short cell is copied with what follows it, which is quicker. */
+INLINE void copy_picks(struct plan *plan, const char *block, struct gpw_scanned_line *line)
+{
+	struct gpw_span *cells = plan->cells;
+	char *to = plan->copies;
+	size_t count = plan->count;
+
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t *edge = plan->first_edge[i];
+		struct gpw_span cell = gpw_scanned_cell(block, edge[0], edge[1]);
+
+		cells[i] = (struct gpw_span){ to, cell.n };
+		memcpy(to, cell.p, COPY_BYTES);
+		if (__builtin_expect(cell.n > COPY_BYTES, 0)) {
+			if (i == plan->recurring_pick &&
+			    (line->tag = recognise(plan->recurring, cell, &cells[i].p)))
+				continue;
+			memcpy(to, cell.p, cell.n);
+		}
+		to += cell.n;
+	}
+	line->cells = cells;
+	plan->cells += count;
+	plan->copies = to;
+}
+
+/* Returns the place after the first CR, LF or NUL, or 0 if that is too near the end of the text. */
+INLINE size_t find_line_end(struct scan *s, struct instructions use)
+{
+	for (; pass_plain_steps(s, use); s->at += STEP_BYTES) {
+		uint64_t stop = take_step(s, s->text.p + s->at, 0, use);
+
+		if (stop)
+			return s->at + (size_t)__builtin_ctzll(stop) + 1;
+	}
+	return 0;
+}
+
+INLINE void scan_lines(struct gpw_line_index *index, struct gpw_span block,
+		       const struct gpw_picks *picks, struct instructions use)
+{
+	const size_t most = GPW_MIN(INDEX_LINES, INDEX_CELLS / (picks->count + 1));
+	const char delimiter = picks->delimiter;
+	struct plan plan;
+	size_t start = 0;
+
+	make_plan(&plan, picks, index);
+	for (index->count = 0; index->count < most; index->count++) {
+		struct scan s = {
+			.text = block,
+			.steps_end = block.n - GPW_UNINDEXED_BYTES,
+			.delimiter = delimiter,
+			.in_bulk = true,
+			.wanted = plan.wanted,
+			.edge = plan.edges + 1,
+			.start = start,
+			.at = start,
+		};
+		size_t end = find_line_end(&s, use);
+		size_t next = end + (end && block.p[end - 1] == '\r');
+
+		if (!end || block.p[next - 1] != '\n')
+			break;
+		plan.edges[0] = (uint32_t)start;
+		index->lines[index->count] = (struct gpw_scanned_line){
+			.text = block.p + start,
+			.length = (uint32_t)(end - 1 - start),
+			.size = (uint32_t)(next - start),
+		};
+		if (!s.irregular && s.cells == picks->width)
+			copy_picks(&plan, block.p, &index->lines[index->count]);
+		start = next;
+	}
 }
 
 /* The top bit of each of the word's eight bytes that equals c. */
@@ -168,7 +293,8 @@ INLINE uint64_t rare_portable(const char *step)
 		uint64_t word = gpw_load_word(step + i);
 
 		bits |= gather_top_bits(equal_bytes(word, '\n') | equal_bytes(word, '\r') |
-					equal_bytes(word, '"') | equal_bytes(word, '['))
+					equal_bytes(word, '\0') | equal_bytes(word, '"') |
+					equal_bytes(word, '['))
 			<< i;
 	}
 	return bits;
@@ -182,10 +308,16 @@ INLINE uint64_t parity_portable(uint64_t bits)
 	return bits;
 }
 
-INLINE void list_portable(uint32_t *out, uint64_t bits, uint32_t first)
+INLINE bool has_rare_portable(const char *step)
 {
-	for (; bits; bits &= bits - 1)
-		*out++ = first + (uint32_t)__builtin_ctzll(bits);
+	return rare_portable(step) != 0;
+}
+
+INLINE uint64_t skip_one_by_one(uint64_t bits, size_t count)
+{
+	for (; count; count--)
+		bits &= bits - 1;
+	return bits;
 }
 
 static bool has_portable(void)
@@ -195,26 +327,26 @@ static bool has_portable(void)
 
 /* The two functions of a scanner, compiled for one instruction set. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): target is an attribute. */
-#define DEFINE_SCANNER(name, target, parity)                                                     \
-	static const struct instructions name = { equal_##name, rare_##name, parity,             \
-						  list_##name };                                 \
+#define DEFINE_SCANNER(name, target, vectors, parity, skip)                                      \
+	static const struct instructions name = { equal_##vectors, rare_##vectors,               \
+						  has_rare_##vectors, parity, skip };            \
 	target static size_t line_##name(struct gpw_span text, char delimiter, uint32_t *starts, \
 					 size_t most)                                            \
 	{                                                                                        \
 		return scan_line(text, delimiter, starts, most, name);                           \
 	}                                                                                        \
 	target static void lines_##name(struct gpw_line_index *index, struct gpw_span block,     \
-					char delimiter)                                          \
+					const struct gpw_picks *picks)                           \
 	{                                                                                        \
-		scan_lines(index, block, delimiter, name);                                       \
+		scan_lines(index, block, picks, name);                                           \
 	}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-DEFINE_SCANNER(portable, , parity_portable)
+DEFINE_SCANNER(portable, , portable, parity_portable, skip_one_by_one)
 
 #if defined(__x86_64__)
 #define AVX2 __attribute__((target("avx2,pclmul,popcnt,bmi")))
-#define AVX512 __attribute__((target("avx512f,avx512bw,avx512vbmi2,pclmul,popcnt,bmi")))
+#define BMI2 __attribute__((target("avx2,pclmul,popcnt,bmi,bmi2")))
 
 /* A carry-less product with all ones. */
 AVX2 INLINE uint64_t parity_by_product(uint64_t bits)
@@ -223,49 +355,40 @@ AVX2 INLINE uint64_t parity_by_product(uint64_t bits)
 		_mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)bits), _mm_set1_epi8(-1), 0));
 }
 
-/* The rare bytes differ in their low halves, so each is what this table gives for itself. */
-#define RARE_BY_LOW_HALF _mm_setr_epi8(-1, 0, '"', 0, 0, 0, 0, 0, 0, 0, '\n', '[', 0, '\r', 0, 0)
-
 AVX2 INLINE __m256i load_256(const char *p)
 {
 	return _mm256_loadu_si256((const void *)p);
 }
 
-AVX2 INLINE uint64_t equal_256(const char *p, __m256i wanted)
+AVX2 INLINE uint64_t bits_of(__m256i low, __m256i high)
 {
-	return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(load_256(p), wanted));
+	return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)(uint32_t)_mm256_movemask_epi8(high)
+							     << 32;
 }
 
 AVX2 INLINE uint64_t equal_avx2(const char *step, char c)
 {
-	return equal_256(step, _mm256_set1_epi8(c)) | equal_256(step + 32, _mm256_set1_epi8(c))
-							      << 32;
+	return bits_of(_mm256_cmpeq_epi8(load_256(step), _mm256_set1_epi8(c)),
+		       _mm256_cmpeq_epi8(load_256(step + 32), _mm256_set1_epi8(c)));
+}
+
+/* The rare bytes differ in their low halves, so each is what this table gives for itself. */
+AVX2 INLINE __m256i rare_256(const char *p)
+{
+	__m256i table = _mm256_broadcastsi128_si256(
+		_mm_setr_epi8(0, 0, '"', 0, 0, 0, 0, 0, 0, 0, '\n', '[', 0, '\r', 0, 0));
+
+	return _mm256_cmpeq_epi8(load_256(p), _mm256_shuffle_epi8(table, load_256(p)));
 }
 
 AVX2 INLINE uint64_t rare_avx2(const char *step)
 {
-	__m256i table = _mm256_broadcastsi128_si256(RARE_BY_LOW_HALF);
-
-	return equal_256(step, _mm256_shuffle_epi8(table, load_256(step))) |
-	       equal_256(step + 32, _mm256_shuffle_epi8(table, load_256(step + 32))) << 32;
+	return bits_of(rare_256(step), rare_256(step + 32));
 }
 
-/* Without volatile, the compiler gathers four of these in a vector, which is slower. */
-AVX2 INLINE uint64_t list_one(volatile uint32_t *out, uint64_t bits, uint32_t first)
+AVX2 INLINE bool has_rare_avx2(const char *step)
 {
-	*out = first + (uint32_t)_tzcnt_u64(bits);
-	return bits & (bits - 1);
-}
-
-/* Four at a time, since a few entries too many cost less than a branch for each. */
-AVX2 INLINE void list_avx2(uint32_t *out, uint64_t bits, uint32_t first)
-{
-	for (; bits; out += 4) {
-		bits = list_one(out, bits, first);
-		bits = list_one(out + 1, bits, first);
-		bits = list_one(out + 2, bits, first);
-		bits = list_one(out + 3, bits, first);
-	}
+	return _mm256_movemask_epi8(_mm256_or_si256(rare_256(step), rare_256(step + 32))) != 0;
 }
 
 static bool has_avx2(void)
@@ -274,51 +397,26 @@ static bool has_avx2(void)
 	       __builtin_cpu_supports("bmi");
 }
 
-DEFINE_SCANNER(avx2, AVX2, parity_by_product)
+DEFINE_SCANNER(avx2, AVX2, avx2, parity_by_product, skip_one_by_one)
 
-AVX512 INLINE uint64_t equal_avx512(const char *step, char c)
+BMI2 INLINE uint64_t skip_by_deposit(uint64_t bits, size_t count)
 {
-	return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(step), _mm512_set1_epi8(c));
+	return _pdep_u64((uint64_t)1 << count, bits);
 }
 
-AVX512 INLINE uint64_t rare_avx512(const char *step)
+/* Before Zen 3, a deposit takes AMD's processors hundreds of cycles. */
+static bool has_bmi2(void)
 {
-	__m512i bytes = _mm512_loadu_si512(step);
-
-	return _mm512_cmpeq_epi8_mask(
-		bytes, _mm512_shuffle_epi8(_mm512_broadcast_i32x4(RARE_BY_LOW_HALF), bytes));
+	return has_avx2() && __builtin_cpu_supports("bmi2") && !__builtin_cpu_is("amdfam15h") &&
+	       !__builtin_cpu_is("amdfam17h");
 }
 
-AVX512 INLINE void list_avx512(uint32_t *out, uint64_t bits, uint32_t first)
-{
-	const __m512i counting = _mm512_set_epi64(
-		0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
-		0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
-	__m512i places = _mm512_mask_compress_epi8(counting, bits, counting);
-	int left = __builtin_popcountll(bits);
-
-	do {
-		__m512i sixteen = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(places));
-
-		_mm512_storeu_si512(out, _mm512_add_epi32(sixteen, _mm512_set1_epi32((int)first)));
-		places = _mm512_alignr_epi32(places, places, 4);
-		out += 16;
-		left -= 16;
-	} while (left > 0);
-}
-
-static bool has_avx512(void)
-{
-	return has_avx2() && __builtin_cpu_supports("avx512bw") &&
-	       __builtin_cpu_supports("avx512vbmi2");
-}
-
-DEFINE_SCANNER(avx512, AVX512, parity_by_product)
+DEFINE_SCANNER(bmi2, BMI2, avx2, parity_by_product, skip_by_deposit)
 #endif
 
 const struct gpw_csv_scanner gpw_csv_scanners[] = {
 #if defined(__x86_64__)
-	{ "avx512", has_avx512, line_avx512, lines_avx512 },
+	{ "bmi2", has_bmi2, line_bmi2, lines_bmi2 },
 	{ "avx2", has_avx2, line_avx2, lines_avx2 },
 #endif
 	{ "portable", has_portable, line_portable, lines_portable },
@@ -334,21 +432,42 @@ const struct gpw_csv_scanner *gpw_csv_scanner(void)
 	return scanner;
 }
 
+void gpw_picks_add(struct gpw_picks *picks, size_t column)
+{
+	if (column < GPW_MIN(picks->width, GPW_WIDEST_PICKED_ROW))
+		picks->place[column] = 1;
+}
+
+void gpw_picks_finish(struct gpw_picks *picks)
+{
+	picks->count = 0;
+	for (size_t column = 0; column < GPW_WIDEST_PICKED_ROW; column++)
+		if (picks->place[column])
+			picks->place[column] = (uint8_t)++picks->count;
+	if (picks->width > GPW_WIDEST_PICKED_ROW || picks->count > GPW_MOST_PICKS)
+		*picks = (struct gpw_picks){ .delimiter = picks->delimiter };
+}
+
 void gpw_line_index_build(struct gpw_line_index *index, const struct gpw_csv_scanner *scanner,
-			  struct gpw_span block, char delimiter)
+			  struct gpw_span block, const struct gpw_picks *picks)
 {
 	if (!index->lines)
 		index->lines = malloc(INDEX_LINES * sizeof *index->lines);
-	if (!index->starts)
-		index->starts = malloc((INDEX_CELLS + GPW_CSV_SLACK) * sizeof *index->starts);
+	if (!index->cells)
+		index->cells = malloc(INDEX_CELLS * sizeof *index->cells);
+	if (!index->copies)
+		index->copies = malloc(GPW_BLOCK_BYTES);
 	index->count = 0;
-	if (index->lines && index->starts)
-		scanner->lines(index, block, delimiter);
+	index->serial = picks->serial;
+	block.n = GPW_MIN(block.n, GPW_BLOCK_BYTES);
+	if (index->lines && index->cells && index->copies && block.n > GPW_UNINDEXED_BYTES)
+		scanner->lines(index, block, picks);
 }
 
 void gpw_line_index_free(struct gpw_line_index *index)
 {
 	free(index->lines);
-	free(index->starts);
+	free(index->cells);
+	free(index->copies);
 	*index = (struct gpw_line_index){ 0 };
 }

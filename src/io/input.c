@@ -162,6 +162,7 @@ static int read_more(struct gpw_input *in, struct gpw_error *err)
 
 static void use_index(struct gpw_input *in, const struct gpw_line_index *index)
 {
+	in->index = index;
 	in->scanned = index->lines;
 	in->scanned_end = index->count ? index->lines + index->count : index->lines;
 }
@@ -175,7 +176,7 @@ static int take_block(struct gpw_input *in, struct gpw_error *err)
 	if (!fits_before && !make_room(in, GPW_BLOCK_BYTES))
 		return gpw_fail_memory(err);
 
-	int rc = gpw_ahead_next(in->ahead, &block, err);
+	int rc = gpw_ahead_next(in->ahead, &in->picks, &block, err);
 
 	if (rc <= 0)
 		return rc;
@@ -198,7 +199,7 @@ int gpw_input_want(struct gpw_input *in, size_t count, struct gpw_error *err)
 			in->before_read.call(in->before_read.context);
 		if (in->may_read_ahead && gpw_input_offset(in) >= READ_AHEAD_FROM_BYTES) {
 			in->may_read_ahead = false;
-			in->ahead = gpw_ahead_start(in->stream, in->delimiter);
+			in->ahead = gpw_ahead_start(in->stream, &in->picks);
 		}
 		in->scanned = in->scanned_end = NULL;
 
@@ -253,14 +254,22 @@ int gpw_input_peek_line(struct gpw_input *in, size_t ahead, size_t most, struct 
 		size_t end_size = found ? line_end_size(gpw_span_from(rest, n), in->ended) : 0;
 
 		if (end_size || n == most || in->ended) {
-			*line = (struct gpw_line){
-				{ rest.p, n }, n + end_size, in->line + 1, found, NULL
-			};
+			*line = (struct gpw_line){ { rest.p, n }, n + end_size, in->line + 1,
+						   found,	  NULL,		0 };
 			return line->size > 0;
 		}
 		if (gpw_input_want(in, ahead + rest.n + 1, err) < 0)
 			return -1;
 	}
+}
+
+void gpw_input_pick(struct gpw_input *in, const struct gpw_picks *picks)
+{
+	uint64_t serial = in->picks.serial + 1;
+
+	in->picks = *picks;
+	gpw_picks_finish(&in->picks);
+	in->picks.serial = serial;
 }
 
 static void scan_what_follows(struct gpw_input *in)
@@ -269,10 +278,9 @@ static void scan_what_follows(struct gpw_input *in)
 
 	while (in->scanned != in->scanned_end && in->scanned->text < held.p)
 		in->scanned++;
-	if (in->scanned != in->scanned_end || !in->delimiter)
+	if (in->scanned != in->scanned_end || !in->picks.delimiter)
 		return;
-	held.n = GPW_MIN(held.n, GPW_BLOCK_BYTES);
-	gpw_line_index_build(&in->own_index, gpw_csv_scanner(), held, in->delimiter);
+	gpw_line_index_build(&in->own_index, gpw_csv_scanner(), held, &in->picks);
 	use_index(in, &in->own_index);
 }
 

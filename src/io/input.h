@@ -9,6 +9,8 @@
 #include "io/csv_scan.h"
 #include "io/stream.h"
 
+#define GPW_PREFETCH_LINES 8
+
 struct gpw_hook {
 	void (*call)(void *context); /* may be NULL */
 	void *context;
@@ -24,16 +26,17 @@ struct gpw_input {
 	const char *compression; /* "gzip", "zstd" or NULL */
 	const char *encoding;	 /* "utf-16" or NULL */
 	struct gpw_hook before_read;
-	char delimiter; /* a reader of CSV sets it, to have the lines to come scanned in bulk */
 
 	struct gpw_stream *stream;
 	char *own; /* `bytes`, unless those are a block that was read ahead */
 	size_t own_cap;
 	bool may_read_ahead;
 	struct gpw_ahead *ahead;
+	struct gpw_picks picks;
 	struct gpw_line_index own_index;
-	const struct gpw_scanned_line *scanned,
-		*scanned_end; /* lines from `at` on, or soon after */
+	const struct gpw_line_index *index;
+	/* Its lines from `at` on, or soon after. */
+	const struct gpw_scanned_line *scanned, *scanned_end;
 };
 
 struct gpw_line {
@@ -41,8 +44,9 @@ struct gpw_line {
 	size_t size;	      /* with its end */
 	uint64_t number;
 	bool ended; /* false for a last line that may be cut */
-	const struct gpw_scanned_line
-		*scanned; /* may be NULL; valid until the next line is taken */
+	/* The cells of the input's picks, valid until the next line is taken; may be NULL. */
+	const struct gpw_span *picked;
+	uint32_t tag; /* of the recurring one among those, as in struct gpw_scanned_line */
 };
 
 /* "-" is standard input. */
@@ -70,9 +74,23 @@ static inline uint64_t gpw_input_offset(const struct gpw_input *in)
 	return in->base + in->at;
 }
 
+/* For a reader of CSV: has the lines to come scanned in bulk. Finishes the picks. */
+void gpw_input_pick(struct gpw_input *in, const struct gpw_picks *picks);
+
 /* gpw_input_line() for a line that has not been scanned. */
 GPW_MUST_USE int gpw_input_find_line(struct gpw_input *in, struct gpw_line *line,
 				     struct gpw_error *err);
+
+/* Another core may have made the index, and the processor's own guesses fetch it too late. */
+static inline void gpw_prefetch_picks(const struct gpw_scanned_line *s)
+{
+	__builtin_prefetch(s + 2 * GPW_PREFETCH_LINES);
+	__builtin_prefetch(s[GPW_PREFETCH_LINES].cells);
+	if (s[GPW_PREFETCH_LINES / 2].cells) {
+		__builtin_prefetch(s[GPW_PREFETCH_LINES / 2].cells + 4);
+		__builtin_prefetch(s[GPW_PREFETCH_LINES / 2].cells->p);
+	}
+}
 
 /* Takes a line that ends in LF, CRLF or CR. 1: a line. 0: no more. */
 static inline GPW_MUST_USE int gpw_input_line(struct gpw_input *in, struct gpw_line *line,
@@ -82,7 +100,14 @@ static inline GPW_MUST_USE int gpw_input_line(struct gpw_input *in, struct gpw_l
 
 	if (s == in->scanned_end || s->text != in->bytes + in->at)
 		return gpw_input_find_line(in, line, err);
-	*line = (struct gpw_line){ { s->text, s->length }, s->size, ++in->line, true, s };
+	*line = (struct gpw_line){ { s->text, s->length },
+				   s->size,
+				   ++in->line,
+				   true,
+				   in->index->serial == in->picks.serial ? s->cells : NULL,
+				   s->tag };
+	if (in->scanned_end - s > 2 * GPW_PREFETCH_LINES)
+		gpw_prefetch_picks(s);
 	in->at += s->size;
 	in->scanned++;
 	return 1;

@@ -251,8 +251,7 @@ static bool is_word_byte(char c)
 	return gpw_is_digit(c) || c == '.' || gpw_is_letter(c) || c == '-' || c == '+';
 }
 
-__attribute__((noinline)) static int scan_any_word(struct gpw_json_scanner *s,
-						   struct gpw_error *err)
+GPW_APART static int scan_any_word(struct gpw_json_scanner *s, struct gpw_error *err)
 {
 	struct gpw_input *in = s->in;
 	size_t n = 0;

@@ -6,8 +6,6 @@
 #include "io/csv.h"
 #include "telemetry/form.h"
 
-#define GPW_NO_COLUMN SIZE_MAX
-
 /* A delimiter that stands for a plain table, whose cells are parted by blanks. */
 #define GPW_BLANKS ' '
 

@@ -186,7 +186,7 @@ int gpw_log_skip_text(struct gpw_log *log, const struct gpw_line *line, struct g
 }
 
 /* Goes a line at a time, so that a live pipe is read as soon as it has a header. */
-static int recognise(struct gpw_log *log, struct gpw_error *err)
+GPW_APART static int recognise(struct gpw_log *log, struct gpw_error *err)
 {
 	struct gpw_line line;
 	int rc;
@@ -209,7 +209,7 @@ static int recognise(struct gpw_log *log, struct gpw_error *err)
 	return rc;
 }
 
-static int finish(struct gpw_log *log, struct gpw_error *err)
+GPW_APART static int finish(struct gpw_log *log, struct gpw_error *err)
 {
 	struct gpw_log_info *info = log->info;
 	const struct gpw_tally *text = &info->skipped[GPW_SKIP_TEXT];

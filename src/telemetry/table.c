@@ -16,11 +16,6 @@ enum outcome {
 	IS_LOST_GPU,
 };
 
-static bool starts_with_digit(struct gpw_span cell)
-{
-	return cell.n && gpw_is_digit(cell.p[0]);
-}
-
 static void adopt_header(struct gpw_log *log, struct table *t)
 {
 	struct gpw_layout old = t->layout;
@@ -29,6 +24,7 @@ static void adopt_header(struct gpw_log *log, struct table *t)
 	t->candidate = old;
 	t->header_line = t->line.number;
 	t->bound = false;
+	t->has_picks = false;
 	t->width = 0;
 	gpw_buffer_cut(&log->time_text, 0);
 }
@@ -36,7 +32,6 @@ static void adopt_header(struct gpw_log *log, struct table *t)
 static void use_delimiter(struct gpw_log *log, struct table *t, char delimiter)
 {
 	t->layout.delimiter = delimiter;
-	log->in->delimiter = (char)(delimiter == GPW_BLANKS ? '\0' : delimiter);
 	/* Semicolons and tabs are what spreadsheets write where the comma is the decimal mark. */
 	log->usual_mark = delimiter == ';' || delimiter == '\t' ? '\0' : '.';
 	log->info->format = t->layout.is_samples      ? "samples"
@@ -144,6 +139,7 @@ static bool take_units(struct table *t, const struct gpw_group *group)
 		if (m->role != GPW_ROLE_TIME && !m->unit)
 			m->unit = gpw_unit_find(unbracket(gpw_row_cell(&t->row, i)), m->role);
 	}
+	t->has_picks = false;
 	return true;
 }
 
@@ -216,18 +212,18 @@ static int settle_spelling(struct gpw_log *log, struct table *t, struct gpw_erro
 static bool has_digit_first(const struct gpw_row *row)
 {
 	for (size_t i = 0; i < row->width; i++)
-		if (starts_with_digit(gpw_row_cell(row, i)))
+		if (gpw_starts_with_digit(gpw_row_cell(row, i)))
 			return true;
 	return false;
 }
 
 /* No header has a number for a name, which spares nearly every row the test for one. */
-static bool is_plainly_row(const struct table *t)
+static inline bool is_plainly_row(const struct table *t)
 {
 	const struct gpw_group *group = t->layout.groups.v;
 
-	return t->bound && (starts_with_digit(cell_of(t, group, GPW_ROLE_GPU)) ||
-			    starts_with_digit(cell_of(t, group, GPW_ROLE_POWER)));
+	return t->bound && (gpw_starts_with_digit(cell_of(t, group, GPW_ROLE_GPU)) ||
+			    gpw_starts_with_digit(cell_of(t, group, GPW_ROLE_POWER)));
 }
 
 static int skip_as(struct gpw_log *log, const struct table *t, enum gpw_skip why)
@@ -278,7 +274,7 @@ static bool is_text(const struct gpw_log *log, const struct table *t, bool plain
 	if (!has_time_column && gpw_time_in_line(t->line.text).n)
 		return true;
 	/* The start of a row that the file ends in. */
-	if (!t->line.ended && starts_with_digit(gpw_span_trim(t->line.text)))
+	if (!t->line.ended && gpw_starts_with_digit(gpw_span_trim(t->line.text)))
 		return false;
 	/* An id or a reading in its place marks a damaged row, unless a short line lacks its time
 	 * too. */
@@ -301,21 +297,52 @@ static int classify_row(struct gpw_log *log, struct table *t, bool plainly_row,
 		return skip_as(log, t, GPW_SKIP_TIME_ONLY);
 	if (!plainly_row && !timed && take_units(t, group))
 		return skip_as(log, t, GPW_SKIP_HEADER);
-	if (is_comment(t) || is_summary(t, group) || (!timed && is_text(log, t, plainly_row)))
+	if ((!t->row.picked && is_comment(t)) || is_summary(t, group) ||
+	    (!timed && is_text(log, t, plainly_row)))
 		return gpw_log_skip_text(log, &t->line, err);
 	if (!t->width && (settle_id(log, t, err) < 0 || settle_width(log, t, err) < 0))
 		return -1;
 	return is_process_row(t, group) ? skip_as(log, t, GPW_SKIP_PROCESS) : IS_ROW;
 }
 
-static int classify(struct gpw_log *log, struct table *t, struct gpw_error *err)
+/* All that classify_row() and the samples read of a row that is as wide as the others. */
+static void pick_columns(struct gpw_log *log, struct table *t)
+{
+	struct gpw_picks picks = { .delimiter = t->layout.delimiter, .width = t->width };
+
+	t->has_picks = true;
+	/* Where the header and the rows disagree, each row has to be looked at more closely. */
+	if (picks.delimiter == GPW_BLANKS || t->width != t->layout.named_width)
+		picks = (struct gpw_picks){ 0 };
+	gpw_picks_add(&picks, 0);
+	gpw_picks_add(&picks, t->layout.spare_power);
+	if (t->layout.groups.v->column[GPW_ROLE_XCP] == 2)
+		gpw_picks_add(&picks, 3);
+	gpw_each (group, &t->layout.groups)
+		for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
+			gpw_picks_add(&picks, group->column[role]);
+	gpw_input_pick(log->in, &picks);
+	gpw_table_plan_steady(log, t);
+}
+
+/* True for nearly every line of a long log, whose text is then not even looked at. */
+static bool take_picked(const struct gpw_log *log, struct table *t)
+{
+	if (!t->line.picked || !t->has_picks || t->in_process_table)
+		return false;
+	gpw_row_pick(&t->row, log->in, &t->line);
+
+	struct gpw_span first = t->line.picked[0];
+
+	/* The first cell has to show that the line is neither a comment nor of a lost GPU. */
+	return first.n && first.p[0] != '#' && first.p[0] != 'U' && is_plainly_row(t);
+}
+
+/* For a line that was not picked. IS_ROW means that it may be one. */
+static int classify_line(struct gpw_log *log, struct table *t, struct gpw_error *err)
 {
 	if (!t->line.text.n)
 		return skip_as(log, t, GPW_SKIP_BLANK);
-	if (gpw_span_equal(t->line.text, gpw_buffer_span(&t->header))) {
-		t->in_process_table = false;
-		return skip_as(log, t, GPW_SKIP_HEADER);
-	}
 	if (log->info->rows && gpw_table_tells_of_lost_gpu(t))
 		return IS_LOST_GPU;
 	if (!t->layout.delimiter || (log->options->header && !log->info->rows))
@@ -323,9 +350,7 @@ static int classify(struct gpw_log *log, struct table *t, struct gpw_error *err)
 	if (gpw_table_split(&t->row, &t->line, &t->layout, log->info->source, err) < 0)
 		return -1;
 
-	bool plainly_row = is_plainly_row(t);
-
-	if (!plainly_row) {
+	if (!is_plainly_row(t)) {
 		if (gpw_row_is_empty_from(&t->row, 0))
 			return skip_as(log, t, GPW_SKIP_BLANK);
 
@@ -344,9 +369,25 @@ static int classify(struct gpw_log *log, struct table *t, struct gpw_error *err)
 		if (gpw_layout_bind(&t->layout, log, t->bound ? &t->row : NULL, t->header_line,
 				    err) < 0)
 			return -1;
-		plainly_row = is_plainly_row(t);
 	}
-	return classify_row(log, t, plainly_row, err);
+	return IS_ROW;
+}
+
+static int classify(struct gpw_log *log, struct table *t, struct gpw_error *err)
+{
+	if (t->line.text.n && gpw_span_equal(t->line.text, gpw_buffer_span(&t->header))) {
+		t->in_process_table = false;
+		return skip_as(log, t, GPW_SKIP_HEADER);
+	}
+
+	bool is_picked = take_picked(log, t);
+	int rc = is_picked ? IS_ROW : classify_line(log, t, err);
+
+	if (rc == IS_ROW)
+		rc = classify_row(log, t, is_picked || is_plainly_row(t), err);
+	if (rc == IS_ROW && !t->has_picks && t->bound)
+		pick_columns(log, t);
+	return rc;
 }
 
 /* A header may name more GPUs than the rows hold. */
@@ -360,28 +401,46 @@ static size_t groups_in_rows(const struct table *t)
 	return count;
 }
 
+static int emit(struct gpw_log *log, struct table *t, struct gpw_error *err)
+{
+	int rc = gpw_table_emit_group(log, t, err);
+
+	t->steady.is_open = t->has_picks && t->steady.is_possible &&
+			    log->sample.status == GPW_SAMPLE_OK && log->time_text.n;
+	return rc;
+}
+
+/* Goes on from a line that has been taken, with `rc` as its outcome, to the next sample. */
+GPW_APART static int find_row(struct gpw_log *log, struct table *t, int rc, struct gpw_error *err)
+{
+	t->steady.is_open = false;
+	if (log->options->header && !t->layout.meanings.n && take_given_header(log, t, err) < 0)
+		return -1;
+	while (rc > 0 && (rc = classify(log, t, err)) == SKIPPED)
+		rc = gpw_input_line(log->in, &t->line, err);
+	if (rc == 0 && !log->info->rows)
+		return gpw_layout_bind(&t->layout, log, NULL, t->header_line, err);
+	if (rc <= 0)
+		return rc;
+	if (rc == IS_LOST_GPU)
+		return gpw_table_emit_lost_gpu(log, t, err);
+	t->next_group = 0;
+	t->groups = groups_in_rows(t);
+	return emit(log, t, err);
+}
+
 static int table_next(struct gpw_log *log, struct gpw_error *err)
 {
 	struct table *t = log->state;
 
-	if (log->options->header && !t->layout.meanings.n && take_given_header(log, t, err) < 0)
-		return -1;
-	while (t->next_group == t->groups) {
-		int rc = gpw_input_line(log->in, &t->line, err);
+	if (t->next_group < t->groups)
+		return emit(log, t, err);
 
-		if (rc == 0 && !log->info->rows)
-			return gpw_layout_bind(&t->layout, log, NULL, t->header_line, err);
-		if (rc <= 0)
-			return rc;
-		rc = classify(log, t, err);
-		if (rc < 0)
-			return -1;
-		if (rc == IS_LOST_GPU)
-			return gpw_table_emit_lost_gpu(log, t, err);
-		t->next_group = 0;
-		t->groups = rc == IS_ROW ? groups_in_rows(t) : 0;
-	}
-	return gpw_table_emit_group(log, t, err);
+	int rc = gpw_input_line(log->in, &t->line, err);
+
+	if (rc > 0 && t->steady.is_open && t->line.picked && gpw_table_emit_steady(log, t))
+		return 1;
+	return find_row(log, t, rc, err);
 }
 
 static bool table_probe(const struct gpw_log *log, struct gpw_span line)

@@ -89,7 +89,7 @@ static void note_bad_times(struct gpw_log *log, struct table *t, const struct gp
 }
 
 /* Few of the roles have a column, and the others stay absent from one row to the next. */
-static void take_cells(struct table *t, const struct gpw_group *group, size_t whole)
+static inline uint32_t start_record(struct table *t, const struct gpw_group *group)
 {
 	struct gpw_record *r = &t->record;
 
@@ -99,7 +99,36 @@ static void take_cells(struct table *t, const struct gpw_group *group, size_t wh
 		memset((void *)r->unit, 0, sizeof r->unit);
 	}
 	r->cell[GPW_ROLE_GPU] = (struct gpw_span){ 0 };
-	for (uint32_t roles = group->roles & ~0U << GPW_ROLE_HOST; roles; roles &= roles - 1) {
+	return group->roles & ~0U << GPW_ROLE_HOST;
+}
+
+/* A picked row is whole, and has every column. */
+static void take_picked_cells(struct table *t, const struct gpw_group *group)
+{
+	const struct gpw_meaning *meanings = t->layout.meanings.v;
+	const struct gpw_span *picked = t->row.picked;
+	const uint8_t *place = t->row.place;
+	struct gpw_record *r = &t->record;
+
+	for (uint32_t roles = start_record(t, group); roles; roles &= roles - 1) {
+		size_t role = (size_t)__builtin_ctz(roles);
+		size_t column = group->column[role];
+
+		r->cell[role] = picked[place[column] - 1];
+		r->unit[role] = meanings[column].unit;
+	}
+	r->damage = GPW_SAMPLE_OK;
+}
+
+/* Returns how many of the row's cells are whole. */
+GPW_APART static size_t take_cells(struct table *t, const struct gpw_group *group)
+{
+	struct gpw_record *r = &t->record;
+	size_t whole = whole_cells(t, group);
+
+	if (group->column[GPW_ROLE_TIME] != GPW_NO_COLUMN && group->column[GPW_ROLE_TIME] >= whole)
+		r->stamp.when = GPW_WHEN_BAD;
+	for (uint32_t roles = start_record(t, group); roles; roles &= roles - 1) {
 		int role = __builtin_ctz(roles);
 		size_t column = group->column[role];
 
@@ -107,25 +136,27 @@ static void take_cells(struct table *t, const struct gpw_group *group, size_t wh
 			column < whole ? gpw_row_cell(&t->row, column) : (struct gpw_span){ 0 };
 		r->unit[role] = t->layout.meanings.v[column].unit;
 	}
+	r->damage = damage_of(t, group, whole);
+	return whole;
 }
 
 int gpw_table_emit_group(struct gpw_log *log, struct table *t, struct gpw_error *err)
 {
 	const struct gpw_group *group = &t->layout.groups.v[t->next_group];
 	struct gpw_record *r = &t->record;
-	size_t whole = whole_cells(t, group);
+	size_t whole = t->width;
 
 	if (t->next_group++ && gpw_table_read_stamp(log, t, group, err) < 0)
 		return -1;
-	if (group->column[GPW_ROLE_TIME] != GPW_NO_COLUMN && group->column[GPW_ROLE_TIME] >= whole)
-		r->stamp.when = GPW_WHEN_BAD;
-	take_cells(t, group, whole);
+	if (t->row.picked)
+		take_picked_cells(t, group);
+	else
+		whole = take_cells(t, group);
 	if (t->layout.spare_power < whole && !gpw_is_known_id(r->cell[GPW_ROLE_POWER]))
 		r->cell[GPW_ROLE_POWER] = gpw_row_cell(&t->row, t->layout.spare_power);
 	if (group->id[0])
 		r->cell[GPW_ROLE_GPU] = gpw_span_of(group->id);
 	r->line = t->line.number;
-	r->damage = damage_of(t, group, whole);
 	t->last_stamp = r->stamp;
 	note_bad_times(log, t, group);
 	return gpw_log_emit(log, r, err);

@@ -179,7 +179,7 @@ int gpw_trace_file_open(struct gpw_trace_file *file, const char *path,
 int gpw_trace_file_next(struct gpw_trace_file *file, struct gpw_trace_event *event,
 			struct gpw_error *err)
 {
-	*event = (struct gpw_trace_event){ 0 };
+	*event = file->blank;
 
 	int rc = file->form->next(file, event, err);
 
@@ -187,7 +187,7 @@ int gpw_trace_file_next(struct gpw_trace_file *file, struct gpw_trace_event *eve
 		return rc;
 	if (event->name.n > GPW_MAX_KERNEL_NAME_BYTES)
 		return gpw_trace_fail_long_name(file->in->name, event->line, err);
-	if (event->name.n && memchr(event->name.p, '\0', event->name.n))
+	if (event->name.n && !event->lacks_nul && memchr(event->name.p, '\0', event->name.n))
 		return gpw_fail(err, GPW_E_DAMAGED, file->in->name, event->line,
 				"a name holds a NUL byte, so the file is damaged; copy it again");
 	return 1;

@@ -19,7 +19,10 @@
 struct gpw_trace_event {
 	struct gpw_span name;
 	int64_t start_ns, end_ns;
+	uint32_t
+		name_tag; /* within a file, the same small number means the same name; 0 for none */
 	bool is_range;
+	bool lacks_nul;	       /* the form has made sure that the name has none */
 	bool is_unix;	       /* else the times are on the boot clock */
 	struct gpw_span agent; /* spelt as gpw_agents_find() takes it */
 	struct gpw_span queue, pid, host;
@@ -33,6 +36,8 @@ struct gpw_trace_file {
 	struct gpw_input *in; /* at the first byte, or at a table's header */
 	void *state;	      /* the form's own: state_bytes of zeros */
 	struct gpw_findings *findings;
+	struct gpw_trace_event
+		blank; /* copying it is quicker than the compiler's way to zero one */
 
 	/* A form that knows these fills them in before it gives the events that need them. */
 	struct gpw_clock clock;

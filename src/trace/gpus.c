@@ -79,6 +79,7 @@ int gpw_gpus_enter(struct gpw_gpus *gpus, const struct gpw_trace_source *source,
 
 	gpw_names_free(&gpus->keys);
 	gpus->keys = (struct gpw_names){ 0 };
+	gpus->known_before += gpus->known.n;
 	gpus->known.n = 0;
 	if (!gpus->options->identity)
 		find_identity(gpus, source);
@@ -276,6 +277,7 @@ int gpw_gpus_place(struct gpw_gpus *gpus, const struct gpw_trace_file *file,
 		if (!gpu || gpus->pool.failed)
 			return gpw_fail_memory(err);
 	}
+	gpus->place = gpus->known_before + number;
 	kernel->gpu = gpus->known.v[number].gpu;
 	kernel->agent = gpus->known.v[number].agent;
 	kernel->pci = gpus->known.v[number].pci;

@@ -31,6 +31,8 @@ struct gpw_gpus {
 	struct gpw_names keys;
 	GPW_ARRAY(struct gpw_trace_gpu) known;
 	struct gpw_buffer key;
+	size_t known_before; /* in earlier files */
+	size_t place;	     /* of the last kernel placed, among those of all files */
 
 	struct gpw_names listed, used; /* GPUs of all files, as HOST/GPU */
 	struct gpw_names texts;

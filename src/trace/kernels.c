@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The public reader: one file after another, each event put on the wall clock and on its GPU. */
+#include "trace/kernels.h"
+
 #include <inttypes.h>
 
 #include "base/instant.h"
@@ -35,6 +37,7 @@ struct gpw_kernels {
 	struct gpw_gpus gpus;
 	struct gpw_findings findings;
 
+	struct gpw_trace_event event;
 	struct gpw_kernel kernel;
 	struct gpw_buffer name, host, queue, pid;
 	uint64_t events, dropped;
@@ -218,20 +221,14 @@ static int make_kernel(struct gpw_kernels *k, const struct gpw_trace_event *even
 		       struct gpw_error *err)
 {
 	const struct gpw_trace_source *source = k->now.source;
+	struct gpw_kernel *kernel = &k->kernel;
 
-	k->kernel = (struct gpw_kernel){
-		.name = copy_or(&k->name, event->name, ""),
-		.is_range = event->is_range,
-		.host = copy_or(&k->host, event->host, source->host),
-		.gpu = "",
-		.agent = "",
-		.pci = "",
-		.queue = copy_or(&k->queue, event->queue, ""),
-		.pid = copy_or(&k->pid, event->pid, source->pid),
-		.source = source->path,
-		.line = event->line,
-	};
-	if (k->name.failed || k->host.failed || k->queue.failed || k->pid.failed)
+	kernel->is_range = event->is_range;
+	kernel->host = copy_or(&k->host, event->host, source->host);
+	kernel->gpu = kernel->agent = kernel->pci = "";
+	kernel->source = source->path;
+	kernel->line = event->line;
+	if (k->host.failed)
 		return gpw_fail_memory(err);
 	if (set_times(k, event, err) < 0)
 		return -1;
@@ -241,18 +238,18 @@ static int make_kernel(struct gpw_kernels *k, const struct gpw_trace_event *even
 
 static int next_in_file(struct gpw_kernels *k, struct gpw_error *err)
 {
-	struct gpw_trace_event event;
+	struct gpw_trace_event *event = &k->event;
 	int rc;
 
-	while ((rc = gpw_trace_file_next(&k->now.file, &event, err)) > 0) {
+	while ((rc = gpw_trace_file_next(&k->now.file, event, err)) > 0) {
 		k->now.events++;
-		if (k->now.source->skip[event.is_range])
+		if (k->now.source->skip[event->is_range])
 			continue;
-		if (!gpw_trace_event_is_lost(&event))
-			return make_kernel(k, &event, err) < 0 ? -1 : 1;
+		if (!gpw_trace_event_is_lost(event))
+			return make_kernel(k, event, err) < 0 ? -1 : 1;
 		if (!k->dropped++)
 			k->first_dropped = (struct gpw_site){ .source = k->now.source->path,
-							      .line = event.line };
+							      .line = event->line };
 	}
 	return rc;
 }
@@ -311,10 +308,8 @@ static int finish(struct gpw_kernels *k, struct gpw_error *err)
 									   : 0;
 }
 
-int gpw_kernels_next(struct gpw_kernels *kernels, const struct gpw_kernel **kernel,
-		     struct gpw_error *err)
+static int next_kernel(struct gpw_kernels *kernels, struct gpw_error *err)
 {
-	*kernel = &kernels->kernel;
 	while (kernels->now.source || kernels->next_source < kernels->sources.n) {
 		int rc = kernels->now.source ? next_in_file(kernels, err) : 0;
 
@@ -326,6 +321,34 @@ int gpw_kernels_next(struct gpw_kernels *kernels, const struct gpw_kernel **kern
 			return -1;
 	}
 	return kernels->ended ? 0 : finish(kernels, err);
+}
+
+int gpw_kernels_next_bare(struct gpw_kernels *kernels, struct gpw_bare_kernel *bare,
+			  struct gpw_error *err)
+{
+	int rc = next_kernel(kernels, err);
+
+	*bare = (struct gpw_bare_kernel){ &kernels->kernel, kernels->event.name,
+					  kernels->event.name_tag, kernels->gpus.place };
+	return rc;
+}
+
+int gpw_kernels_next(struct gpw_kernels *kernels, const struct gpw_kernel **kernel,
+		     struct gpw_error *err)
+{
+	const struct gpw_trace_event *event = &kernels->event;
+	struct gpw_kernel *k = &kernels->kernel;
+	int rc = next_kernel(kernels, err);
+
+	*kernel = k;
+	if (rc <= 0)
+		return rc;
+	k->name = copy_or(&kernels->name, event->name, "");
+	k->queue = copy_or(&kernels->queue, event->queue, "");
+	k->pid = copy_or(&kernels->pid, event->pid, kernels->now.source->pid);
+	return kernels->name.failed || kernels->queue.failed || kernels->pid.failed
+		       ? gpw_fail_memory(err)
+		       : 1;
 }
 
 const struct gpw_finding *gpw_kernels_finding(const struct gpw_kernels *kernels, size_t index)

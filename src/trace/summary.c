@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "trace/form.h"
+#include "trace/kernels.h"
 
 double gpw_kernel_mean_ns(const struct gpw_kernel_stats *stats)
 {
@@ -27,73 +28,97 @@ static void count_call(struct gpw_kernel_stats *stats, int64_t duration_ns)
 	stats->squares_ns2 += before_ns * ((double)duration_ns - gpw_kernel_mean_ns(stats));
 }
 
-static int add_by_name(struct gpw_summary *s, const struct gpw_kernel *kernel,
+static int look_up(struct gpw_summary *s, const struct gpw_bare_kernel *bare, size_t *number,
+		   struct gpw_error *err)
+{
+	*number = gpw_names_add(&s->kernel_names, bare->name);
+	if (*number == GPW_MAX_KERNEL_NAMES)
+		return gpw_trace_fail_many_names(bare->kernel->source, bare->kernel->line, err);
+	if (*number == GPW_NO_NAME || (*number == s->kernels.n && !gpw_push(&s->kernels)))
+		return gpw_fail_memory(err);
+	s->kernels.v[*number].name = gpw_names_text(&s->kernel_names, *number);
+	if (!bare->name_tag)
+		return 0;
+	while (s->tagged.n <= bare->name_tag)
+		if (!gpw_push(&s->tagged))
+			return gpw_fail_memory(err);
+	s->tagged.v[bare->name_tag] = *number + 1;
+	return 0;
+}
+
+static int add_by_name(struct gpw_summary *s, const struct gpw_bare_kernel *bare,
 		       struct gpw_error *err)
 {
-	size_t number = gpw_names_add(&s->kernel_names, gpw_span_of(kernel->name));
+	const struct gpw_kernel *kernel = bare->kernel;
+	size_t number;
 
-	if (number == GPW_MAX_KERNEL_NAMES)
-		return gpw_trace_fail_many_names(kernel->source, kernel->line, err);
-	if (number == GPW_NO_NAME || (number == s->kernels.n && !gpw_push(&s->kernels)))
-		return gpw_fail_memory(err);
-	s->kernels.v[number].name = gpw_names_text(&s->kernel_names, number);
+	if (s->source != kernel->source) {
+		s->source = kernel->source;
+		s->tagged.n = 0;
+	}
+	if (bare->name_tag < s->tagged.n && s->tagged.v[bare->name_tag])
+		number = s->tagged.v[bare->name_tag] - 1;
+	else if (look_up(s, bare, &number, err) < 0)
+		return -1;
 	count_call(&s->kernels.v[number], kernel->end_ns - kernel->start_ns);
 	return 0;
 }
 
-static bool add_device(struct gpw_summary *s, const struct gpw_kernel *kernel)
+/* Several places may be one device, as when each process has a file of its own. */
+static int add_place(struct gpw_summary *s, const struct gpw_kernel *kernel, struct gpw_error *err)
 {
-	struct gpw_device_stats device = {
-		.name = gpw_pool_printf(&s->pool, "%s%s%s%s",
-					*kernel->gpu	 ? "GPU "
-					: *kernel->agent ? "agent "
-							 : "unknown GPUs",
-					*kernel->gpu ? kernel->gpu : kernel->agent,
-					*kernel->host ? " on " : "", kernel->host),
-	};
+	struct gpw_buffer name = { 0 };
 
-	return !s->pool.failed && gpw_append(&s->devices, device);
-}
-
-/* All that the device's name is made of. */
-static void make_key(struct gpw_buffer *key, const struct gpw_kernel *kernel)
-{
-	gpw_buffer_set(key, gpw_span_of(*kernel->gpu ? kernel->gpu : kernel->agent));
-	gpw_buffer_putc(key, *kernel->gpu ? '\0' : '\n');
+	if (*kernel->gpu)
+		gpw_buffer_printf(&name, "GPU %s", kernel->gpu);
+	else if (*kernel->agent)
+		gpw_buffer_printf(&name, "agent %s", kernel->agent);
+	else
+		gpw_buffer_puts(&name, "unknown GPUs");
 	if (*kernel->host)
-		gpw_buffer_puts(key, kernel->host);
-}
+		gpw_buffer_printf(&name, " on %s", kernel->host);
 
-static int add_by_device(struct gpw_summary *s, const struct gpw_kernel *kernel,
-			 struct gpw_error *err)
-{
-	make_key(&s->key, kernel);
+	size_t number =
+		name.failed ? GPW_NO_NAME : gpw_names_add(&s->device_names, gpw_buffer_span(&name));
 
-	size_t number = gpw_names_add(&s->device_keys, gpw_buffer_span(&s->key));
-
+	gpw_buffer_free(&name);
 	if (number == GPW_MAX_DEVICES)
 		return gpw_trace_fail_many_devices(kernel->source, err);
-	if (s->key.failed || number == GPW_NO_NAME ||
-	    (number == s->devices.n && !add_device(s, kernel)))
+	if (number == GPW_NO_NAME || (number == s->devices.n && !gpw_push(&s->devices)) ||
+	    !gpw_append(&s->device_at, number))
 		return gpw_fail_memory(err);
+	s->devices.v[number].name = gpw_names_text(&s->device_names, number);
+	return 0;
+}
+
+static int add_by_device(struct gpw_summary *s, size_t place, const struct gpw_kernel *kernel,
+			 struct gpw_error *err)
+{
+	if (place == s->device_at.n && add_place(s, kernel, err) < 0)
+		return -1;
+
+	size_t number = s->device_at.v[place];
+
 	s->devices.v[number].calls++;
 	s->devices.v[number].sum_ns += kernel->end_ns - kernel->start_ns;
 	return gpw_busy_add(
 		&s->busy, (struct gpw_busy_span){ number, kernel->start_ns, kernel->end_ns }, err);
 }
 
-int gpw_summary_add(struct gpw_summary *summary, const struct gpw_kernel *kernel,
-		    struct gpw_error *err)
+static int add(struct gpw_summary *summary, const struct gpw_bare_kernel *bare,
+	       struct gpw_error *err)
 {
+	const struct gpw_kernel *kernel = bare->kernel;
+
 	/* No other sum is larger than this one. */
 	if (__builtin_add_overflow(summary->total_ns, kernel->end_ns - kernel->start_ns,
 				   &summary->total_ns))
 		return gpw_fail(err, GPW_E_LIMIT, kernel->source, kernel->line,
 				"the durations add up to more than the limit of 292 years; check "
 				"the times in this file");
-	if (add_by_name(summary, kernel, err) < 0)
+	if (add_by_name(summary, bare, err) < 0)
 		return -1;
-	return add_by_device(summary, kernel, err);
+	return add_by_device(summary, bare->place, kernel, err);
 }
 
 static int largest_first(const void *a, const void *b)
@@ -111,7 +136,7 @@ static int by_name(const void *a, const void *b)
 				 ((const struct gpw_device_stats *)b)->name);
 }
 
-int gpw_summary_finish(struct gpw_summary *summary, struct gpw_error *err)
+static int finish(struct gpw_summary *summary, struct gpw_error *err)
 {
 	int64_t *union_ns = calloc(summary->devices.n + 1, sizeof *union_ns);
 
@@ -128,13 +153,25 @@ int gpw_summary_finish(struct gpw_summary *summary, struct gpw_error *err)
 	return rc;
 }
 
+int gpw_summary_read(struct gpw_summary *summary, struct gpw_kernels *kernels,
+		     struct gpw_error *err)
+{
+	struct gpw_bare_kernel bare;
+	int rc;
+
+	while ((rc = gpw_kernels_next_bare(kernels, &bare, err)) > 0)
+		if (!bare.kernel->is_range && add(summary, &bare, err) < 0)
+			return -1;
+	return rc < 0 ? -1 : finish(summary, err);
+}
+
 void gpw_summary_free(struct gpw_summary *summary)
 {
 	free(summary->kernels.v);
 	free(summary->devices.v);
 	gpw_names_free(&summary->kernel_names);
-	gpw_names_free(&summary->device_keys);
-	gpw_buffer_free(&summary->key);
-	gpw_pool_free(&summary->pool);
+	gpw_names_free(&summary->device_names);
+	free(summary->tagged.v);
+	free(summary->device_at.v);
 	gpw_busy_free(&summary->busy);
 }

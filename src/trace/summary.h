@@ -6,7 +6,6 @@
 #include <gpw/kernels.h>
 
 #include "base/names.h"
-#include "base/pool.h"
 #include "trace/busy.h"
 
 struct gpw_kernel_stats {
@@ -26,17 +25,17 @@ struct gpw_summary {
 	GPW_ARRAY(struct gpw_device_stats) devices;
 	int64_t total_ns;
 
-	struct gpw_names kernel_names, device_keys;
-	struct gpw_buffer key;
-	struct gpw_pool pool;
+	struct gpw_names kernel_names, device_names;
+	const char *source;
+	GPW_ARRAY(size_t) tagged; /* for each tag of that source, 1 + its kernel's number; or 0 */
+	GPW_ARRAY(size_t) device_at; /* for each place that the reader has named */
 	struct gpw_busy busy;
 };
 
-GPW_MUST_USE int gpw_summary_add(struct gpw_summary *summary, const struct gpw_kernel *kernel,
-				 struct gpw_error *err);
-
-/* Works out the unions, and puts the largest total first. Nothing may be added after. */
-GPW_MUST_USE int gpw_summary_finish(struct gpw_summary *summary, struct gpw_error *err);
+/* Reads to the end, passing over ranges. The largest total comes first. Free it after a failure
+ * too. */
+GPW_MUST_USE int gpw_summary_read(struct gpw_summary *summary, struct gpw_kernels *kernels,
+				  struct gpw_error *err);
 void gpw_summary_free(struct gpw_summary *summary);
 
 double gpw_kernel_mean_ns(const struct gpw_kernel_stats *stats);

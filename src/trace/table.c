@@ -42,6 +42,17 @@ bool gpw_header_has_all(const struct gpw_row *header, const char *names)
 	return true;
 }
 
+static void pick_columns(struct gpw_input *in, const struct gpw_trace_table *t)
+{
+	struct gpw_picks picks = { .delimiter = t->delimiter,
+				   .width = t->width,
+				   .recurring = t->columns[GPW_TRACE_NAME] + 1 };
+
+	for (size_t i = 0; i < GPW_TRACE_COLUMNS; i++)
+		gpw_picks_add(&picks, t->columns[i]);
+	gpw_input_pick(in, &picks);
+}
+
 int gpw_trace_table_open(struct gpw_trace_file *file, const struct gpw_trace_layout *layout,
 			 struct gpw_error *err)
 {
@@ -55,7 +66,7 @@ int gpw_trace_table_open(struct gpw_trace_file *file, const struct gpw_trace_lay
 				"the file is cut short in its header, and has no kernels; copy it "
 				"again, or record again if the profiler died");
 	t->layout = layout;
-	t->delimiter = file->in->delimiter = gpw_csv_delimiter(line.text);
+	t->delimiter = gpw_csv_delimiter(line.text);
 	gpw_buffer_set(&t->header, line.text);
 	if (t->header.failed)
 		return gpw_fail_memory(err);
@@ -71,6 +82,7 @@ int gpw_trace_table_open(struct gpw_trace_file *file, const struct gpw_trace_lay
 					"rocprof --timestamp on",
 					file->form->name, layout->names[i]);
 	}
+	pick_columns(file->in, t);
 	return 0;
 }
 
@@ -251,19 +263,34 @@ static bool is_filler(const struct gpw_trace_table *t, struct gpw_span text)
 	return i == text.n || gpw_span_equal(text, gpw_buffer_span(&t->header));
 }
 
+/* Nearly every line. Neither a header nor a filler has a number for its start. */
+static bool take_picked(struct gpw_trace_file *file, const struct gpw_line *line)
+{
+	struct gpw_trace_table *t = file->state;
+
+	if (!line->picked)
+		return false;
+	gpw_row_pick(&t->row, file->in, line);
+	t->name_tag = line->tag;
+	t->name = gpw_row_cell(&t->row, t->columns[GPW_TRACE_NAME]);
+	return gpw_starts_with_digit(gpw_row_cell(&t->row, t->columns[GPW_TRACE_START]));
+}
+
 static int next_row(struct gpw_trace_file *file, uint64_t *number, struct gpw_error *err)
 {
 	struct gpw_trace_table *t = file->state;
 	struct gpw_line line;
 	int rc;
 
-	do
+	do {
 		rc = gpw_input_line(file->in, &line, err);
-	while (rc > 0 && is_filler(t, line.text));
-	if (rc <= 0)
-		return rc;
-	*number = line.number;
-	t->ended = line.ended;
+		if (rc <= 0)
+			return rc;
+		*number = line.number;
+		t->ended = line.ended;
+		if (take_picked(file, &line))
+			return 1;
+	} while (is_filler(t, line.text));
 	rc = split(file, &line, err);
 	if (rc != 0)
 		return rc;
@@ -272,15 +299,14 @@ static int next_row(struct gpw_trace_file *file, uint64_t *number, struct gpw_er
 	return fail_row(file, line.number, !line.ended, err);
 }
 
-static int read_time(const struct gpw_trace_file *file, enum gpw_trace_column column, uint64_t line,
-		     int64_t *ns, struct gpw_error *err)
+/* For a cell that is no plain integer. */
+static int read_odd_time(const struct gpw_trace_file *file, enum gpw_trace_column column,
+			 uint64_t line, int64_t *ns, struct gpw_error *err)
 {
 	const struct gpw_trace_table *t = file->state;
 	struct gpw_span cell = gpw_trace_table_cell(file, column);
 	struct gpw_decimal d;
 
-	if (gpw_parse_int64(cell, ns))
-		return 0;
 	if (!cell.n || gpw_decimal_scan(cell, 0, &d) != cell.n || !gpw_decimal_int64(&d, 0, ns) ||
 	    d.doubtful)
 		return gpw_fail(err, GPW_E_DAMAGED, file->in->name, line,
@@ -293,6 +319,17 @@ static int read_time(const struct gpw_trace_file *file, enum gpw_trace_column co
 				"file as the profiler wrote it",
 				t->layout->names[column], GPW_QUOTE(cell));
 	return 0;
+}
+
+static inline int read_time(const struct gpw_trace_file *file, enum gpw_trace_column column,
+			    uint64_t line, int64_t *ns, struct gpw_error *err)
+{
+	const struct gpw_trace_table *t = file->state;
+
+	if (gpw_parse_int64(gpw_row_cell(&t->row, t->columns[column]), ns) ||
+	    gpw_parse_int64(gpw_trace_table_cell(file, column), ns))
+		return 0;
+	return read_odd_time(file, column, line, ns, err);
 }
 
 /* A time that lost its last digits is before its start. */
@@ -321,6 +358,8 @@ int gpw_trace_table_next(struct gpw_trace_file *file, struct gpw_trace_event *ev
 	    read_time(file, GPW_TRACE_END, event->line, &event->end_ns, err) < 0)
 		return t->ended ? -1 : fail_row(file, event->line, true, err);
 	event->name = t->name;
+	event->lacks_nul = t->row.picked != NULL;
+	event->name_tag = t->row.picked ? t->name_tag : 0;
 	event->agent = gpw_trace_table_cell(file, GPW_TRACE_AGENT);
 	event->queue = gpw_trace_table_cell(file, GPW_TRACE_QUEUE);
 	event->pid = gpw_trace_table_cell(file, GPW_TRACE_PID);

@@ -6,8 +6,6 @@
 #include "io/csv.h"
 #include "trace/form.h"
 
-#define GPW_NO_COLUMN SIZE_MAX
-
 /* Ignores letter case, and takes a blank for an underscore. */
 size_t gpw_header_find(const struct gpw_row *header, struct gpw_span name);
 bool gpw_header_has_all(const struct gpw_row *header, const char *names);
@@ -42,6 +40,7 @@ struct gpw_trace_table {
 
 	struct gpw_row row;
 	struct gpw_span name;
+	uint32_t name_tag;	  /* if the row was picked */
 	bool ended;		  /* the row has its newline */
 	struct gpw_buffer joined; /* a row of several lines */
 	struct gpw_buffer rest;	  /* a row with its name cut out */

@@ -50,6 +50,25 @@ test_a_name_may_have_a_quote_on_each_of_many_lines() {
 	has out '^end",30,50,20,'
 }
 
+# Past a file's first MiB, each thread numbers the names that it meets, until it has a MiB of them.
+test_large_traces_keep_their_names_apart() {
+	local names
+	for names in 7 30011; do
+		awk -v names="$names" 'BEGIN {
+			print "Kind,Agent_Id,Queue_Id,Kernel_Name,Start_Timestamp,End_Timestamp"
+			for (i = 1; i <= 60000; i++) {
+				n = (i * 13 + names) % names
+				printf "K,%d,1,\"kernel<%0100d>\",%d,%d\n", i % 3, n, i * names, i * names + n + 1
+			}
+		}' >"$names.csv"
+	done
+	run 0 trace-normalize --summary 7.csv 30011.csv
+	awk -F, 'FNR > 1 { calls[$4]++; ns[$4] += $6 - $5 }
+		END { for (k in calls) print k "," calls[k] "," ns[k] }' 7.csv 30011.csv | tr -d '"' | sort >want
+	sed 1d out | cut -d, -f1-3 | sort | cmp - want
+	same "$(grep -c ': 40000 kernels' err)" 3
+}
+
 test_the_published_format_reads_back_unchanged() {
 	run 0 trace-normalize --ranges "$DATA/formats/kernels-1.csv"
 	cmp out "$DATA/formats/kernels-1.csv"

@@ -39,14 +39,14 @@ static void check_against_libcsv(const struct gpw_row *row, struct gpw_span line
 static void require_same_starts(const struct gpw_row *row, const uint32_t *starts, size_t width)
 {
 	require(width == (row->scanned ? row->width : 0));
-	require(!width || memcmp(starts, row->starts, (width + 1) * sizeof *starts) == 0);
+	require(!width || memcmp(starts, row->starts.v, (width + 1) * sizeof *starts) == 0);
 }
 
 /* Each is given no more room than it asks for. */
 static void check_scanners(const struct gpw_row *row, struct gpw_span line, char delimiter)
 {
 	size_t most = 1 + pick(line, 2 * row->width);
-	uint32_t *starts = malloc((most + GPW_CSV_SLACK) * sizeof *starts);
+	uint32_t *starts = malloc((most + 1) * sizeof *starts);
 
 	require(starts);
 	for (size_t i = 0; i < gpw_csv_scanner_count; i++) {
@@ -120,21 +120,50 @@ static struct gpw_line take_line(struct gpw_span *rest)
 	return line;
 }
 
+/* Some columns of a row as wide as the first line. */
+static struct gpw_picks some_picks(struct gpw_span bytes, char delimiter)
+{
+	struct gpw_picks picks = { .delimiter = delimiter, .recurring = 1 };
+	size_t chosen = pick(bytes, 1 << 16);
+	struct gpw_line first = take_line(&bytes);
+	struct gpw_row row = { 0 };
+
+	picks.width = split(&row, &first, delimiter) ? row.width : 0;
+	for (size_t i = 0; i < picks.width; i++)
+		if (chosen >> i % 16 & 1)
+			gpw_picks_add(&picks, i);
+	gpw_picks_finish(&picks);
+	gpw_row_free(&row);
+	return picks;
+}
+
+static void require_picked(const struct gpw_row *row, const struct gpw_picks *picks,
+			   const struct gpw_span *cells)
+{
+	require(row->scanned && row->width == picks->width);
+	for (size_t i = 0; i < row->width; i++)
+		if (picks->place[i])
+			require_same(cells[picks->place[i] - 1], gpw_row_cell(row, i));
+}
+
 static void check_index(const struct gpw_csv_scanner *scanner, struct gpw_span rest, char delimiter)
 {
 	/* Used again, as an input's is: under ASan, making one takes longer than all the rest. */
 	static struct gpw_line_index index;
+	struct gpw_picks picks = some_picks(rest, delimiter);
 	struct gpw_row row = { 0 };
 
-	gpw_line_index_build(&index, scanner, rest, delimiter);
+	gpw_line_index_build(&index, scanner, rest, &picks);
 	for (size_t i = 0; i < index.count; i++) {
 		const struct gpw_scanned_line *got = &index.lines[i];
 		struct gpw_line want = take_line(&rest);
 
 		require(want.ended && got->text == want.text.p);
 		require(got->length == want.text.n && got->size == want.size);
-		if (split(&row, &want, delimiter))
-			require_same_starts(&row, got->starts, got->width);
+		require(!memchr(want.text.p, '\0', want.text.n));
+		if (split(&row, &want, delimiter) &&
+		    (got->cells || (row.scanned && row.width == picks.width)))
+			require_picked(&row, &picks, got->cells);
 	}
 	gpw_row_free(&row);
 }
@@ -145,16 +174,20 @@ static void check_input(struct gpw_input *in, struct gpw_span rest, char delimit
 	struct gpw_row row = { 0 };
 	struct gpw_error err;
 	struct gpw_line got;
+	struct gpw_picks picks = some_picks(rest, delimiter);
 
-	in->delimiter = delimiter;
+	gpw_input_pick(in, &picks);
 	for (uint64_t number = 1; rest.n; number++) {
 		struct gpw_line want = take_line(&rest);
 
 		require(gpw_input_line(in, &got, &err) == 1);
 		require_same(got.text, want.text);
 		require(got.number == number && got.size == want.size && got.ended == want.ended);
-		if ((number <= FIRST_LINES || number % 61 == 0) && split(&row, &got, delimiter))
-			check_against_libcsv(&row, want.text, delimiter);
+		if ((number > FIRST_LINES && number % 61) || !split(&row, &got, delimiter))
+			continue;
+		check_against_libcsv(&row, want.text, delimiter);
+		if (got.picked)
+			require_picked(&row, &picks, got.picked);
 	}
 	require(gpw_input_line(in, &got, &err) == 0);
 	gpw_input_close(in);

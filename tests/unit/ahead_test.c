@@ -10,6 +10,7 @@
 #include "io/csv.h"
 
 #define FILE_BYTES ((size_t)3 << 20)
+#define MOST_TAGS 1000
 
 /* Rows, with now and then a line that outgrows the headroom or a block, or has an odd end. */
 static void make_text(gsl_rng *rng, struct gpw_buffer *text)
@@ -29,6 +30,15 @@ static void make_text(gsl_rng *rng, struct gpw_buffer *text)
 	}
 }
 
+static void pick(struct gpw_input *in, size_t column)
+{
+	struct gpw_picks picks = { .delimiter = ',', .width = 4, .recurring = 3 };
+
+	gpw_picks_add(&picks, column);
+	gpw_picks_add(&picks, 2);
+	gpw_input_pick(in, &picks);
+}
+
 /* The file has no name left when the input is open. `lost_bytes` are cut from its end. */
 static struct gpw_input *open_as_file(struct gpw_span text, const char *gzip_mode, off_t lost_bytes)
 {
@@ -44,11 +54,13 @@ static struct gpw_input *open_as_file(struct gpw_span text, const char *gzip_mod
 	assert_done(gpw_input_open(&in, path, &err), err);
 	unlink(path);
 	close(fd);
-	in->delimiter = ',';
+	pick(in, 0);
 	return in;
 }
 
-static void assert_same_line(const struct gpw_line *got, const struct gpw_line *want)
+/* `tagged` has the length of the cell that each tag stands for, which here is all of one letter. */
+static void assert_same_line(const struct gpw_input *in, const struct gpw_line *got,
+			     const struct gpw_line *want, size_t *tagged)
 {
 	struct gpw_row a = { 0 };
 	struct gpw_row b = { 0 };
@@ -58,12 +70,19 @@ static void assert_same_line(const struct gpw_line *got, const struct gpw_line *
 	assert_int_equal(got->size, want->size);
 	assert_int_equal(got->ended, want->ended);
 	assert_true(gpw_span_equal(got->text, want->text));
-	assert_done(gpw_csv_split(&a, got, ',', "test", &err), err);
+	if (!got->picked)
+		return;
+	gpw_row_pick(&a, in, got);
 	assert_done(gpw_csv_split(&b, want, ',', "test", &err), err);
 	assert_int_equal(a.width, b.width);
 	for (size_t i = 0; i < a.width; i++)
-		assert_true(gpw_span_equal(gpw_row_cell(&a, i), gpw_row_cell(&b, i)));
-	gpw_row_free(&a);
+		assert_true(in->picks.place[i]
+				    ? gpw_span_equal(gpw_row_cell(&a, i), gpw_row_cell(&b, i))
+				    : !gpw_row_cell(&a, i).p);
+	assert_in_range(got->tag, 0, MOST_TAGS - 1);
+	if (got->tag && tagged[got->tag])
+		assert_int_equal(tagged[got->tag], gpw_row_cell(&b, 2).n);
+	tagged[got->tag] = gpw_row_cell(&b, 2).n;
 	gpw_row_free(&b);
 }
 
@@ -74,7 +93,8 @@ static int compare(gsl_rng *rng, struct gpw_input *in, struct gpw_span text, str
 	struct gpw_line got;
 	struct gpw_line want;
 	struct gpw_error plain_err;
-	uint64_t scanned = 0;
+	size_t tagged[MOST_TAGS] = { 0 };
+	uint64_t picked = 0;
 	cpu_set_t cores;
 	int rc;
 
@@ -88,15 +108,18 @@ static int compare(gsl_rng *rng, struct gpw_input *in, struct gpw_span text, str
 			assert_int_equal(gpw_input_line(in, &got, err), 1);
 		}
 		assert_int_equal(gpw_input_line(plain, &want, &plain_err), 1);
-		assert_same_line(&got, &want);
+		assert_same_line(in, &got, &want, tagged);
 		assert_int_equal(gpw_input_offset(in), gpw_input_offset(plain));
-		scanned += got.scanned != NULL;
+		picked += got.picked != NULL;
+		if (got.number == 12000)
+			pick(in, 3);
 	}
 	if (rc == 0)
 		assert_int_equal(gpw_input_line(plain, &want, &plain_err), 0);
-	assert_true(scanned > in->line * 9 / 10);
+	assert_true(picked > in->line / 2);
 	if (sched_getaffinity(0, sizeof cores, &cores) == 0)
 		assert_int_equal(in->ahead != NULL, CPU_COUNT(&cores) > 1);
+	assert_true(!in->ahead || in->compression || tagged[1] || tagged[2]);
 	gpw_input_close(plain);
 	gpw_input_close(in);
 	return rc;

@@ -42,12 +42,12 @@ static void splits_what_samplers_write(void **state)
 }
 
 /* Mostly sound cells, so that the scan takes many lines, with now and then a stray byte. */
-static void random_line(gsl_rng *rng, char delimiter, struct gpw_buffer *line)
+static void random_line(gsl_rng *rng, char delimiter, int64_t cells, struct gpw_buffer *line)
 {
 	static const char strays[] = "\"\"[], ;\t\0\xff";
 
 	gpw_buffer_set(line, gpw_span_of(""));
-	for (int64_t cells = random_between(rng, 1, 30); cells; cells--) {
+	for (; cells; cells--) {
 		bool quoted = random_between(rng, 0, 3) == 0;
 		int64_t length = random_between(rng, 0, random_between(rng, 0, 20) ? 8 : 100);
 
@@ -68,7 +68,7 @@ static void random_line(gsl_rng *rng, char delimiter, struct gpw_buffer *line)
 
 static void assert_scans_agree(struct gpw_span line, char delimiter, const struct gpw_row *row)
 {
-	uint32_t starts[MOST_CELLS + GPW_CSV_SLACK];
+	uint32_t starts[MOST_CELLS + 1];
 	size_t width = row->scanned ? row->width : 0;
 
 	for (size_t i = 0; i < gpw_csv_scanner_count; i++) {
@@ -79,7 +79,7 @@ static void assert_scans_agree(struct gpw_span line, char delimiter, const struc
 		assert_int_equal(scanner->line(line, delimiter, starts, MOST_CELLS), width);
 		if (!width)
 			continue;
-		assert_memory_equal(starts, row->starts, (width + 1) * sizeof *starts);
+		assert_memory_equal(starts, row->starts.v, (width + 1) * sizeof *starts);
 		assert_int_equal(scanner->line(line, delimiter, starts, width), width);
 		assert_int_equal(scanner->line(line, delimiter, starts, width - 1), 0);
 	}
@@ -97,7 +97,7 @@ static void vector_scan_equals_portable_scan_equals_libcsv(void **state)
 	for (int i = 0; i < 20000; i++) {
 		char delimiter = ",;\t"[i % 3];
 
-		random_line(rng, delimiter, &line);
+		random_line(rng, delimiter, random_between(rng, 1, 30), &line);
 		split(&row, gpw_buffer_span(&line), delimiter);
 		assert_scans_agree(gpw_buffer_span(&line), delimiter, &row);
 		gpw_csv_split_slowly(&reference, gpw_buffer_span(&line), delimiter);
@@ -115,9 +115,12 @@ static void vector_scan_equals_portable_scan_equals_libcsv(void **state)
 	gsl_rng_free(rng);
 }
 
-static void assert_index_holds(const struct gpw_line_index *index, struct gpw_span rest)
+/* Returns how many of the lines were picked. */
+static size_t assert_index_holds(const struct gpw_line_index *index, const struct gpw_picks *picks,
+				 struct gpw_span rest)
 {
 	struct gpw_row row = { 0 };
+	size_t picked = 0;
 
 	for (const struct gpw_scanned_line *s = index->lines; s < index->lines + index->count;
 	     s++) {
@@ -127,69 +130,105 @@ static void assert_index_holds(const struct gpw_line_index *index, struct gpw_sp
 		assert_ptr_equal(s->text, rest.p);
 		assert_int_equal(s->size, size);
 		assert_int_equal(s->length, length);
+		assert_null(memchr(rest.p, '\0', length));
 		split(&row, (struct gpw_span){ rest.p, length }, ',');
-		assert_int_equal(s->width, row.scanned ? row.width : 0);
-		if (s->width)
-			assert_memory_equal(s->starts, row.starts,
-					    (row.width + 1) * sizeof *row.starts);
+		assert_int_equal(s->cells != NULL, row.scanned && row.width == picks->width);
+		for (size_t i = 0; s->cells && i < row.width; i++)
+			assert_true(!picks->place[i] ||
+				    gpw_span_equal(s->cells[picks->place[i] - 1],
+						   gpw_row_cell(&row, i)));
+		picked += s->cells != NULL;
 		rest = gpw_span_from(rest, size);
 	}
 	gpw_row_free(&row);
+	return picked;
+}
+
+/* Returns how many of the lines come before the first with a NUL. */
+static size_t random_block(gsl_rng *rng, size_t lines, size_t width, struct gpw_buffer *block)
+{
+	static const char *const unindexed[] = { "", "1,2", "1,2\r", "1\r2\n", "\r\r\n3\n" };
+	struct gpw_buffer line = { 0 };
+	size_t sound = 0;
+
+	gpw_buffer_set(block, gpw_span_of(""));
+	for (size_t i = 0; i < lines; i++) {
+		random_line(rng, ',', (int64_t)width + (i % 7 == 6), &line);
+		gpw_buffer_add(block, gpw_buffer_span(&line));
+		gpw_buffer_puts(block, random_between(rng, 0, 1) ? "\n" : "\r\n");
+		sound += !memchr(block->p, '\0', block->n);
+	}
+	gpw_buffer_puts(block, unindexed[random_between(rng, 0, GPW_COUNT(unindexed) - 1)]);
+	gpw_buffer_repeat(block, 'x', GPW_UNINDEXED_BYTES);
+	gpw_buffer_free(&line);
+	return sound;
 }
 
 static void an_index_has_each_whole_line_as_if_scanned_alone(void **state)
 {
-	static const char *const unindexed[] = { "", "1,2", "1,2\r", "1\r2\n", "\r\r\n3\n" };
+	struct gpw_recurring recurring = { .first_tag = 1 };
 	struct gpw_line_index index = { 0 };
 	struct gpw_buffer block = { 0 };
-	struct gpw_buffer line = { 0 };
 	gsl_rng *rng = seeded_rng();
+	size_t picked = 0;
 
 	(void)state;
-	for (size_t round = 0; round < 300; round++) {
-		size_t lines = round % 20;
+	for (size_t round = 0; round < 1000; round++) {
+		struct gpw_picks picks = { ',', (size_t)random_between(rng, 1, 40),
+					   .recurring = 1 };
+		size_t lines = random_block(rng, round % 20, picks.width, &block);
 
-		gpw_buffer_set(&block, gpw_span_of(""));
-		for (size_t i = 0; i < lines; i++) {
-			random_line(rng, ',', &line);
-			gpw_buffer_add(&block, gpw_buffer_span(&line));
-			gpw_buffer_puts(&block, random_between(rng, 0, 1) ? "\n" : "\r\n");
-		}
-		gpw_buffer_puts(&block,
-				unindexed[random_between(rng, 0, GPW_COUNT(unindexed) - 1)]);
+		for (size_t i = round % 9; i; i--)
+			gpw_picks_add(&picks, (size_t)random_between(rng, 0, 40));
+		gpw_picks_finish(&picks);
+		index.recurring = round % 2 ? &recurring : NULL;
 		for (size_t i = 0; i < gpw_csv_scanner_count; i++) {
 			if (!gpw_csv_scanners[i].is_usable())
 				continue;
 			gpw_line_index_build(&index, &gpw_csv_scanners[i], gpw_buffer_span(&block),
-					     ',');
+					     &picks);
 			assert_int_equal(index.count, lines);
-			assert_index_holds(&index, gpw_buffer_span(&block));
+			picked += assert_index_holds(&index, &picks, gpw_buffer_span(&block));
 		}
 	}
+	assert_true(picked > 3000 && recurring.names.list.n > 0);
+	gpw_names_free(&recurring.names);
 	gpw_line_index_free(&index);
 	gpw_buffer_free(&block);
-	gpw_buffer_free(&line);
 	gsl_rng_free(rng);
 }
 
+/* Rows as wide as the limits allow, and wider; with every column picked, or the last. */
 static void a_full_index_stops_at_a_line(void **state)
 {
-	static const size_t widths[] = { 1, 63, 64, 4095, 65535, 65536, 65537 };
+	static const size_t widths[] = { 1,
+					 63,
+					 64,
+					 GPW_MOST_PICKS,
+					 GPW_MOST_PICKS + 1,
+					 GPW_WIDEST_PICKED_ROW,
+					 GPW_WIDEST_PICKED_ROW + 1,
+					 65536 };
 	struct gpw_line_index index = { 0 };
 	struct gpw_buffer block = { 0 };
 
 	(void)state;
-	for (size_t w = 0; w < GPW_COUNT(widths); w++) {
+	for (size_t round = 0; round < 2 * GPW_COUNT(widths); round++) {
+		size_t width = widths[round / 2];
+		size_t count = round % 2 ? width : 1;
+		struct gpw_picks picks = { .delimiter = ',', .width = width };
+
+		for (size_t i = width - count; i < width; i++)
+			gpw_picks_add(&picks, i);
+		gpw_picks_finish(&picks);
 		for (gpw_buffer_cut(&block, 0); block.n < 140000; gpw_buffer_putc(&block, '\n'))
-			gpw_buffer_repeat(&block, ',', widths[w] - 1);
-		for (size_t i = 0; i < gpw_csv_scanner_count; i++) {
-			if (!gpw_csv_scanners[i].is_usable())
-				continue;
-			gpw_line_index_build(&index, &gpw_csv_scanners[i], gpw_buffer_span(&block),
-					     ',');
-			assert_in_range(index.count, widths[w] <= 65536, block.n / widths[w] - 1);
-			assert_index_holds(&index, gpw_buffer_span(&block));
-		}
+			gpw_buffer_repeat(&block, ',', width - 1);
+		gpw_line_index_build(&index, gpw_csv_scanner(), gpw_buffer_span(&block), &picks);
+		assert_in_range(index.count, 1, block.n / width - 1);
+		assert_int_equal(assert_index_holds(&index, &picks, gpw_buffer_span(&block)),
+				 width <= GPW_WIDEST_PICKED_ROW && count <= GPW_MOST_PICKS
+					 ? index.count
+					 : 0);
 	}
 	gpw_line_index_free(&index);
 	gpw_buffer_free(&block);

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The kernel reader, for a caller that only counts. */
+#ifndef GPW_TRACE_KERNELS_H
+#define GPW_TRACE_KERNELS_H
+
+#include <gpw/kernels.h>
+
+#include "base/span.h"
+
+struct gpw_bare_kernel {
+	const struct gpw_kernel *kernel; /* without its name, queue and pid */
+	struct gpw_span name;
+	uint32_t name_tag; /* under one source, the same small number means the same name; 0 for
+			      none */
+	/* Counts from 0 as they come. Kernels that share it share their host, gpu and agent. */
+	size_t place;
+};
+
+/* gpw_kernels_next(), without the copies that make C strings. */
+GPW_MUST_USE int gpw_kernels_next_bare(struct gpw_kernels *kernels, struct gpw_bare_kernel *bare,
+				       struct gpw_error *err);
+
+#endif
