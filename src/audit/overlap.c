@@ -45,6 +45,7 @@ bool gpw_run_tracker_step(struct gpw_run_tracker *t, const struct gpw_readings *
 	else if (direction)
 		t->direction = direction;
 
+	t->went_back |= direction < 0;
 	t->previous_ns = t_ns;
 	t->length++;
 	return done;
@@ -113,6 +114,6 @@ bool gpw_run_tracker_finish(struct gpw_run_tracker *t, struct gpw_readings *kept
 			furthest = rows;
 	}
 	free(t->long_runs.v);
-	*t = (struct gpw_run_tracker){ 0 };
+	*t = (struct gpw_run_tracker){ .went_back = t->went_back };
 	return done;
 }

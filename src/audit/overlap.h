@@ -17,6 +17,7 @@ struct gpw_run_tracker {
 	uint64_t length; /* of the current run, counting the rows that were not kept */
 	int direction;	 /* 1 if its times rise, -1 if they fall, 0 until they move */
 	size_t first;	 /* where its kept rows start */
+	bool went_back;	 /* some row was earlier than the one before */
 	GPW_ARRAY(struct gpw_ordered_run) long_runs;
 };
 

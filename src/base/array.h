@@ -23,6 +23,12 @@
 /* items is the address of the array's pointer. On failure the array is as it was. */
 bool gpw_array_grow(void *items, size_t *cap, size_t need, size_t item_bytes);
 
+/*
+ * The same, in huge pages where the system has them. They spare 511 page faults in 512, and may
+ * waste 2 MiB.
+ */
+bool gpw_array_grow_huge(void *items, size_t *cap, size_t need, size_t item_bytes);
+
 /* False when memory runs out. */
 #define gpw_reserve(a, need) \
 	((need) <= (a)->cap || gpw_array_grow(&(a)->v, &(a)->cap, need, sizeof(*(a)->v)))

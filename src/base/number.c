@@ -250,7 +250,12 @@ void gpw_put_scaled(struct gpw_buffer *out, int64_t value, int places)
 
 void gpw_put_int(struct gpw_buffer *out, int64_t value)
 {
-	gpw_put_scaled(out, value, 0);
+	char text[24];
+	char *p = digits_before(text + sizeof text, value < 0 ? -(uint64_t)value : (uint64_t)value);
+
+	if (value < 0)
+		*--p = '-';
+	gpw_buffer_add(out, (struct gpw_span){ p, (size_t)(text + sizeof text - p) });
 }
 
 /* The fewest digits that read back as value. */
@@ -274,9 +279,13 @@ static struct gpw_decimal shortest(double value)
 /* Readings have few decimals, and need no printf. */
 static bool put_plain(struct gpw_buffer *out, double value)
 {
-	if (fabs(value) >= 1e11)
+	if (!(fabs(value) < 1e11))
 		return false;
-	for (int places = 0; places <= 4; places++) {
+	if ((double)(int64_t)value == value) {
+		gpw_put_int(out, (int64_t)value);
+		return true;
+	}
+	for (int places = 1; places <= 4; places++) {
 		int64_t scaled = (int64_t)(value * powers_of_ten[places] + copysign(0.5, value));
 
 		if ((double)scaled / powers_of_ten[places] == value) {

@@ -349,7 +349,14 @@ static int decimal_length(uint64_t value)
 static bool parse_epoch(struct gpw_span text, int64_t unit_ns, struct gpw_time *out)
 {
 	struct gpw_decimal d;
+	int64_t seconds;
 
+	/* As amd-smi writes them. */
+	if (!unit_ns && text.n == 10 && text.p[0] == '1' && gpw_parse_int64(text, &seconds)) {
+		*out = (struct gpw_time){ seconds * GPW_NS_PER_S, .zoned = true,
+					  .epoch_digits = 10 };
+		return true;
+	}
 	if (gpw_decimal_scan(text, '.', &d) != text.n || d.negative)
 		return false;
 

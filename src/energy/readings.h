@@ -22,11 +22,11 @@ enum gpw_flaw {
 struct gpw_reading {
 	int64_t t_ns;
 	double w; /* means nothing if there is a flaw */
+	/* In this order, GCC writes the four with one store. */
+	__extension__ uint64_t flaw : 3;
+	__extension__ uint64_t overlaps : 1; /* with other readings for this time */
 	__extension__ uint64_t line : 40;
 	__extension__ uint64_t source : GPW_SOURCE_BITS;
-	__extension__ uint64_t flaw : 3;
-	__extension__ uint64_t
-		overlaps : 1;		/* another run of rows has other readings for this time */
 	float gfx_pct, vram_mb, cap_w;	/* NAN when absent */
 	int16_t clock_mhz, temp_deci_c; /* GPW_UNKNOWN_16 when absent */
 };

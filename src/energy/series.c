@@ -21,15 +21,6 @@ void gpw_intervals_merge(struct gpw_intervals *list)
 	list->n = kept;
 }
 
-bool gpw_intervals_hold(const struct gpw_intervals *list, int64_t t_ns)
-{
-	size_t at = 0;
-
-	for (size_t n = list->n; n > 1; n -= n / 2)
-		at += list->v[at + n / 2].start_ns <= t_ns ? n / 2 : 0;
-	return list->n && gpw_interval_holds(list->v[at], t_ns);
-}
-
 static int by_time_and_value(const void *left, const void *right)
 {
 	const struct gpw_point *a = left;
@@ -188,19 +179,66 @@ static double total_slope(const struct cursor *heap, size_t count)
 	return slope;
 }
 
+static void make_heap(struct cursor *heap, size_t count)
+{
+	for (size_t i = count / 2; i-- > 0;)
+		sift_down(heap, count, i);
+}
+
+/* False unless every curve has a knot at total->t_ns, `ahead` knots on. */
+static bool add_knots(const struct cursor *heap, size_t count, size_t ahead,
+		      struct gpw_point *total)
+{
+	for (const struct cursor *c = heap; c < heap + count; c++) {
+		size_t index = c->index + ahead;
+
+		if (index >= c->curve->n || c->curve->v[index].t_ns != total->t_ns)
+			return false;
+		total->w += c->curve->v[index].w;
+	}
+	return true;
+}
+
+/* The GPUs of one log mostly share their stamps, and for as long as they do, no heap is needed. */
+static bool march(struct cursor *heap, size_t count, int64_t end_ns, struct gpw_series *out)
+{
+	const struct gpw_series *lead = heap[0].curve;
+	size_t ahead = 0;
+
+	for (; heap[0].index + ahead < lead->n; ahead++) {
+		struct gpw_point total = { lead->v[heap[0].index + ahead].t_ns, 0 };
+
+		if (total.t_ns >= end_ns || !add_knots(heap, count, ahead, &total))
+			break;
+		if (!gpw_append(out, total))
+			return false;
+	}
+	for (size_t i = 0; ahead && i < count; i++)
+		heap[i] = cursor_at(heap[i].curve, heap[i].index + ahead);
+	if (ahead)
+		make_heap(heap, count);
+	return true;
+}
+
 /*
  * The total is carried forward by its slope, so that a knot costs log(count). Two stamps a
  * microsecond apart make a steep slope whose rounding would linger, so it is summed afresh at
  * times.
  */
-static bool sweep(struct cursor *heap, size_t count, struct gpw_point at, int64_t end_ns,
-		  struct gpw_series *out)
+static bool sweep(struct cursor *heap, size_t count, int64_t end_ns, struct gpw_series *out)
 {
 	double slope = 0;
 
-	for (size_t steps = 0; heap[0].t_ns < end_ns; steps++) {
-		if (steps % count == 0)
+	for (size_t steps = count + 1; heap[0].t_ns < end_ns; steps++) {
+		struct gpw_point at = out->v[out->n - 1];
+
+		if (heap[0].t_ns > at.t_ns && steps > count) {
+			if (!march(heap, count, end_ns, out))
+				return false;
 			slope = total_slope(heap, count);
+			steps = 0;
+			continue;
+		}
 		if (heap[0].t_ns > at.t_ns) {
 			at = (struct gpw_point){ heap[0].t_ns,
 						 at.w + slope * (double)(heap[0].t_ns - at.t_ns) };
@@ -224,14 +262,13 @@ bool gpw_series_sum(const struct gpw_series *const *curves, size_t count, struct
 		return false;
 	for (size_t i = 0; i < count; i++)
 		heap[i] = cursor_at(curves[i], gpw_series_find(curves[i], in.start_ns + 1));
-	for (size_t i = count / 2; i-- > 0;)
-		sift_down(heap, count, i);
+	make_heap(heap, count);
 
 	struct gpw_point first = total_at(curves, count, in.start_ns);
 
 	out->n = 0;
 
-	bool done = gpw_append(out, first) && sweep(heap, count, first, in.end_ns, out) &&
+	bool done = gpw_append(out, first) && sweep(heap, count, in.end_ns, out) &&
 		    gpw_append(out, total_at(curves, count, in.end_ns));
 
 	free(heap);

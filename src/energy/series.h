@@ -41,7 +41,14 @@ struct gpw_intervals {
 void gpw_intervals_merge(struct gpw_intervals *list);
 
 /* For a merged list. */
-bool gpw_intervals_hold(const struct gpw_intervals *list, int64_t t_ns);
+static inline bool gpw_intervals_hold(const struct gpw_intervals *list, int64_t t_ns)
+{
+	size_t at = 0;
+
+	for (size_t n = list->n; n > 1; n -= n / 2)
+		at += list->v[at + n / 2].start_ns <= t_ns ? n / 2 : 0;
+	return list->n && gpw_interval_holds(list->v[at], t_ns);
+}
 
 /* Puts loose points in order of time, then of value. */
 void gpw_series_sort(struct gpw_series *s);

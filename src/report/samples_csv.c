@@ -98,8 +98,8 @@ void gpw_samples_csv_header(struct gpw_buffer *out, const struct gpw_samples_csv
 	}
 }
 
-static void put_cell(struct gpw_buffer *out, const struct column *column,
-		     const struct gpw_sample *s)
+static inline void put_cell(struct gpw_buffer *out, const struct column *column,
+			    const struct gpw_sample *s)
 {
 	const void *member = (const char *)s + column->offset;
 

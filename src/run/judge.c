@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/thread.h"
 #include "energy/percentile.h"
 #include "run/package_dcgm.h"
 #include "run/package_native.h"
@@ -26,9 +27,19 @@ static void check_duration(struct gpw_result *r)
 			w->reported_duration_s, span_s);
 }
 
+static bool measure_gpu(void *context, size_t i)
+{
+	const struct gpw_result *r = context;
+	struct gpw_gpu *gpu = &r->gpus.v[i];
+
+	gpw_health_measure(gpu);
+	return gpw_readings_to_series(&gpu->band, r->window->span, &gpu->curve);
+}
+
 static bool gather_gpus(struct gpw_result *r)
 {
 	struct gpw_interval window = r->window->span;
+	size_t rows = 0;
 
 	gpw_each (d, &r->store->devices) {
 		struct gpw_gpu gpu = {
@@ -47,12 +58,12 @@ static bool gather_gpus(struct gpw_result *r)
 
 		if (!gpw_device_counts(d))
 			continue;
-		if (!gpw_reserve(&r->gpus, r->gpus.n + 1) ||
-		    !gpw_readings_to_series(&gpu.band, window, &gpu.curve))
+		if (!gpw_append(&r->gpus, gpu))
 			return false;
-		gpw_health_measure(&gpu);
-		r->gpus.v[r->gpus.n++] = gpu;
+		rows += gpu.band.n;
 	}
+	if (!gpw_share_jobs(measure_gpu, r, r->gpus.n, rows))
+		return false;
 	gpw_mark_idle(&r->gpus);
 	return true;
 }
@@ -100,15 +111,26 @@ static bool has_samples(const struct gpw_result *r)
 	return false;
 }
 
+struct percentiles {
+	struct gpw_series total;
+	double *metrics;
+};
+
+static bool take_percentile(void *context, size_t i)
+{
+	const struct percentiles *p = context;
+
+	return gpw_series_percentile(&p->total, i ? 0.9 : 0.75,
+				     &p->metrics[i ? GPW_P90_TOTAL_W : GPW_P75_TOTAL_W]);
+}
+
 static bool take_percentiles(struct gpw_result *r)
 {
-	struct gpw_series total = { 0 };
-	bool done = gpw_gpus_total(&r->gpus, r->window->span, &total) &&
-		    gpw_series_percentile(&total, 0.75, &r->metrics[GPW_P75_TOTAL_W]) &&
-		    gpw_series_percentile(&total, 0.9, &r->metrics[GPW_P90_TOTAL_W]);
+	struct percentiles p = { .metrics = r->metrics };
+	bool done = gpw_gpus_total(&r->gpus, r->window->span, &p.total) &&
+		    gpw_share_jobs(take_percentile, &p, 2, p.total.n);
 
-	free(total.v);
-
+	free(p.total.v);
 	return done;
 }
 

@@ -129,7 +129,8 @@ static void judge_gpu(struct gpw_result *r, struct gpw_gpu *gpu, bool accounted)
 		report_powerless(r, d, "the others make up --expected-num-gpus");
 		return;
 	}
-	take_census(&c, &gpu->band, r->window->span);
+	if (d->has_dead_rows || d->runs.went_back)
+		take_census(&c, &gpu->band, r->window->span);
 	if (c.missing.count) {
 		c.missing.joules = bridged_j(gpu, r->window->span);
 		report_missing(r, gpu->id, &c.missing, gpu->inside.n,

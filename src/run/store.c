@@ -147,7 +147,8 @@ static bool finish_devices(struct gpw_store *store)
 
 	gpw_each (d, &store->devices) {
 		done &= gpw_run_tracker_finish(&d->runs, &d->rows);
-		gpw_readings_sort(&d->rows);
+		if (d->runs.went_back)
+			gpw_readings_sort(&d->rows);
 		tidy_counter(&d->counter);
 		if (store->options->method == GPW_COUNTER && !d->has_power && d->counter.n > 1)
 			derive_power(d, gpw_max_power_w(store->options, d->is_meter));

@@ -22,6 +22,8 @@ struct gpw_device {
 	bool has_power; /* some row of it has a reading */
 	bool is_meter;
 	bool has_fine_stamps;
+	bool has_dead_rows; /* with a flaw, or 0 W */
+	/* These three lack what is not power. */
 	struct gpw_reading first_row;
 	struct gpw_reading first_live, last_live; /* its readings over 0 W; t_ns is -1 if none */
 
@@ -98,7 +100,8 @@ struct gpw_ingest {
 	struct gpw_store *store;
 	size_t log;
 	struct gpw_buffer key;
-	size_t device, source; /* of the sample before */
+	size_t device, source;	/* of the sample before */
+	const char *own_source; /* its text, if that is the log's own name; else NULL */
 	int64_t previous_ns;
 	size_t first_open; /* the unplaced rows from here on await the next time */
 };

@@ -265,4 +265,19 @@ test_a_failed_write_leaves_the_old_file() {
 	same "$(find . -name '.gpw*')" ''
 }
 
+# Long enough for the second core and for huge pages. GPU g draws 500 + 100g W, and 10 W more at
+# odd seconds.
+test_a_long_log_has_the_figures_of_a_short_one() {
+	awk -v t0="$T0" 'BEGIN {
+		print "timestamp,gpu,socket_power,gfx_activity"
+		for (t = 0; t <= 60000; t++)
+			for (g = 0; g < 2; g++)
+				printf "%d,%d,%d,%d\n", t0 + t, g, 500 + 100 * g + t % 2 * 10, 90 + g
+	}' >log.csv
+	run 0 power-window log.csv --window whole
+	json .metrics.total_gpu_energy_j $((60000 * 1110))
+	near .metrics.p75_total_gpu_power_w 1115
+	near .metrics.p90_total_gpu_power_w 1118
+}
+
 run_tests

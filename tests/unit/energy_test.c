@@ -170,6 +170,36 @@ static void the_sum_is_the_sum_everywhere(void **state)
 	gsl_rng_free(rng);
 }
 
+/* As in amd-smi's logs, where now and then a GPU misses a tick. */
+static void curves_that_mostly_share_their_stamps_add_up(void **state)
+{
+	const struct gpw_interval window = { S(0.5), S(198.5) };
+	struct gpw_series curves[5] = { 0 };
+	const struct gpw_series *list[5];
+	struct gpw_series total = { 0 };
+	gsl_rng *rng = seeded_rng();
+	double want_j = 0;
+
+	(void)state;
+	for (size_t i = 0; i < 5; i++) {
+		for (int t = 0; t < 200; t++)
+			if (t % 199 == 0 || !i || random_between(rng, 0, 20))
+				assert_true(gpw_append(
+					&curves[i],
+					((struct gpw_point){
+						S(t), (double)random_between(rng, 0, 999) })));
+		list[i] = &curves[i];
+		want_j += gpw_series_energy_j(list[i], window);
+	}
+	assert_true(gpw_series_sum(list, 5, window, &total));
+	assert_int_equal(total.n, 200);
+	assert_near(gpw_series_energy_j(&total, window), want_j, 1e-6);
+	for (size_t i = 0; i < 5; i++)
+		free(curves[i].v);
+	free(total.v);
+	gsl_rng_free(rng);
+}
+
 static void percentile_agrees_with_dense_sampling(void **state)
 {
 	const int steps = 20000;
@@ -202,6 +232,7 @@ int main(void)
 		cmocka_unit_test(stream_takes_a_stamps_readings_in_rising_order),
 		cmocka_unit_test(energy_adds_over_adjacent_windows),
 		cmocka_unit_test(the_sum_is_the_sum_everywhere),
+		cmocka_unit_test(curves_that_mostly_share_their_stamps_add_up),
 		cmocka_unit_test(percentile_agrees_with_dense_sampling),
 	};
 
