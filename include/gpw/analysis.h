@@ -33,8 +33,11 @@ GPW_MUST_USE int gpw_analysis_next(struct gpw_analysis *analysis, const struct g
 				   struct gpw_error *err);
 void gpw_analysis_close(struct gpw_analysis *analysis);
 
-/* True if no finding is an error. A warning may still put the total in doubt; see gpw(7). */
+/* True if no finding is an error. */
 bool gpw_result_valid(const struct gpw_result *result);
+
+/* True if a warning puts the total in doubt, which keeps even a valid one out of gpw's feeds. */
+bool gpw_result_in_doubt(const struct gpw_result *result);
 
 /* A metric by its key in gpw-result(5), unrounded. NAN if the result is invalid or lacks it. */
 double gpw_result_metric(const struct gpw_result *result, const char *key);

@@ -15,14 +15,6 @@ static void put_reasons(const struct gpw_page *page, const struct gpw_findings *
 		gpw_page_printf(page, "%s%s", i ? ", " : ": ", reasons[i]);
 }
 
-static bool total_is_in_doubt(const struct gpw_result *r)
-{
-	gpw_each (f, &r->findings.list)
-		if (f->severity == GPW_WARNING && gpw_code_doubts_total(f->code))
-			return true;
-	return false;
-}
-
 void gpw_page_headline(const struct gpw_page *page, const struct gpw_result *r)
 {
 	const double *m = r->metrics;
@@ -32,7 +24,7 @@ void gpw_page_headline(const struct gpw_page *page, const struct gpw_result *r)
 		put_reasons(page, &r->findings);
 		return;
 	}
-	if (total_is_in_doubt(r))
+	if (gpw_result_in_doubt(r))
 		gpw_page_stress(page, GPW_TONE_DOUBT, "VALID, BUT IN DOUBT");
 	else if (gpw_findings_count(&r->findings, GPW_WARNING))
 		gpw_page_stress(page, GPW_TONE_DOUBT, "VALID, WITH WARNINGS");

@@ -28,6 +28,14 @@ bool gpw_result_valid(const struct gpw_result *result)
 	return !gpw_findings_count(&result->findings, GPW_ERROR);
 }
 
+bool gpw_result_in_doubt(const struct gpw_result *result)
+{
+	gpw_each (f, &result->findings.list)
+		if (f->severity == GPW_WARNING && gpw_code_doubts_total(f->code))
+			return true;
+	return false;
+}
+
 double gpw_result_get(const struct gpw_result *r, enum gpw_metric metric)
 {
 	return gpw_result_valid(r) ? r->metrics[metric] : NAN;

@@ -35,6 +35,8 @@ static void figures_findings_and_json(void **state)
 	unlink(path);
 	assert_int_equal(gpw_analysis_next(analysis, &result, &err), 1);
 	assert_true(gpw_result_valid(result));
+	/* Its one warning is of the error bar, and not of the total. */
+	assert_false(gpw_result_in_doubt(result));
 	/* The first GPU of the worked example in gpw(7). */
 	assert_near(gpw_result_metric(result, "total_gpu_energy_j"), 550, 1e-9);
 	assert_true(isnan(gpw_result_metric(result, "joules_per_output_token")));
@@ -48,6 +50,26 @@ static void figures_findings_and_json(void **state)
 	assert_null(strchr(json, '\n'));
 	free(json);
 	assert_int_equal(gpw_analysis_next(analysis, &result, &err), 0);
+	gpw_analysis_close(analysis);
+	gpw_options_free(options);
+}
+
+static void a_valid_result_may_be_in_doubt(void **state)
+{
+	char path[] = TEMPLATE;
+	const char *paths[] = { path };
+	struct gpw_options *options = gpw_options_new();
+	struct gpw_analysis *analysis;
+	const struct gpw_result *result;
+	struct gpw_error err;
+
+	(void)state;
+	write_temporary(path, "timestamp,gpu,power\n100,0,100\n101,0,0\n102,0,300\n");
+	assert_done(gpw_options_set(options, "window", "whole", &err), err);
+	assert_done(gpw_analysis_open(&analysis, paths, 1, options, &err), err);
+	unlink(path);
+	assert_int_equal(gpw_analysis_next(analysis, &result, &err), 1);
+	assert_true(gpw_result_valid(result) && gpw_result_in_doubt(result));
 	gpw_analysis_close(analysis);
 	gpw_options_free(options);
 }
@@ -151,6 +173,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(figures_findings_and_json),
+		cmocka_unit_test(a_valid_result_may_be_in_doubt),
 		cmocka_unit_test(samples_with_what_is_absent),
 		cmocka_unit_test(kernels_on_the_clock_of_a_copied_option),
 		cmocka_unit_test(failures_have_a_status_and_leave_no_handle),
