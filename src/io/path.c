@@ -35,6 +35,20 @@ bool gpw_path_is_same(const char *a, const char *b)
 	       x.st_ino == y.st_ino;
 }
 
+int gpw_path_meet(struct gpw_names *files, const char *path, struct gpw_error *err)
+{
+	struct stat st;
+
+	if (strcmp(path, "-") == 0 || stat(path, &st) < 0)
+		return 0;
+
+	const uint64_t key[] = { st.st_dev, st.st_ino };
+	size_t known = files->list.n;
+	size_t number = gpw_names_add(files, (struct gpw_span){ (const char *)key, sizeof key });
+
+	return number == GPW_NO_NAME ? gpw_fail_memory(err) : number < known;
+}
+
 const char *gpw_path_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');

@@ -3,6 +3,7 @@
 #ifndef GPW_IO_PATH_H
 #define GPW_IO_PATH_H
 
+#include "base/names.h"
 #include "base/options.h"
 #include "base/pool.h"
 
@@ -18,6 +19,9 @@ enum gpw_path_kind gpw_path_kind(const char *path);
 
 /* True if both name one regular file. */
 bool gpw_path_is_same(const char *a, const char *b);
+
+/* Adds the file to a set. 1: it was there, under any name. 0: it was not, or is no file. */
+GPW_MUST_USE int gpw_path_meet(struct gpw_names *files, const char *path, struct gpw_error *err);
 
 /* The last component. */
 const char *gpw_path_name(const char *path);

@@ -89,8 +89,8 @@ static bool start_alike(const struct gpw_trace_source *a, const struct gpw_trace
 static int may_be_copies(struct gpw_trace_source *a, struct gpw_trace_source *b,
 			 struct gpw_pool *pool, struct gpw_error *err)
 {
-	if (differ(a->pid, b->pid) || gpw_path_kind(a->path) != GPW_PATH_FILE ||
-	    gpw_path_kind(b->path) != GPW_PATH_FILE)
+	if (differ(a->pid, b->pid) || gpw_path_kind(a->path) == GPW_PATH_OTHER ||
+	    gpw_path_kind(b->path) == GPW_PATH_OTHER)
 		return 0;
 	if ((!a->form || !b->form || a->form == b->form) &&
 	    (measure(a, false, pool, err) < 0 || measure(b, false, pool, err) < 0))

@@ -37,7 +37,7 @@ const char *gpw_trace_sibling(struct gpw_pool *pool, const char *path, const cha
 	const char *sibling = gpw_pool_printf(pool, "%.*s%s%s", (int)prefix.n, prefix.p,
 					      is_whole_stem ? "_" : "", name);
 
-	if (gpw_path_kind(path) != GPW_PATH_FILE || !strchr(name, '.'))
+	if (gpw_path_kind(path) == GPW_PATH_OTHER || !strchr(name, '.'))
 		return NULL;
 	return gpw_tree_sibling(pool, NULL, sibling, strchr(name, '.'));
 }
@@ -104,7 +104,7 @@ const char *gpw_trace_nearby(struct gpw_pool *pool, const struct gpw_trace_sourc
 	struct gpw_span folder = gpw_path_folder(source->path);
 	const char *found = NULL;
 
-	while (gpw_path_kind(source->path) == GPW_PATH_FILE) {
+	while (gpw_path_kind(source->path) != GPW_PATH_OTHER) {
 		size_t count = count_endings(pool, folder, ending, &found);
 
 		if (count || folder.n <= source->root_bytes)
@@ -130,19 +130,10 @@ static const char *pid_in_name(struct gpw_pool *pool, const char *path)
 static int add_source(struct gpw_trace_sources *sources, struct gpw_trace_source source,
 		      struct gpw_error *err)
 {
-	struct stat st;
+	int seen = gpw_path_meet(&sources->seen, source.path, err);
 
-	if (strcmp(source.path, "-") != 0 && stat(source.path, &st) == 0) {
-		uint64_t key[] = { st.st_dev, st.st_ino };
-		size_t before = sources->seen.list.n;
-		size_t number = gpw_names_add(&sources->seen,
-					      (struct gpw_span){ (const char *)key, sizeof key });
-
-		if (number == GPW_NO_NAME)
-			return gpw_fail_memory(err);
-		if (number < before)
-			return 0;
-	}
+	if (seen != 0)
+		return GPW_MIN(seen, 0);
 	source.host = "";
 	source.pid = pid_in_name(&sources->pool, source.path);
 	return gpw_append(sources, source) && !sources->pool.failed ? 0 : gpw_fail_memory(err);
@@ -208,7 +199,7 @@ static int visit(struct walk *w, const char *path, struct gpw_error *err)
 	if (lstat(path, &st) == 0 && S_ISDIR(st.st_mode))
 		return list_folder(&w->pending, gpw_span_of(gpw_pool_printf(pool, "%s/", path)),
 				   pool, err);
-	if (gpw_path_kind(path) == GPW_PATH_FILE ||
+	if (gpw_tree_has_file(NULL, path) ||
 	    (gpw_path_kind(path) == GPW_PATH_ABSENT && is_named_as_trace(pool, path)))
 		return visit_file(w, path, err);
 	return 0;
@@ -243,6 +234,20 @@ int gpw_trace_sources_add(struct gpw_trace_sources *sources, const char *path,
 	if (gpw_path_kind(path) == GPW_PATH_FOLDER)
 		return add_folder(sources, path, findings, err);
 	return add_source(sources, source, err);
+}
+
+bool gpw_is_profilers_file(const char *path)
+{
+	struct gpw_findings ignored = { 0 };
+	struct gpw_trace_file file = { 0 };
+	struct gpw_error err;
+	bool is_trace = gpw_path_kind(path) == GPW_PATH_FILE &&
+			gpw_trace_file_open(&file, path, &ignored, &err) == 0 &&
+			file.form != &gpw_trace_kernels_csv;
+
+	gpw_trace_file_close(&file);
+	gpw_findings_free(&ignored);
+	return is_trace;
 }
 
 static struct gpw_span folder_name(const char *path)

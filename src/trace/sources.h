@@ -40,6 +40,9 @@ struct gpw_trace_sources {
 GPW_MUST_USE int gpw_trace_sources_add(struct gpw_trace_sources *sources, const char *path,
 				       struct gpw_findings *findings, struct gpw_error *err);
 
+/* True for a trace as a profiler wrote it, which no output may replace. */
+bool gpw_is_profilers_file(const char *path);
+
 /* Names the hosts, once all paths are added. Files known to be copies tell of no host. */
 void gpw_trace_sources_name_hosts(struct gpw_trace_sources *sources);
 

@@ -114,6 +114,15 @@ test_the_power_of_another_host_is_doubted() {
 	finding traced_without_power .severity '["warning"]'
 }
 
+test_among_several_hosts_a_trace_finds_its_own_by_the_short_name() {
+	log 1 500 >log.csv
+	log 1 300 >b.csv
+	printf '%s\n' kernel_name,start_ns,end_ns,clock,host,gpu \
+		"k,$((T0 + 10))000000000,$((T0 + 50))000000000,unix,a.example,0" >t
+	run 0 power-attribute log.csv b.csv --host a --host b --trace t --window kernels --format json
+	near '.parts[] | select(.name == "k").allocated_j' 20000
+}
+
 test_only_people_get_short_names() {
 	local name
 	name="ns::kernel<$(printf 'x%.0s' {1..90})>"

@@ -69,6 +69,16 @@ test_large_traces_keep_their_names_apart() {
 	same "$(grep -c ': 40000 kernels' err)" 3
 }
 
+test_an_output_replaces_an_earlier_one_but_no_trace() {
+	mkdir traces
+	kernel_trace "k 10 20" | tee before >traces/7_kernel_trace.csv
+	run 2 trace-normalize traces -o traces/7_kernel_trace.csv
+	has err 'would replace a trace'
+	cmp before traces/7_kernel_trace.csv
+	run 0 trace-normalize traces -o traces/kernels.csv
+	run 0 trace-normalize traces -o traces/kernels.csv
+}
+
 test_the_published_format_reads_back_unchanged() {
 	run 0 trace-normalize --ranges "$DATA/formats/kernels-1.csv"
 	cmp out "$DATA/formats/kernels-1.csv"

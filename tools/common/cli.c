@@ -10,6 +10,7 @@
 
 #include "base/number.h"
 #include "io/path.h"
+#include "trace/sources.h"
 
 #define MOST_OPTIONS 96
 #define HELP_COLUMN 28
@@ -66,6 +67,10 @@ int cli_spare_named(const struct cli *cli, const char *output, struct gpw_error 
 	for (size_t i = 0; i < GPW_COUNT(files); i++)
 		if (cli_spare(files[i], output, err) < 0)
 			return -1;
+	/* It may be one of those that a folder stands for. */
+	if (output && cli->groups & GPW_OPTIONS_TRACE && gpw_is_profilers_file(output))
+		return gpw_fail(err, GPW_E_USAGE, output, 0,
+				"the output would replace a trace; give it another name");
 	return 0;
 }
 
