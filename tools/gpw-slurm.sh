@@ -114,7 +114,7 @@ while getopts :n:s:w:o:h letter; do
 	n) shards=$OPTARG ;;
 	s) sbatch_options+=("$OPTARG") ;;
 	w) place=$OPTARG ;;
-	o) output=$OPTARG ;;
+	o) [ "$OPTARG" = - ] || output=$OPTARG ;;
 	h)
 		usage
 		exit

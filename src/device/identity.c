@@ -376,14 +376,15 @@ const struct gpw_identity_device *gpw_identity_find(const struct gpw_identity *i
 	return number == GPW_NO_NAME ? NULL : &identity->devices.v[number];
 }
 
+const char *const gpw_identity_endings[GPW_IDENTITY_ENDINGS] = { "_identity.json", "_devices.json",
+								 "_identity.csv" };
+
 const char *gpw_identity_beside(struct gpw_pool *pool, const struct gpw_tree *tree,
 				const char *log_path)
 {
-	static const char *const suffixes[] = { "_identity.json", "_devices.json",
-						"_identity.csv" };
 	const char *found = NULL;
 
-	for (size_t i = 0; !found && i < GPW_COUNT(suffixes); i++)
-		found = gpw_tree_sibling(pool, tree, log_path, suffixes[i]);
+	for (size_t i = 0; !found && i < GPW_IDENTITY_ENDINGS; i++)
+		found = gpw_tree_sibling(pool, tree, log_path, gpw_identity_endings[i]);
 	return found;
 }

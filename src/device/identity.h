@@ -36,6 +36,10 @@ void gpw_identity_free(struct gpw_identity *identity);
 const struct gpw_identity_device *gpw_identity_find(const struct gpw_identity *identity,
 						    struct gpw_span gpu);
 
+/* How PowerX ends the names of identity files, the best first. */
+#define GPW_IDENTITY_ENDINGS 3
+extern const char *const gpw_identity_endings[GPW_IDENTITY_ENDINGS];
+
 /* The identity file that lies beside a log under one of PowerX's names, or NULL. */
 const char *gpw_identity_beside(struct gpw_pool *pool, const struct gpw_tree *tree,
 				const char *log_path);

@@ -37,11 +37,7 @@ GPW_MUST_USE int gpw_write_file(const char *path, struct gpw_buffer *text, struc
 /* Makes the folders that lead to path. */
 GPW_MUST_USE int gpw_make_parents(const char *path, struct gpw_error *err);
 
-/* Replaces a file by what `edit` makes of it, under a lock, so that two at once lose nothing. */
-GPW_MUST_USE int gpw_edit_file(const char *path,
-			       int (*edit)(struct gpw_buffer *out, struct gpw_span old,
-					   const char *path, const void *context,
-					   struct gpw_error *err),
-			       const void *context, struct gpw_error *err);
+/* Writes all the bytes. False: see errno. */
+bool gpw_write_all(int fd, struct gpw_span bytes);
 
 #endif

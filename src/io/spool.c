@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "io/output.h"
 
 #define MOST_HELD_BYTES ((size_t)1 << 20)
 
@@ -35,14 +36,7 @@ static int make_file(struct gpw_buffer *path, struct gpw_error *err)
 
 static int write_all(int fd, struct gpw_span bytes, struct gpw_error *err)
 {
-	while (bytes.n) {
-		ssize_t n = TEMP_FAILURE_RETRY(write(fd, bytes.p, bytes.n));
-
-		if (n < 0)
-			return fail_file(err);
-		bytes = gpw_span_from(bytes, (size_t)n);
-	}
-	return 0;
+	return gpw_write_all(fd, bytes) ? 0 : fail_file(err);
 }
 
 static int spill(struct gpw_spool *spool, struct gpw_error *err)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "io/edit.h"
 #include "io/output.h"
 #include "io/tree.h"
 #include "record/recorder.h"

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "io/edit.h"
 #include "io/json_splice.h"
 #include "io/output.h"
 #include "io/path.h"

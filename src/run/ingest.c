@@ -29,9 +29,7 @@ static int add_device(struct gpw_ingest *in, const struct gpw_sample *s, struct 
 	struct gpw_store *store = in->store;
 
 	if (store->devices.n == GPW_MAX_DEVICES)
-		return gpw_fail(err, GPW_E_LIMIT, s->source, s->line,
-				"the logs have more devices than the limit of 65,536; check which "
-				"column holds the GPU's id");
+		return gpw_fail_many_devices(s, err);
 
 	const struct gpw_names *only = store->logs.v[in->log].only;
 	struct gpw_device d = {

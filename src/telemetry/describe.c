@@ -46,9 +46,7 @@ static int add_device(struct gpw_description *d, const struct gpw_sample *s, str
 	};
 
 	if (d->devices.n == GPW_MAX_DEVICES)
-		return gpw_fail(err, GPW_E_LIMIT, s->source, s->line,
-				"the log has more devices than the limit of 65,536; check its id "
-				"column");
+		return gpw_fail_many_devices(s, err);
 	return gpw_append(&d->devices, device) ? 0 : gpw_fail_memory(err);
 }
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "io/tree.h"
 #include "telemetry/form.h"
@@ -256,20 +255,9 @@ int gpw_log_check_paths(const struct gpw_strings *paths, const struct gpw_option
 			err,
 			"--host is given %zu times for %zu log%s; give it once, or once for each",
 			options->hosts.n, paths->n, gpw_plural(paths->n));
-	for (size_t i = 0; rc == 0 && i < paths->n; i++) {
-		struct stat st;
-
-		if (options->tree || stat(paths->v[i], &st) < 0)
-			continue;
-
-		const uint64_t file[] = { st.st_dev, st.st_ino };
-		size_t known = files.list.n;
-		size_t number =
-			gpw_names_add(&files, (struct gpw_span){ (const char *)file, sizeof file });
-
-		if (number == GPW_NO_NAME)
-			rc = gpw_fail_memory(err);
-		else if (number < known)
+	for (size_t i = 0; rc == 0 && !options->tree && i < paths->n; i++) {
+		rc = gpw_path_meet(&files, paths->v[i], err);
+		if (rc > 0)
 			rc = gpw_fail(
 				err, GPW_E_USAGE, paths->v[i], 0,
 				"this log is named twice, and would count twice; name it once");

@@ -13,7 +13,7 @@
 #define PLAIN_DIFFERENCE 0.02
 #define LEAST_DIFFERENCES 8
 
-static int fail_too_many(const struct gpw_sample *s, struct gpw_error *err)
+int gpw_fail_many_devices(const struct gpw_sample *s, struct gpw_error *err)
 {
 	return gpw_fail(
 		err, GPW_E_LIMIT, s->source, s->line,
@@ -24,7 +24,7 @@ static int add_member(struct gpw_roster *roster, size_t number, const struct gpw
 		      struct gpw_error *err)
 {
 	if (number == GPW_MAX_DEVICES)
-		return fail_too_many(s, err);
+		return gpw_fail_many_devices(s, err);
 	if (number == GPW_NO_NAME || !gpw_append(&roster->members, (struct gpw_member){ 0 }))
 		return gpw_fail_memory(err);
 	return 0;
@@ -88,7 +88,7 @@ static int add_owner(struct gpw_aliases *aliases, size_t number, const struct gp
 		     struct gpw_error *err)
 {
 	if (number == GPW_MAX_DEVICES)
-		return fail_too_many(s, err);
+		return gpw_fail_many_devices(s, err);
 
 	struct gpw_owner owner = { .host = strdup(s->host), .gpu = strdup(s->gpu) };
 

@@ -57,4 +57,7 @@ GPW_MUST_USE int gpw_aliases_meet(struct gpw_aliases *aliases, const struct gpw_
 				  struct gpw_error *err);
 void gpw_aliases_free(struct gpw_aliases *aliases);
 
+/* The refusal of a sample whose device is one past the limit. Returns -1. */
+int gpw_fail_many_devices(const struct gpw_sample *s, struct gpw_error *err);
+
 #endif

@@ -96,7 +96,5 @@ int gpw_field_integer(const struct gpw_fields *f, size_t which, int64_t *out, st
 
 bool gpw_opens_json_object(struct gpw_span text)
 {
-	while (text.n && (gpw_is_blank(text.p[0]) || text.p[0] == '\n' || text.p[0] == '\r'))
-		text = gpw_span_from(text, 1);
-	return text.n && text.p[0] == '{' && !memchr(text.p, '\0', text.n);
+	return gpw_span_starts(gpw_span_skip_space(text), "{") && !memchr(text.p, '\0', text.n);
 }

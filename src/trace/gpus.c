@@ -59,12 +59,11 @@ int gpw_gpus_open(struct gpw_gpus *gpus, const struct gpw_options *options,
 
 static void find_identity(struct gpw_gpus *gpus, const struct gpw_trace_source *source)
 {
-	static const char *const endings[] = { "_identity.json", "_devices.json", "_identity.csv" };
 	const char *path = NULL;
 	struct gpw_error cause;
 
-	for (size_t i = 0; !path && i < GPW_COUNT(endings); i++)
-		path = gpw_trace_nearby(&gpus->pool, source, endings[i]);
+	for (size_t i = 0; !path && i < GPW_IDENTITY_ENDINGS; i++)
+		path = gpw_trace_nearby(&gpus->pool, source, gpw_identity_endings[i]);
 	gpw_identity_free(&gpus->identity);
 	gpus->identity = (struct gpw_identity){ 0 };
 	gpus->has_identity = path && gpw_identity_load(&gpus->identity, NULL, path, &cause) == 0;
