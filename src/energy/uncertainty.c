@@ -27,6 +27,10 @@ static void take_totals(const struct gpw_series *const *curves, size_t count,
 		for (size_t k = 0; k < tick_count; k++) {
 			int64_t t_ns = ticks[k].t_ns;
 
+			if (i < s->n && s->v[i].t_ns == t_ns) {
+				totals_w[k] += s->v[i++].w;
+				continue;
+			}
 			while (i < s->n && s->v[i].t_ns < t_ns)
 				i++;
 

@@ -3,7 +3,7 @@
 
 #include "base/thread.h"
 
-#define SLOTS 8
+#define SLOTS 6
 /* A filter needs room for a whole character, so its blocks may be a little short. */
 #define FILTER_SLACK_BYTES 4
 
@@ -77,7 +77,7 @@ static void fill_next(struct gpw_ahead *a, struct gpw_recurring *recurring)
 
 	/* Unpacking cannot be shared, so a reader that has caught up with it does its own scanning.
 	 */
-	if (a->position < 0 && number < a->taken + 3)
+	if (a->position < 0 && number < a->taken + 2)
 		picks.delimiter = 0;
 	pthread_mutex_unlock(&a->lock);
 	slot->block.index.recurring = recurring;

@@ -11,8 +11,8 @@
 #define INLINE static inline __attribute__((always_inline))
 
 #define STEP_BYTES 64
-#define INDEX_LINES 8192
-#define INDEX_CELLS 32768
+#define INDEX_LINES 16384
+#define INDEX_CELLS 65536
 #define COPY_BYTES 16
 #define MOST_RECURRING_BYTES ((size_t)1 << 20)
 
@@ -254,7 +254,7 @@ INLINE void scan_lines(struct gpw_line_index *index, struct gpw_span block,
 			.length = (uint32_t)(end - 1 - start),
 			.size = (uint32_t)(next - start),
 		};
-		if (!s.irregular && s.cells == picks->width)
+		if (!s.irregular && s.cells == picks->width && plan.count)
 			copy_picks(&plan, block.p, &index->lines[index->count]);
 		start = next;
 	}

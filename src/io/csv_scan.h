@@ -6,7 +6,7 @@
 #include "base/names.h"
 
 /* Small enough to stay in the second-level cache between the read and the scan. */
-#define GPW_BLOCK_BYTES ((size_t)128 << 10)
+#define GPW_BLOCK_BYTES ((size_t)256 << 10)
 
 /* A line that ends this near the end of a block may be left out of its index. */
 #define GPW_UNINDEXED_BYTES 80

@@ -9,7 +9,7 @@
 #include "io/csv_scan.h"
 #include "io/stream.h"
 
-#define GPW_PREFETCH_LINES 8
+#define GPW_PREFETCH_LINES ((ptrdiff_t)12)
 
 struct gpw_hook {
 	void (*call)(void *context); /* may be NULL */

@@ -32,8 +32,8 @@ gpw_window_one_core() { taskset -c "$first_core" power-window --bench-result res
 gpw_pipe() { smi-parse "$file" | window -; }
 gpw_gzip() { window "$file.gz"; }
 gpw_zstd() { window "$file.zst"; }
-gunzip_alone() { gzip -t "$file.gz"; }
-unzstd_alone() { zstd -qt "$file.zst"; }
+gunzip_alone() { gzip -dc "$file.gz" | wc -l; }
+unzstd_alone() { zstd -qdc "$file.zst" | wc -l; }
 polars_window() { peer polars window "$file" 1790000010 "$end_s"; }
 duckdb_window() { peer duckdb window "$file" 1790000010 "$end_s"; }
 
@@ -147,8 +147,8 @@ bench_window() {
 		polars_window duckdb_window awk_window gpw_pipe gpw_gzip gunzip_alone gpw_zstd unzstd_alone
 	at_most gpw_window 1/3 polars_window
 	at_most gpw_pipe 3 gpw_window
-	at_most gpw_gzip 1.5 gunzip_alone
-	at_most gpw_zstd 1.5 unzstd_alone
+	at_most gpw_gzip 1.25 gunzip_alone
+	at_most gpw_zstd 1.25 unzstd_alone
 	memory $((32 * scale)) power-window --bench-result result.json "$file"
 	memory 16 smi-parse "$file"
 	rm "$file"*

@@ -5,7 +5,7 @@
 #include "io/csv.h"
 
 /* Past the size from which a file is read ahead by another thread. */
-#define STRETCHED_BYTES ((size_t)1400 << 10)
+#define STRETCHED_BYTES ((size_t)1700 << 10)
 #define FIRST_LINES 4096
 
 static char some_delimiter(struct gpw_span bytes)
@@ -162,7 +162,7 @@ static void check_index(const struct gpw_csv_scanner *scanner, struct gpw_span r
 		require(got->length == want.text.n && got->size == want.size);
 		require(!memchr(want.text.p, '\0', want.text.n));
 		if (split(&row, &want, delimiter) &&
-		    (got->cells || (row.scanned && row.width == picks.width)))
+		    (got->cells || (row.scanned && row.width == picks.width && picks.count)))
 			require_picked(&row, &picks, got->cells);
 	}
 	gpw_row_free(&row);

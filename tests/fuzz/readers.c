@@ -12,7 +12,7 @@
 #include "report/kernels_csv.h"
 #include "report/samples_csv.h"
 
-#define STRETCHED_BYTES ((size_t)160 << 10)
+#define STRETCHED_BYTES (GPW_BLOCK_BYTES * 5 / 4)
 
 /* So that the checks of a stretched input take less time than the reader is given. */
 #define MOST_KEPT 4096

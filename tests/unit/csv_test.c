@@ -132,7 +132,8 @@ static size_t assert_index_holds(const struct gpw_line_index *index, const struc
 		assert_int_equal(s->length, length);
 		assert_null(memchr(rest.p, '\0', length));
 		split(&row, (struct gpw_span){ rest.p, length }, ',');
-		assert_int_equal(s->cells != NULL, row.scanned && row.width == picks->width);
+		assert_int_equal(s->cells != NULL,
+				 row.scanned && row.width == picks->width && picks->count);
 		for (size_t i = 0; s->cells && i < row.width; i++)
 			assert_true(!picks->place[i] ||
 				    gpw_span_equal(s->cells[picks->place[i] - 1],
@@ -221,7 +222,8 @@ static void a_full_index_stops_at_a_line(void **state)
 		for (size_t i = width - count; i < width; i++)
 			gpw_picks_add(&picks, i);
 		gpw_picks_finish(&picks);
-		for (gpw_buffer_cut(&block, 0); block.n < 140000; gpw_buffer_putc(&block, '\n'))
+		for (gpw_buffer_cut(&block, 0); block.n < GPW_BLOCK_BYTES + 9;
+		     gpw_buffer_putc(&block, '\n'))
 			gpw_buffer_repeat(&block, ',', width - 1);
 		gpw_line_index_build(&index, gpw_csv_scanner(), gpw_buffer_span(&block), &picks);
 		assert_in_range(index.count, 1, block.n / width - 1);
