@@ -1,12 +1,12 @@
 #!/bin/bash
 # Times gpw beside other programs on large files, checks that their answers agree, and fails if a
-# bound of README.md is broken. PYTHON, SCALES and ROUNDS are explained there.
+# bound of README.md is broken. PYTHON, JOBS, SCALES and ROUNDS are explained there.
 # shellcheck disable=SC2317 # the contenders are called by name
 # shellcheck source=tests/bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 python=${PYTHON:-python3}
-rounds=${ROUNDS:-9}
+rounds=${ROUNDS:-21}
 declare -A took_s
 
 # has ENGINE
@@ -176,12 +176,13 @@ bench_json() {
 first_core=$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
 read -ra scales <<<"${SCALES:-1 10}"
 for scale in "${scales[@]}"; do
-	bench_window
-	bench_summary
-	bench_json
+	for job in ${JOBS:-window summary json}; do
+		"bench_$job"
+	done
 	for name in gpw_window gpw_pipe gpw_summary gpw_json; do
-		bound "${took_s[$name,$scale]} / $scale < 1.5 * ${took_s[$name,${scales[0]}]} / ${scales[0]}" \
-			"the time of $name grew faster than its input"
+		[ -z "${took_s[$name,$scale]:-}" ] ||
+			bound "${took_s[$name,$scale]} / $scale < 1.5 * ${took_s[$name,${scales[0]}]} / ${scales[0]}" \
+				"the time of $name grew faster than its input"
 	done
 done
 finish
