@@ -17,7 +17,7 @@ FAULT_SUITES = $(filter-out $(if $(SANITIZE),%/limit_test.sh),$(wildcard tests/f
 check-faults: all $(FAULT_LIBRARY)
 	@FAULT_LIBRARY="$(abspath $(FAULT_LIBRARY))" $(WITH_TOOLS) tests/run.sh $(FAULT_SUITES)
 
-THREAD_SUITES = $(BUILD)/tests/ahead_test tests/cli/archive_test.sh tests/faults/workers_test.sh
+THREAD_SUITES = $(BUILD)/tests/ahead_test tests/cli/archive_test.sh tests/cli/window_test.sh tests/faults/workers_test.sh
 
 ifeq ($(SANITIZE),thread)
 check-threads: all $(filter $(UNITS),$(THREAD_SUITES))
