@@ -151,7 +151,7 @@ static void make_plan(struct plan *plan, const struct gpw_picks *picks,
 {
 	size_t edges = 0;
 
-	plan->count = picks->count;
+	plan->count = 0;
 	plan->recurring = index->recurring;
 	plan->recurring_pick =
 		index->recurring && picks->recurring && picks->recurring <= picks->width
@@ -164,7 +164,7 @@ static void make_plan(struct plan *plan, const struct gpw_picks *picks,
 			continue;
 		if (column && !picks->place[column - 1])
 			plan->wanted[edges++] = column - 1;
-		plan->first_edge[picks->place[column] - 1] = &plan->edges[edges];
+		plan->first_edge[plan->count++] = &plan->edges[edges];
 		plan->wanted[edges++] = column;
 	}
 	plan->wanted[edges] = SIZE_MAX;

@@ -58,7 +58,7 @@ static const char *find_offset_file(struct profile *p)
 static int apply_offset_file(struct profile *p, const char *path, struct gpw_time *time,
 			     struct gpw_error *err)
 {
-	struct gpw_line line;
+	struct gpw_line line = { 0 };
 	struct gpw_input *in;
 	int32_t east_s = 0;
 	int rc = gpw_tree_open(&in, p->options->tree, path, err);

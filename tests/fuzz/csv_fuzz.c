@@ -140,7 +140,7 @@ static struct gpw_picks some_picks(struct gpw_span bytes, char delimiter)
 static void require_picked(const struct gpw_row *row, const struct gpw_picks *picks,
 			   const struct gpw_span *cells)
 {
-	require(row->scanned && row->width == picks->width);
+	require(cells && row->scanned && row->width == picks->width);
 	for (size_t i = 0; i < row->width; i++)
 		if (picks->place[i])
 			require_same(cells[picks->place[i] - 1], gpw_row_cell(row, i));
