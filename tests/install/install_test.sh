@@ -18,11 +18,11 @@ make_in() {
 	run 0 make -s --no-print-directory -C "$@"
 }
 
-# Two GPUs at 300 and 500 W for 40 s are 32,000 J, which is 4 J for each of 8,000 tokens.
+# Two GPUs at 390 and 410 W for 40 s are 32,000 J, which is 4 J for each of 8,000 tokens.
 write_run() {
 	echo timestamp,gpu,socket_power >gpu_metrics.csv
 	for second in {1790000000..1790000050}; do
-		printf '%d,0,300\n%d,1,500\n' "$second" "$second"
+		printf '%d,0,390\n%d,1,410\n' "$second" "$second"
 	done >>gpu_metrics.csv
 	echo '{"benchmark_start_time_unix": 1790000005, "benchmark_end_time_unix": 1790000045,
 		"duration": 40, "completed": 10, "total_input_tokens": 1000,
