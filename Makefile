@@ -10,7 +10,7 @@ mandir ?= $(datarootdir)/man
 pkgconfigdir ?= $(libdir)/pkgconfig
 completiondir ?= $(datarootdir)/bash-completion/completions
 BUILD ?= build
-CFLAGS ?= -O2 -g
+CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
 
 # SANITIZE=address,undefined builds apart from the ordinary objects.
 ifneq ($(SANITIZE),)
@@ -39,7 +39,8 @@ LIBRARY = $(BUILD)/libgpw.a
 TOOLS = $(patsubst tools/%.c,$(BUILD)/bin/%,$(TOOL_SOURCES))
 UNITS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 
-.PHONY: all setup demo check check-slurm check-browser bench lint format clean
+.PHONY: all setup demo check check-slurm check-browser bench format clean
+.PHONY: lint lint-scripts lint-cppcheck
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -98,8 +99,8 @@ check-slurm: all
 
 bench: all
 	@tools/setup.sh bench
-	@$(WITH_TOOLS) tests/bench/speed.sh
-	@$(WITH_TOOLS) tests/bench/runs.sh
+	@export $(WITH_TOOLS); status=0; \
+		for script in speed runs; do tests/bench/$$script.sh || status=1; done; exit $$status
 
 C_FILES = $(shell find include src tools tests -name '*.[ch]' | sort)
 SCRIPTS = .ci/run tools/completion.bash $(wildcard tests/standins/*) \
@@ -111,12 +112,17 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	$(Q)clang-tidy --quiet $< -- $(CPPFLAGS) -std=c11 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
-lint: $(TIDY_STAMPS)
-	$(Q)clang-format --dry-run --Werror $(C_FILES)
+# The slow ones apart and first, so that "make -j" runs them beside the rest.
+lint-scripts:
 	$(Q)shellcheck --external-sources $(SCRIPTS)
-	$(Q)mandoc -T lint -W warning man/*
+
+lint-cppcheck:
 	$(Q)cppcheck --quiet --error-exitcode=1 --enable=warning,performance,portability \
-		--inline-suppr --std=c11 -j2 -D__GNUC__ $(CPPFLAGS) $(SOURCES)
+		--inline-suppr --std=c11 -D__GNUC__ $(CPPFLAGS) $(SOURCES)
+
+lint: lint-scripts lint-cppcheck $(TIDY_STAMPS)
+	$(Q)clang-format --dry-run --Werror $(C_FILES)
+	$(Q)mandoc -T lint -W warning man/*
 	@# cmocka's float assertions narrow to float, and pass on NaN.
 	$(Q)! grep -rn 'assert_float_' tests/unit
 
