@@ -118,6 +118,12 @@ bool gpw_span_starts(struct gpw_span s, const char *prefix);
 bool gpw_span_ends(struct gpw_span s, const char *suffix);
 bool gpw_span_holds(struct gpw_span s, const char *part);
 
+/* No log or trace has one, unless a crash has zeroed a stretch of it, line ends and all. */
+static inline bool gpw_span_holds_nul(struct gpw_span s)
+{
+	return s.n && memchr(s.p, '\0', s.n);
+}
+
 /* True for one or more digits and nothing else. */
 bool gpw_span_is_digits(struct gpw_span s);
 

@@ -5,8 +5,8 @@
 struct text {
 	struct gpw_keyed keyed;
 	bool in_block;
-	bool cut;
-	struct gpw_buffer group; /* the nearest heading above */
+	enum gpw_sample_status damage; /* of the block, if it should end here without its power */
+	struct gpw_buffer group;       /* the nearest heading above */
 	size_t group_indent;
 	size_t skipped_indent; /* lines indented more are in a group that is not read; 0 if none */
 };
@@ -53,8 +53,8 @@ static void take_entry(struct gpw_log *log, struct text *t, const struct entry *
 
 static int close_block(struct gpw_log *log, struct text *t, struct gpw_error *err)
 {
-	bool lost = t->cut && t->keyed.log_has_power && !t->keyed.field[GPW_ROLE_POWER].set;
-	int rc = gpw_keyed_emit(&t->keyed, log, lost ? GPW_SAMPLE_TRUNCATED : GPW_SAMPLE_OK, err);
+	bool lost = t->keyed.log_has_power && !t->keyed.field[GPW_ROLE_POWER].set;
+	int rc = gpw_keyed_emit(&t->keyed, log, lost ? t->damage : GPW_SAMPLE_OK, err);
 
 	gpw_keyed_forget(&t->keyed, 0);
 	t->in_block = false;
@@ -65,15 +65,18 @@ static int take_line(struct gpw_log *log, struct text *t, const struct gpw_line 
 		     struct gpw_error *err)
 {
 	struct entry e = parse_entry(line->text);
+	bool zeroed = gpw_span_holds_nul(line->text);
 
-	if (t->in_block && !e.indent && line->text.n) {
+	/* What follows zeros may be another block's. */
+	if (t->in_block && ((!e.indent && line->text.n) || zeroed)) {
+		t->damage = zeroed ? GPW_SAMPLE_MALFORMED : GPW_SAMPLE_OK;
 		gpw_input_unread(log->in, line);
 		return close_block(log, t, err);
 	}
 	t->in_block |= opens_block(&e);
 	if (!t->in_block)
 		return gpw_log_skip_text(log, line, err);
-	t->cut = !line->ended;
+	t->damage = line->ended ? GPW_SAMPLE_OK : GPW_SAMPLE_TRUNCATED;
 	take_entry(log, t, &e, line);
 	return 0;
 }

@@ -89,6 +89,13 @@ struct gpw_span gpw_time_in_line(struct gpw_span line);
 GPW_MUST_USE int gpw_log_skip_text(struct gpw_log *log, const struct gpw_line *line,
 				   struct gpw_error *err);
 
+/* After a zeroed stretch, which may have held a later one. */
+static inline void gpw_log_lose_time_line(struct gpw_log *log)
+{
+	if (log->time_line.when == GPW_WHEN_KNOWN)
+		log->time_line = (struct gpw_stamp){ .when = GPW_WHEN_BAD };
+}
+
 static inline void gpw_log_skip(struct gpw_log *log, enum gpw_skip why, uint64_t line)
 {
 	gpw_tally_add(&log->info->skipped[why], line);

@@ -170,7 +170,10 @@ int gpw_log_skip_text(struct gpw_log *log, const struct gpw_line *line, struct g
 	struct gpw_span text = gpw_span_trim(line->text);
 	struct gpw_span time = gpw_time_in_line(text);
 
-	if (time.n) {
+	if (gpw_span_holds_nul(text)) {
+		gpw_log_skip(log, GPW_SKIP_TEXT, line->number);
+		gpw_log_lose_time_line(log);
+	} else if (time.n) {
 		gpw_log_skip(log, GPW_SKIP_TIME_ONLY, line->number);
 		if (gpw_log_read_time(log, time, NULL, line->number, &log->time_line, err) < 0)
 			return -1;

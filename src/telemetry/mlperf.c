@@ -33,7 +33,7 @@ static enum gpw_sample_status damage_of(const struct meter *m, const struct gpw_
 	if (!gpw_span_like(gpw_row_cell(&m->row, WATTS_LABEL), "Watts") ||
 	    (next.n && !gpw_is_letter(next.p[0])) ||
 	    (m->row.width <= NEXT_LABEL && m->row.width != m->width) ||
-	    gpw_span_holds(gpw_span_from(line->text, 1), "Time,"))
+	    gpw_span_holds(gpw_span_from(line->text, 1), "Time,") || gpw_span_holds_nul(line->text))
 		return GPW_SAMPLE_MALFORMED;
 	return GPW_SAMPLE_OK;
 }

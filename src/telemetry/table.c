@@ -64,10 +64,18 @@ static bool states_status(const struct table *t)
 	return false;
 }
 
+/* Zeros before the first line are what emptying a file under its writer leaves, and harmless. */
+static bool is_spliced(const struct gpw_log *log, struct gpw_span text)
+{
+	return gpw_span_holds_nul(text) && (log->info->rows || text.p[0]);
+}
+
 /* 1 if the line is a header, which is then in force. */
 static int take_header(struct gpw_log *log, struct table *t, struct gpw_error *err)
 {
-	int rc = states_status(t) ? 0 : gpw_layout_read(&t->candidate, log, &t->line, err);
+	int rc = states_status(t) || is_spliced(log, t->line.text)
+			 ? 0
+			 : gpw_layout_read(&t->candidate, log, &t->line, err);
 
 	/* Among rows of CSV, words parted by blanks are somebody's message. */
 	if (rc <= 0 || (log->info->rows && t->candidate.delimiter == GPW_BLANKS &&
@@ -261,6 +269,19 @@ static bool is_summary(const struct table *t, const struct gpw_group *group)
 					 gpw_is_summary_label(cell_of(t, group, GPW_ROLE_HOST)));
 }
 
+/* A stray quote hides the delimiters of a row, and with them its time. */
+static bool hides_row(const struct table *t, size_t width)
+{
+	size_t quotes = 0;
+	size_t cells = 1;
+
+	for (size_t i = 0; i < t->line.text.n; i++) {
+		quotes += t->line.text.p[i] == '"';
+		cells += t->line.text.p[i] == t->layout.delimiter;
+	}
+	return quotes % 2 && cells >= width && has_digit(t->line.text);
+}
+
 /* For a line without a time in its time column, or in a table that has none. */
 static bool is_text(const struct gpw_log *log, const struct table *t, bool plainly_row)
 {
@@ -269,7 +290,7 @@ static bool is_text(const struct gpw_log *log, const struct table *t, bool plain
 
 	if (has_time_column && is_annotation(log, t))
 		return true;
-	if (t->row.width == width)
+	if (t->row.width == width || (log->info->rows && hides_row(t, width)))
 		return false;
 	if (!has_time_column && gpw_time_in_line(t->line.text).n)
 		return true;

@@ -65,6 +65,9 @@ static enum gpw_sample_status damage_of(const struct table *t, const struct gpw_
 	};
 	bool surplus = !gpw_row_is_empty_from(&t->row, t->layout.names.width);
 
+	/* The cells after the zeros may be another row's. */
+	if (gpw_span_holds_nul(t->line.text))
+		return t->line.ended ? GPW_SAMPLE_MALFORMED : GPW_SAMPLE_TRUNCATED;
 	if (t->line.ended)
 		return surplus || t->row.width != t->width || t->row.open_quote
 			       ? GPW_SAMPLE_MALFORMED
@@ -152,6 +155,8 @@ int gpw_table_emit_group(struct gpw_log *log, struct table *t, struct gpw_error 
 		take_picked_cells(t, group);
 	else
 		whole = take_cells(t, group);
+	if (r->damage && t->next_group == t->groups && gpw_span_holds_nul(t->line.text))
+		gpw_log_lose_time_line(log);
 	if (t->layout.spare_power < whole && !gpw_is_known_id(r->cell[GPW_ROLE_POWER]))
 		r->cell[GPW_ROLE_POWER] = gpw_row_cell(&t->row, t->layout.spare_power);
 	if (group->id[0])

@@ -187,10 +187,15 @@ int gpw_trace_file_next(struct gpw_trace_file *file, struct gpw_trace_event *eve
 		return rc;
 	if (event->name.n > GPW_MAX_KERNEL_NAME_BYTES)
 		return gpw_trace_fail_long_name(file->in->name, event->line, err);
-	if (event->name.n && !event->lacks_nul && memchr(event->name.p, '\0', event->name.n))
-		return gpw_fail(err, GPW_E_DAMAGED, file->in->name, event->line,
-				"a name holds a NUL byte, so the file is damaged; copy it again");
+	if (!event->checked_for_nul && gpw_span_holds_nul(event->name))
+		return gpw_trace_fail_nul(file->in->name, event->line, err);
 	return 1;
+}
+
+int gpw_trace_fail_nul(const char *source, uint64_t line, struct gpw_error *err)
+{
+	return gpw_fail(err, GPW_E_DAMAGED, source, line,
+			"there is a NUL byte here, so the file is damaged; copy it again");
 }
 
 int gpw_trace_fail_long_name(const char *source, uint64_t line, struct gpw_error *err)

@@ -19,10 +19,10 @@
 struct gpw_trace_event {
 	struct gpw_span name;
 	int64_t start_ns, end_ns;
-	uint32_t
-		name_tag; /* within a file, the same small number means the same name; 0 for none */
+	/* Within a file, the same small number means the same name; 0 for none. */
+	uint32_t name_tag;
 	bool is_range;
-	bool lacks_nul;	       /* the form has made sure that the name has none */
+	bool checked_for_nul;  /* the form has made sure that the name has none */
 	bool is_unix;	       /* else the times are on the boot clock */
 	struct gpw_span agent; /* spelt as gpw_agents_find() takes it */
 	struct gpw_span queue, pid, host;
@@ -80,6 +80,9 @@ GPW_MUST_USE int gpw_trace_file_open(struct gpw_trace_file *file, const char *pa
 GPW_MUST_USE int gpw_trace_file_next(struct gpw_trace_file *file, struct gpw_trace_event *event,
 				     struct gpw_error *err);
 void gpw_trace_file_close(struct gpw_trace_file *file);
+
+/* Returns -1. */
+int gpw_trace_fail_nul(const char *source, uint64_t line, struct gpw_error *err);
 
 /* The refusals at the limits of gpw(7). They return -1. */
 int gpw_trace_fail_long_name(const char *source, uint64_t line, struct gpw_error *err);

@@ -10,8 +10,8 @@
 struct gpw_bare_kernel {
 	const struct gpw_kernel *kernel; /* without its name, queue and pid */
 	struct gpw_span name;
-	uint32_t name_tag; /* under one source, the same small number means the same name; 0 for
-			      none */
+	/* Under one source, the same small number means the same name; 0 for none. */
+	uint32_t name_tag;
 	/* Counts from 0 as they come. Kernels that share it share their host, gpu and agent. */
 	size_t place;
 };

@@ -61,6 +61,8 @@ int gpw_trace_table_open(struct gpw_trace_file *file, const struct gpw_trace_lay
 
 	if (gpw_input_line(file->in, &line, err) < 0)
 		return -1;
+	if (gpw_span_holds_nul(line.text))
+		return gpw_trace_fail_nul(file->in->name, line.number, err);
 	if (!line.ended)
 		return gpw_fail(err, GPW_E_DAMAGED, file->in->name, line.number,
 				"the file is cut short in its header, and has no kernels; copy it "
@@ -180,6 +182,10 @@ static int split_plainly(struct gpw_trace_file *file, const struct gpw_line *lin
 static int split(struct gpw_trace_file *file, const struct gpw_line *line, struct gpw_error *err)
 {
 	struct gpw_trace_table *t = file->state;
+
+	if (gpw_span_holds_nul(line->text))
+		return gpw_trace_fail_nul(file->in->name, line->number, err);
+
 	int rc = split_plainly(file, line, err);
 
 	if (rc < 0 || !t->layout->bare_quotes || (rc && t->row.scanned))
@@ -358,7 +364,7 @@ int gpw_trace_table_next(struct gpw_trace_file *file, struct gpw_trace_event *ev
 	    read_time(file, GPW_TRACE_END, event->line, &event->end_ns, err) < 0)
 		return t->ended ? -1 : fail_row(file, event->line, true, err);
 	event->name = t->name;
-	event->lacks_nul = t->row.picked != NULL;
+	event->checked_for_nul = true;
 	event->name_tag = t->row.picked ? t->name_tag : 0;
 	event->agent = gpw_trace_table_cell(file, GPW_TRACE_AGENT);
 	event->queue = gpw_trace_table_cell(file, GPW_TRACE_QUEUE);

@@ -169,6 +169,65 @@ test_json_damaged_midway_is_refused_with_its_line() {
 	refused 'log:2: not valid JSON'
 }
 
+# zero FROM TO: as a crash does, from the first FROM in the log to just before the next TO.
+zero() {
+	local text head hole
+	text=$(cat log && echo .)
+	head=${text%%"$1"*}
+	hole=${text:${#head}}
+	hole=${hole%%"$2"*}
+	head -c ${#hole} /dev/zero | dd of=log bs=1 seek=${#head} conv=notrunc status=none
+}
+
+test_a_zeroed_stretch_gives_no_gpu_the_watts_of_another() {
+	lines timestamp,gpu,note,power 1790000000,0,a,500 1790000000,1,b,1250 1790000001,0,cX,510 \
+		1790000001,1,Yd,1260 1790000002,0,e,520
+	zero X Y
+	reads '0,0,500,ok 0,1,1250,ok 1,0,,malformed 2,0,520,ok'
+	run 1 power-window log --start 1790000000 --end 1790000002 --gpus 0
+	has err '^power-window: log:4: error'
+
+	lines timestamp,gpu,note,power 1790000000,0,a,500 1790000001,0,cX,510 '1790000001,1,Yd,1260 W'
+	truncate -s -1 log
+	zero X Y
+	reads '0,0,500,ok 1,0,,truncated'
+
+	lines 2026-09-21T14:13:20Z 'GPU: 0' '    SOCKET_POWER: 500 W' 'GPU: 1' '    FAN: X' \
+		'    SOCKET_POWER: 1250 W' 2026-09-21T14:13:21Z 'GPU: 0' '    FAN: Y' \
+		'    SOCKET_POWER: 510 W' 'GPU: 1' '    SOCKET_POWER: 1260 W' 2026-09-21T14:13:22Z \
+		'GPU: 0' '    SOCKET_POWER: 520 W'
+	zero X Y
+	reads '0,0,500,ok 0,1,,malformed ,1,,bad_time 2,0,520,ok'
+
+	lines 'Time,09-21-2026 14:13:20.000,Watts,500,Volts,230' \
+		'Time,09-21-2026 14:13:21.000,Watts,510,VXolts,230' \
+		'Time,09-21-2026 14:13:22.000,Watts,520,VoltsY,230'
+	zero X Y
+	reads '0,0,500,ok 1,0,,malformed'
+}
+
+test_a_zeroed_stretch_makes_no_header_and_hides_no_time() {
+	lines timestamp,gpu,noteX,fan,power 1790000000,0,7,8,500 timestamp,gpu,noteY,fan,power
+	zero X Y
+	refused 'no header'
+
+	lines timestamp,gpu,note,fan,power 1790000000,0,7,8,500 timestamp,gpu,noteX,fan,power \
+		1790000001,0,7,8,510 timestamp,gpu,note,fanY,power 1790000002,0,7,8,520
+	zero X Y
+	reads '0,0,500,ok 2,0,520,ok'
+
+	lines 2026-09-21T14:13:20Z gpu,note,power 0,a,500 1,X,1250 2026-09-21T14:13:21Z gpu,note,power \
+		0,Y,510 1,b,1260
+	zero X Y
+	reads '0,0,500,ok 0,1,,malformed ,1,,bad_time'
+}
+
+test_a_stray_quote_turns_no_row_into_text() {
+	lines timestamp,gpu,power 1790000000,0,500 '"1790000001,0,510' '  File "cli.py", line 12' \
+		1790000002,0,520
+	gives status,line 'ok,2 malformed,3 ok,5'
+}
+
 test_amd_text_among_other_output() {
 	lines timestamp_utc=2026-09-21T14:13:20Z '$ amd-smi static' \
 		'GPU: 0' '    RAS:' '        GFX: ENABLED' '    LIMIT:' '        SOCKET_POWER: 750 W' '' \

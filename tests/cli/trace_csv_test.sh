@@ -161,6 +161,12 @@ test_no_kernels_is_a_failure() {
 	done
 }
 
+test_a_zeroed_stretch_joins_no_two_rows() {
+	kernel_trace 'a 10 20' 'b 30 40' 'c 50 60' | sed -z 's/"b",30,40,1\n[^\n]*,50,60,/"b",30,40,\x00\x00/' >t.csv
+	run 2 trace-normalize --summary t.csv
+	has err 't.csv:3: .*NUL'
+}
+
 test_limits_are_named() {
 	kernel_trace "$(head -c 1048577 /dev/zero | tr '\0' k) 10 20" >t.csv
 	run 2 trace-normalize t.csv
