@@ -17,6 +17,7 @@ struct slot {
 struct gpw_ahead {
 	struct gpw_stream *stream;
 	off_t position; /* of block 0 in a regular file, whose blocks any thread can read; or -1 */
+	off_t bytes_given;
 	const struct gpw_csv_scanner *scanner;
 	char *memory;
 	pthread_t helper;
@@ -75,8 +76,7 @@ static void fill_next(struct gpw_ahead *a, struct gpw_recurring *recurring)
 	struct slot *slot = &a->slots[number % SLOTS];
 	struct gpw_picks picks = a->picks;
 
-	/* Unpacking cannot be shared, so a reader that has caught up with it does its own scanning.
-	 */
+	/* Unpacking cannot be shared, so a reader that has caught up does its own scanning. */
 	if (a->position < 0 && number < a->taken + 2)
 		picks.delimiter = 0;
 	pthread_mutex_unlock(&a->lock);
@@ -137,6 +137,7 @@ int gpw_ahead_next(struct gpw_ahead *ahead, const struct gpw_picks *picks,
 	if (!slot || slot->rc > 0) {
 		slot = take(ahead, picks);
 		*block = &slot->block;
+		ahead->bytes_given += (off_t)slot->block.n;
 		if (slot->block.n)
 			return 1;
 	}
@@ -194,5 +195,7 @@ void gpw_ahead_stop(struct gpw_ahead *ahead)
 	pthread_mutex_unlock(&ahead->lock);
 	pthread_cond_signal(&ahead->has_room);
 	pthread_join(ahead->helper, NULL);
+	if (ahead->position >= 0)
+		gpw_stream_move(ahead->stream, ahead->position + ahead->bytes_given);
 	free_ahead(ahead);
 }

@@ -8,12 +8,15 @@
 
 /* zstd --long=28. A frame may ask for gigabytes, which no bad input should get. */
 #define ZSTD_WINDOW_LOG 28
+#define ZSTD_BLOCK_HEADER_BYTES 3
 
 struct filter_stream {
 	struct gpw_stream stream;
 	struct gpw_input *in;
 	z_stream gzip;
 	ZSTD_DStream *zstd;
+	size_t zstd_wants_bytes;
+	bool zstd_holds_output; /* or may */
 	bool in_frame;
 	bool big_endian;
 };
@@ -75,11 +78,12 @@ static ssize_t gzip_read(struct gpw_stream *stream, char *into, size_t room, str
 
 		in->at = in->end - z->avail_in;
 		f->in_frame = rc != Z_STREAM_END;
+		/* What came before the damage goes out first; the next call meets it again. */
 		if (rc == Z_STREAM_END)
 			inflateReset(z);
 		else if (rc == Z_MEM_ERROR)
 			return gpw_fail_memory(err);
-		else if (rc != Z_OK)
+		else if (rc != Z_OK && z->avail_out == room)
 			return fail_damaged(err, "gzip", rc == Z_BUF_ERROR ? NULL : z->msg);
 	}
 	return (ssize_t)(room - z->avail_out);
@@ -97,6 +101,19 @@ static struct gpw_stream *gzip_open(struct gpw_input *in)
 	return NULL;
 }
 
+/*
+ * A call that fails does not tell what it wrote first. So none goes on from one block to the next,
+ * and the bytes before the damage do not depend on the size of the reads.
+ */
+static size_t zstd_portion(const struct filter_stream *f)
+{
+	size_t wanted = f->zstd_wants_bytes;
+
+	if (f->zstd_holds_output)
+		return 0;
+	return wanted > ZSTD_BLOCK_HEADER_BYTES ? wanted - ZSTD_BLOCK_HEADER_BYTES : 1;
+}
+
 static ssize_t zstd_read(struct gpw_stream *stream, char *into, size_t room, struct gpw_error *err)
 {
 	struct filter_stream *f = (struct filter_stream *)stream;
@@ -109,13 +126,16 @@ static ssize_t zstd_read(struct gpw_stream *stream, char *into, size_t room, str
 		if (more < 0 || (!more && !f->in_frame))
 			return more;
 
-		ZSTD_inBuffer from = { in->bytes, in->end, in->at };
+		ZSTD_inBuffer from = { in->bytes, GPW_MIN(in->end, in->at + zstd_portion(f)),
+				       in->at };
 		size_t rc = ZSTD_decompressStream(f->zstd, &to, &from);
 
 		if (ZSTD_isError(rc))
 			return fail_damaged(err, "zstd", ZSTD_getErrorName(rc));
 		in->at = from.pos;
 		f->in_frame = rc != 0;
+		f->zstd_wants_bytes = rc;
+		f->zstd_holds_output = f->in_frame && to.pos == room;
 		if (!more && !to.pos && f->in_frame)
 			return fail_damaged(err, "zstd", NULL);
 	}

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 const char *const gpw_packings[GPW_PACKINGS] = { "", ".gz", ".zst" };
 
@@ -30,8 +31,9 @@ bool gpw_path_is_same(const char *a, const char *b)
 {
 	struct stat x;
 	struct stat y;
+	int rc = strcmp(b, "-") == 0 ? fstat(STDIN_FILENO, &y) : stat(b, &y);
 
-	return stat(a, &x) == 0 && stat(b, &y) == 0 && S_ISREG(x.st_mode) && x.st_dev == y.st_dev &&
+	return rc == 0 && stat(a, &x) == 0 && S_ISREG(x.st_mode) && x.st_dev == y.st_dev &&
 	       x.st_ino == y.st_ino;
 }
 

@@ -17,7 +17,7 @@ enum gpw_path_kind {
 
 enum gpw_path_kind gpw_path_kind(const char *path);
 
-/* True if both name one regular file. */
+/* True if both name one regular file. The second may be "-", for standard input. */
 bool gpw_path_is_same(const char *a, const char *b);
 
 /* Adds the file to a set. 1: it was there, under any name. 0: it was not, or is no file. */

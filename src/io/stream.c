@@ -99,3 +99,8 @@ ssize_t gpw_stream_read_at(const struct gpw_stream *stream, char *into, size_t r
 
 	return n < 0 ? gpw_fail_errno(err, NULL, "read it") : n;
 }
+
+void gpw_stream_move(const struct gpw_stream *stream, off_t position)
+{
+	lseek(((const struct file_stream *)stream)->fd, position, SEEK_SET);
+}

@@ -28,4 +28,7 @@ off_t gpw_stream_position(const struct gpw_stream *stream);
 ssize_t gpw_stream_read_at(const struct gpw_stream *stream, char *into, size_t room, off_t offset,
 			   struct gpw_error *err);
 
+/* Moves a stream that has a position, for whoever shares its descriptor. */
+void gpw_stream_move(const struct gpw_stream *stream, off_t position);
+
 #endif

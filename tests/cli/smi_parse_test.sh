@@ -107,6 +107,9 @@ test_output_is_whole_or_absent() {
 	same "$(find . -name '.gpw*')" ""
 	run 2 smi-parse a.csv -o a.csv
 	has err 'replace an input'
+	# shellcheck disable=SC2094
+	run 2 smi-parse -o a.csv <a.csv
+	has err 'replace an input'
 }
 
 test_a_full_disk_is_a_failure() {
@@ -142,6 +145,28 @@ test_unusable_input_is_refused_with_its_cause() {
 	printf '\3757zXZ\0data' >a.xz
 	run 2 smi-parse a.xz
 	has err 'xz data; unpack'
+}
+
+test_a_large_standard_input_is_left_at_its_end() {
+	ticks 60000 >a.csv
+	same "$({ smi-parse --describe -o description && wc -c; } <a.csv)" 0
+}
+
+test_a_corrupt_stream_fails_at_one_line_however_it_is_read() {
+	local packer size
+	ticks 90000 >a.csv
+	for packer in gzip zstd; do
+		$packer <a.csv >packed
+		size=$(wc -c <packed)
+		head -c 4096 /dev/zero | tr '\0' '\377' |
+			dd of=packed bs=1 seek=$((size * 3 / 4)) conv=notrunc status=none
+		run 2 smi-parse --columns timestamp,line <packed
+		has err "$packer stream is corrupt"
+		[ "$(wc -l <out)" -gt 80000 ]
+		cat out err >whole
+		run 2 smi-parse --columns timestamp,line < <(dd if=packed bs=777 status=none)
+		cat out err | cmp - whole
+	done
 }
 
 test_limits_are_named() {

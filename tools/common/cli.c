@@ -57,8 +57,8 @@ int cli_spare_named(const struct cli *cli, const char *output, struct gpw_error 
 {
 	const struct gpw_options *o = cli->options;
 	const struct gpw_strings *const lists[] = { &cli->paths, &o->traces, &o->power_logs };
-	const char *const files[] = { o->bench_result, o->windows, o->identity, o->clock,
-				      o->roles };
+	const char *const files[] = { o->bench_result, o->windows, o->identity,
+				      o->clock,	       o->roles,   "-" };
 
 	for (size_t i = 0; i < GPW_COUNT(lists); i++)
 		gpw_each (file, lists[i])
