@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "run/batch.h"
 
-#include <pthread.h>
-
+#include "base/thread.h"
 #include "run/walk.h"
 
 /* How far the workers may get ahead of one slow run. It bounds memory and open archives. */
@@ -222,7 +221,7 @@ static int crew_start(struct crew *crew, size_t workers, struct gpw_error *err)
 		return gpw_fail_memory(err);
 	crew->ring_size = 2 * workers + SPARE_JOBS;
 	while (crew->threads.n < workers &&
-	       pthread_create(&crew->threads.v[crew->threads.n], NULL, work, crew) == 0)
+	       gpw_thread_start(&crew->threads.v[crew->threads.n], work, crew))
 		crew->threads.n++;
 	/* Fewer workers give the same output. */
 	if (crew->threads.n)
