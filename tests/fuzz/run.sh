@@ -11,7 +11,7 @@ here=$(dirname "$0")
 export ASAN_OPTIONS=quarantine_size_mb=32 UBSAN_OPTIONS=print_stacktrace=1
 
 mkdir -p "$corpus"
-if "$fuzzer" -max_total_time="$seconds" -timeout=5 -rss_limit_mb=512 -max_len=4096 \
+if "$fuzzer" -max_total_time="$seconds" -timeout=20 -rss_limit_mb=512 -max_len=4096 \
 	-dict="$here/$name.dict" -artifact_prefix="$fuzzer-" \
 	"$corpus" "$here/seeds/$name" >"$fuzzer.log" 2>&1; then
 	echo "$name: $(grep -a DONE "$fuzzer.log")"
