@@ -9,7 +9,8 @@ datarootdir ?= $(prefix)/share
 mandir ?= $(datarootdir)/man
 pkgconfigdir ?= $(libdir)/pkgconfig
 completiondir ?= $(datarootdir)/bash-completion/completions
-BUILD ?= build
+# Not from the environment, where conda's compilers leave another meaning.
+BUILD = build
 CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
 
 # SANITIZE=address,undefined builds apart from the ordinary objects.

@@ -15,7 +15,9 @@ version=$(sed -n 's/^VERSION = //p' "$ROOT/Makefile")
 
 # make_in DIR ARGUMENT...
 make_in() {
-	run 0 make -s --no-print-directory -C "$@"
+	local build=build
+	[ "$1" != "$ROOT" ] || build=${BUILD:-build}
+	run 0 make -s --no-print-directory BUILD="$build" -C "$@"
 }
 
 # Two GPUs at 390 and 410 W for 40 s are 32,000 J, which is 4 J for each of 8,000 tokens.
@@ -104,6 +106,13 @@ test_a_staged_install_is_whole_and_uninstall_leaves_nothing() {
 	make_in "$ROOT" uninstall DESTDIR="$stage" prefix=/usr/local
 }
 
+test_a_relative_prefix_is_refused() {
+	# shellcheck disable=SC2088
+	run 2 make -s -C "$ROOT" BUILD="${BUILD:-build}" install DESTDIR="$PWD/stage/" prefix='~/.local'
+	has err 'not an absolute path'
+	[ ! -e stage ]
+}
+
 test_each_folder_can_be_moved() {
 	local folders=(DESTDIR="$PWD/stage" prefix=/unused bindir=/b libdir=/l includedir=/i
 		mandir=/m pkgconfigdir=/p completiondir=/c)
@@ -159,7 +168,7 @@ test_a_fresh_clone_or_tarball_installs_and_is_needed_no_more() {
 		tar -xf "gpw-$version.tar.gz"
 		mv "gpw-$version" 'a source'
 	fi
-	make_in 'a source' install prefix="$PWD/prefix" BUILD=build CFLAGS=-O0
+	make_in 'a source' install prefix="$PWD/prefix" CFLAGS=-O0
 	rm -rf 'a source'
 	run_main_job "$PWD/prefix/bin"
 	run_example "$PWD/prefix"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 # Installing and packaging. The folders may hold spaces, so make's word functions never see them.
 
-.PHONY: install install-tools install-library uninstall dist deb
+.PHONY: install install-tools install-library uninstall absolute-folders dist deb
 
 # With -D, and never -d, which would reset the mode of a folder that is there already.
 INSTALL ?= install
@@ -17,6 +17,14 @@ each_page = for page in man/*.[$(1)]; do \
 install_pages = $(call each_page,$(1),$(INSTALL_DATA) -D "$$page" "$$target")
 
 install: install-tools install-library
+
+# Some shells leave the ~ of prefix=~/.local alone, which would make a folder of that name here.
+install-tools install-library uninstall: | absolute-folders
+absolute-folders:
+	@for folder in $(foreach name,bin lib include man pkgconfig completion,"$($(name)dir)"); do \
+		case $$folder in /*) ;; *) \
+			echo "'$$folder' is not an absolute path; for ~, write \$$HOME" >&2; exit 2;; \
+		esac; done
 
 # bash-completion looks for a file of the command's name.
 install-tools: $(TOOLS)
