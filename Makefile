@@ -96,7 +96,7 @@ check-browser: all
 
 check-slurm: all
 	@tools/setup.sh slurm
-	@$(WITH_TOOLS) tests/slurm/cluster.sh tests/run.sh tests/slurm/*_test.sh
+	@$(WITH_TOOLS) TEST_JOBS=1 tests/slurm/cluster.sh tests/run.sh tests/slurm/*_test.sh
 
 bench: all
 	@tools/setup.sh bench
