@@ -14,9 +14,9 @@ run_suite() {
 	if [ "$bad" -eq 0 ] && { [ "$status" -ne 0 ] || [ "$good" -eq 0 ]; }; then
 		bad=1
 	fi
-	[ "$bad" -eq 0 ] || { echo "== $2" && grep -v '^ok ' "$log"; }  >"$1.failure"
+	[ "$bad" -eq 0 ] || { echo "== $2" && grep -v '^ok ' "$log"; } >"$1.failure"
 	printf '%-28s %3d ok, %d not ok\n' "${2##*/}" "$good" "$bad"
-	echo "$good $bad"  >"$1.counts"
+	echo "$good $bad" >"$1.counts"
 }
 
 logs=$(mktemp -d) || exit 2

@@ -88,8 +88,7 @@ static int add_rule(struct gpw_classes *classes, struct gpw_row *row, const stru
 	struct gpw_span pattern = gpw_row_cell(row, 0);
 	struct gpw_span name = gpw_row_cell(row, 1);
 
-	if (row->width != 2 || row->open_quote || !pattern.n || !name.n ||
-	    memchr(text.p, 0, text.n))
+	if (row->width != 2 || row->open_quote || !pattern.n || !name.n || gpw_span_holds_nul(text))
 		return gpw_fail(err, GPW_E_USAGE, source, line->number,
 				"'%.*s' is not a rule; write PATTERN,CLASS, with quotes around a "
 				"pattern that holds a comma",

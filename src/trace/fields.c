@@ -96,5 +96,5 @@ int gpw_field_integer(const struct gpw_fields *f, size_t which, int64_t *out, st
 
 bool gpw_opens_json_object(struct gpw_span text)
 {
-	return gpw_span_starts(gpw_span_skip_space(text), "{") && !memchr(text.p, '\0', text.n);
+	return gpw_span_starts(gpw_span_skip_space(text), "{") && !gpw_span_holds_nul(text);
 }

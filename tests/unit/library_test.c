@@ -18,22 +18,37 @@ static void write_temporary(char *path, const char *text)
 	close(fd);
 }
 
-static void figures_findings_and_json(void **state)
+/* Opens the analysis of a log, and returns its first result. */
+static const struct gpw_result *analyse(struct gpw_analysis **analysis, const char *log,
+					const struct gpw_options *options)
 {
-	char path[] = TEMPLATE;
-	const char *paths[] = { path };
-	struct gpw_options *options = gpw_options_new();
-	struct gpw_analysis *analysis;
+	/* The paths must outlive the analysis. */
+	static char path[sizeof TEMPLATE];
+	static const char *const paths[] = { path };
 	const struct gpw_result *result;
 	struct gpw_error err;
 
+	memcpy(path, TEMPLATE, sizeof path);
+	write_temporary(path, log);
+	assert_done(gpw_analysis_open(analysis, paths, 1, options, &err), err);
+	unlink(path);
+	assert_int_equal(gpw_analysis_next(*analysis, &result, &err), 1);
+	return result;
+}
+
+static void figures_findings_and_json(void **state)
+{
+	const char *log = "timestamp,gpu,power\n100,0,100\n101,0,300\n102,0,300\n103,0,100\n";
+	struct gpw_options *options = gpw_options_new();
+	struct gpw_analysis *analysis;
+	struct gpw_error err;
+
 	(void)state;
-	write_temporary(path, "timestamp,gpu,power\n100,0,100\n101,0,300\n102,0,300\n103,0,100\n");
 	assert_done(gpw_options_set(options, "start", "100.5", &err), err);
 	assert_done(gpw_options_set(options, "end", "102.5", &err), err);
-	assert_done(gpw_analysis_open(&analysis, paths, 1, options, &err), err);
-	unlink(path);
-	assert_int_equal(gpw_analysis_next(analysis, &result, &err), 1);
+
+	const struct gpw_result *result = analyse(&analysis, log, options);
+
 	assert_true(gpw_result_valid(result));
 	/* Its one warning is of the error bar, and not of the total. */
 	assert_false(gpw_result_in_doubt(result));
@@ -56,19 +71,16 @@ static void figures_findings_and_json(void **state)
 
 static void a_valid_result_may_be_in_doubt(void **state)
 {
-	char path[] = TEMPLATE;
-	const char *paths[] = { path };
+	const char *log = "timestamp,gpu,power\n100,0,100\n101,0,0\n102,0,300\n";
 	struct gpw_options *options = gpw_options_new();
 	struct gpw_analysis *analysis;
-	const struct gpw_result *result;
 	struct gpw_error err;
 
 	(void)state;
-	write_temporary(path, "timestamp,gpu,power\n100,0,100\n101,0,0\n102,0,300\n");
 	assert_done(gpw_options_set(options, "window", "whole", &err), err);
-	assert_done(gpw_analysis_open(&analysis, paths, 1, options, &err), err);
-	unlink(path);
-	assert_int_equal(gpw_analysis_next(analysis, &result, &err), 1);
+
+	const struct gpw_result *result = analyse(&analysis, log, options);
+
 	assert_true(gpw_result_valid(result) && gpw_result_in_doubt(result));
 	gpw_analysis_close(analysis);
 	gpw_options_free(options);
