@@ -159,7 +159,7 @@ bench_summary() {
 	awk -v kernels=$((1000000 * scale)) -f "$here/trace.awk" >"$file"
 	race "Summary, $scale million rocprofv3 rows" gpw_summary gpw_summary_one_core lines \
 		polars_summary duckdb_summary awk_summary
-	((scale > 1)) || at_most gpw_summary 1/3 polars_summary
+	at_most gpw_summary 1/3 polars_summary
 	memory 16 trace-normalize -q --summary "$file"
 	rm "$file"
 }
