@@ -56,7 +56,7 @@ $(BUILD)/obj/%.o: %.c Makefile | $(AFTER_SETUP)
 	$(Q)$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # The assembler embeds these, and the compiler's list of dependencies does not know of them.
-$(call objects,src/report/html_assets.c): $(wildcard src/report/assets/*)
+$(call objects,src/html/assets.c): $(wildcard src/html/assets/*)
 
 # So the library links into a PIE or a shared object, and adds nothing to what that exports.
 $(call objects,$(LIB_SOURCES)): override CFLAGS += -fPIC -fvisibility=hidden

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "common/verdict.h"
 #include "io/path.h"
-#include "report/breakdown.h"
+#include "write/breakdown.h"
 
 #define BY_CHOICES "kernel|class|range"
 #define TOP_FOR_PEOPLE 20

@@ -4,10 +4,10 @@
 
 #include "common/many.h"
 #include "common/verdict.h"
-#include "report/annotations.h"
-#include "report/result_json.h"
-#include "report/result_text.h"
-#include "report/tally.h"
+#include "write/annotations.h"
+#include "write/result_json.h"
+#include "write/result_text.h"
+#include "write/tally.h"
 
 enum {
 	TEXT,

@@ -11,7 +11,7 @@
 #include "record/clock.h"
 #include "record/helper.h"
 #include "record/record.h"
-#include "run/selection.h"
+#include "store/selection.h"
 
 #define STOP_VARIABLE "AMD_MONITOR_STOP_TIMEOUT_S"
 /* Slurm numbers its own steps, such as a batch script or salloc's shell, from here. */

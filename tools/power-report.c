@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* power-report: results to a step summary, a page, a table or a dashboard's feed. */
 #include "common/publish.h"
+#include "html/html.h"
 #include "report/feeds.h"
-#include "report/html.h"
 #include "report/summary.h"
 
 enum {

@@ -2,12 +2,12 @@
 /* power-window: bracket the window, integrate, judge; and stand in for PowerX's command. */
 #include "common/many.h"
 #include "common/verdict.h"
+#include "discover/conventions.h"
 #include "io/tree.h"
-#include "report/aggregate.h"
-#include "report/profile_window.h"
-#include "report/result_json.h"
-#include "report/result_text.h"
-#include "run/conventions.h"
+#include "write/aggregate.h"
+#include "write/profile_window.h"
+#include "write/result_json.h"
+#include "write/result_text.h"
 
 #define WRAPPER_LOG "/workspace/gpu_metrics.csv"
 

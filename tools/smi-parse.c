@@ -5,9 +5,9 @@
 #include "io/zone.h"
 #include "record/clock.h"
 #include "record/coverage.h"
-#include "report/description.h"
-#include "report/samples_csv.h"
 #include "telemetry/samples.h"
+#include "write/description.h"
+#include "write/samples_csv.h"
 
 /* In the order of the tool's formats. */
 enum format {

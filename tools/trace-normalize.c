@@ -4,8 +4,8 @@
 
 #include "base/findings.h"
 #include "common/cli.h"
-#include "report/kernels_csv.h"
-#include "report/timeline.h"
+#include "write/kernels_csv.h"
+#include "write/timeline.h"
 
 enum {
 	CSV,

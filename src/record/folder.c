@@ -4,11 +4,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "discover/conventions.h"
 #include "io/edit.h"
 #include "io/output.h"
 #include "io/tree.h"
 #include "record/recorder.h"
-#include "run/conventions.h"
 
 #define CONTEXT_FILE GPW_LOG_STEM "_context.json"
 #define MARKER_FILE GPW_LOG_STEM ".skipped"

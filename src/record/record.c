@@ -3,8 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "discover/conventions.h"
 #include "record/recorder.h"
-#include "run/conventions.h"
 
 /* How long sampling goes on for a command that has been told to end. */
 #define CANCEL_GRACE_NS GPW_NS_PER_S

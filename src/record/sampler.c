@@ -4,8 +4,8 @@
 
 #include "base/number.h"
 #include "device/identity.h"
+#include "discover/conventions.h"
 #include "record/recorder.h"
-#include "run/conventions.h"
 
 /* After this many the driver is at fault and not the flags, and the command has waited enough. */
 #define MOST_HANGS 2

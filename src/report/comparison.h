@@ -5,7 +5,7 @@
 
 #include "energy/gate.h"
 #include "report/entries.h"
-#include "report/page.h"
+#include "write/page.h"
 
 enum {
 	GPW_BASE,

@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "report/comparison.h"
-#include "report/grid.h"
+#include "write/grid.h"
 
 static const char *const verdicts[] = { "pass", "inconclusive", "regression" };
 

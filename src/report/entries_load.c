@@ -4,8 +4,8 @@
 
 #include "io/tree.h"
 #include "report/entries.h"
-#include "report/result_json.h"
 #include "run/batch.h"
+#include "write/result_json.h"
 
 struct loading {
 	struct gpw_entries *entries;

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "report/grid.h"
+#include "write/grid.h"
 
 #define MOST_BYTES ((size_t)1000000)
 #define MOST_TABLE_BYTES ((size_t)700000)

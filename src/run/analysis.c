@@ -2,7 +2,7 @@
 #include "run/analysis.h"
 
 #include "io/tree.h"
-#include "run/window_telemetry.h"
+#include "window/from_logs.h"
 
 static bool find_bands(const struct gpw_plan *plan, struct gpw_intervals *bands)
 {

@@ -3,7 +3,7 @@
 #ifndef GPW_RUN_ANALYSIS_H
 #define GPW_RUN_ANALYSIS_H
 
-#include "run/package.h"
+#include "powerx/package.h"
 
 struct gpw_analysis {
 	struct gpw_plan plan;

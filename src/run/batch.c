@@ -2,7 +2,7 @@
 #include "run/batch.h"
 
 #include "base/thread.h"
-#include "run/walk.h"
+#include "discover/walk.h"
 
 /* How far the workers may get ahead of one slow run. It bounds memory and open archives. */
 #define SPARE_JOBS 8

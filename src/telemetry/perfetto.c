@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The power tracks of a rocprof-sys or Omnitrace capture. A sample's line is its packet's number.
  */
-#include "io/perfetto.h"
+#include "perfetto/reader.h"
 
 #include <math.h>
 

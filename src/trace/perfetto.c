@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Kernels and ROCTx ranges among the slices that rocprofv3, rocprof-sys and Omnitrace write. */
-#include "io/perfetto.h"
+#include "perfetto/reader.h"
 
 #include <inttypes.h>
 

@@ -15,8 +15,8 @@
 #include <zstd.h>
 
 #include "base/instant.h"
-#include "io/perfetto.h"
-#include "io/perfetto_wire.h"
+#include "perfetto/reader.h"
+#include "perfetto/wire.h"
 
 #define DEFLATED 50
 #define ZSTD 133

@@ -9,8 +9,8 @@
 
 #include "base/instant.h"
 #include "base/number.h"
-#include "report/kernels_csv.h"
-#include "report/samples_csv.h"
+#include "write/kernels_csv.h"
+#include "write/samples_csv.h"
 
 #define STRETCHED_BYTES (GPW_BLOCK_BYTES * 5 / 4)
 

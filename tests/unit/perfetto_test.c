@@ -6,7 +6,7 @@
 #include <zstd.h>
 
 #include "base/instant.h"
-#include "io/perfetto.h"
+#include "perfetto/reader.h"
 #include "support.h"
 #include "telemetry/log.h"
 #include "trace/form.h"

@@ -7,7 +7,7 @@
 
 #include "base/number.h"
 #include "common/verdict.h"
-#include "run/walk.h"
+#include "discover/walk.h"
 
 #define BAR_COLUMNS 30
 

@@ -5,8 +5,8 @@
 
 #include "common/cli.h"
 #include "io/json.h"
-#include "report/page.h"
 #include "run/analysis.h"
+#include "write/page.h"
 
 #define CLI_ANALYSIS_GROUPS                                                                 \
 	(GPW_OPTIONS_WINDOW | GPW_OPTIONS_RULES | GPW_OPTIONS_READING | GPW_OPTIONS_TRACE | \

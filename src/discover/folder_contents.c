@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What lies in one folder, by kind. */
+#include <limits.h>
+#include <unistd.h>
+
+#include "discover/folder_scan.h"
+#include "run/failure.h"
+
+void gpw_contents_free(struct gpw_contents *c)
+{
+	free(c->files.v);
+	free(c->subfolders.v);
+	free(c->adopted.v);
+	free(c->unreadable.v);
+	free(c->others.v);
+}
+
+bool gpw_contents_have(const struct gpw_contents *c, enum gpw_file_kind kind)
+{
+	gpw_each (file, &c->files)
+		if (file->kind == kind)
+			return true;
+	return false;
+}
+
+bool gpw_contents_have_telemetry(const struct gpw_contents *c)
+{
+	return gpw_contents_have(c, GPW_FILE_LOG) || gpw_contents_have(c, GPW_FILE_SKIPPED);
+}
+
+bool gpw_contents_add(struct gpw_contents *to, const struct gpw_contents *from)
+{
+	gpw_each (file, &from->files)
+		if (!gpw_append(&to->files, *file))
+			return false;
+	gpw_each (path, &from->adopted)
+		if (!gpw_append(&to->adopted, *path))
+			return false;
+	gpw_each (file, &from->unreadable)
+		if (!gpw_append(&to->unreadable, *file))
+			return false;
+	gpw_each (path, &from->others)
+		if (!gpw_append(&to->others, *path))
+			return false;
+	return true;
+}
+
+bool gpw_scan_differ_in_numbers_only(struct gpw_span a, struct gpw_span b)
+{
+	for (;; a = gpw_span_from(a, 1), b = gpw_span_from(b, 1)) {
+		if ((a.n && gpw_is_digit(a.p[0])) != (b.n && gpw_is_digit(b.p[0])))
+			return false;
+		while (a.n && gpw_is_digit(a.p[0]))
+			a = gpw_span_from(a, 1);
+		while (b.n && gpw_is_digit(b.p[0]))
+			b = gpw_span_from(b, 1);
+		if (!a.n || !b.n || a.p[0] != b.p[0])
+			return !a.n && !b.n;
+	}
+}
+
+/*
+ * A link such as latest -> n0, whose target is read anyway. One that is named like a host, or like
+ * a host's log, claims to be more than a second name.
+ */
+static bool is_alias(const struct gpw_scan *s, const struct gpw_sniffed *link,
+		     const struct gpw_strings *entries)
+{
+	struct gpw_span name = gpw_span_of(gpw_path_name(link->path));
+	char real[2][PATH_MAX];
+	struct gpw_sniffed target;
+	struct gpw_error err;
+
+	if (s->options->tree || readlink(link->path, real[0], 1) < 0 ||
+	    gpw_span_starts(name, GPW_LOG_STEM) || !realpath(link->path, real[0]))
+		return false;
+	gpw_each (entry, entries)
+		if (readlink(*entry, real[1], 1) < 0 && realpath(*entry, real[1]) &&
+		    strcmp(real[0], real[1]) == 0)
+			return !gpw_scan_differ_in_numbers_only(
+				       name, gpw_span_of(gpw_path_name(*entry))) &&
+			       (link->kind == GPW_FILE_OTHER ||
+				(gpw_scan_look(s, gpw_sniff(&target, *entry, s->options, &err),
+					       &err) == 0 &&
+				 target.kind == link->kind));
+	return false;
+}
+
+/* err is that of the file's sniffing. */
+static bool add_entry(const struct gpw_scan *s, struct gpw_contents *c, enum gpw_path_kind kind,
+		      struct gpw_sniffed file, const struct gpw_error *err)
+{
+	if (kind == GPW_PATH_FOLDER)
+		return gpw_append(&c->subfolders, file.path);
+	if (file.kind == GPW_FILE_OTHER)
+		return gpw_append(&c->others, file.path);
+	if (file.kind != GPW_FILE_UNREADABLE)
+		return gpw_append(&c->files, file);
+
+	struct gpw_span cause = { err->text, strcspn(err->text, ";") };
+	struct gpw_unreadable unreadable = { file.path, gpw_pool_span(s->pool, cause) };
+
+	return gpw_append(&c->unreadable, unreadable);
+}
+
+int gpw_contents_read(struct gpw_contents *c, const struct gpw_scan *s, const char *path,
+		      struct gpw_error *err)
+{
+	struct gpw_strings entries = { 0 };
+	int rc = gpw_tree_list(&entries, s->pool, s->options->tree, path, err);
+
+	for (size_t i = 0; rc == 0 && i < entries.n; i++) {
+		enum gpw_path_kind kind = gpw_tree_kind(s->options->tree, entries.v[i]);
+		struct gpw_sniffed file = { .path = entries.v[i] };
+
+		/* A link to nothing may be a log whose file is gone. */
+		if (kind != GPW_PATH_FOLDER && kind != GPW_PATH_OTHER)
+			rc = gpw_sniff(&file, entries.v[i], s->options, err);
+		if (rc == 0 && !is_alias(s, &file, &entries) && !add_entry(s, c, kind, file, err))
+			rc = gpw_fail_memory(err);
+	}
+	free(entries.v);
+	return rc;
+}
+
+bool gpw_scan_is_named(const char *path, const char *name)
+{
+	return strcmp(gpw_path_name(path), name) == 0;
+}
+
+int gpw_scan_look(const struct gpw_scan *s, int rc, const struct gpw_error *err)
+{
+	if (rc < 0 && gpw_failure_is_system(err))
+		*s->failure = *err;
+	return rc;
+}
+
+bool gpw_scan_file_says(const struct gpw_scan *s, const char *folder, const char *name,
+			const char *key, const char *text)
+{
+	const char *path = gpw_path_join(s->pool, folder, name);
+	struct gpw_error err;
+	cJSON *root = NULL;
+
+	if (gpw_tree_has_file(s->options->tree, path))
+		gpw_scan_look(s, gpw_tree_load_json(&root, s->options->tree, path, 0, &err), &err);
+
+	const char *value = gpw_json_string(gpw_json_get(root, key));
+	bool says = value && strcmp(value, text) == 0;
+
+	cJSON_Delete(root);
+	return says;
+}

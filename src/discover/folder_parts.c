@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Which subfolders are parts of a run, such as its hosts, and which are runs of their own. */
+#include "discover/folder_scan.h"
+
+/* run/logs/node-0 and run/aiperf_artifacts/model are as deep as a run goes. */
+#define MOST_DEPTH 2
+
+bool gpw_scan_is_node(const struct gpw_scan *s, const char *command)
+{
+	const char *folder =
+		gpw_path_tidy(s->pool, gpw_pool_span(s->pool, gpw_path_folder(command)));
+
+	return gpw_scan_file_says(s, folder, GPW_CLOCK_FILE, "host", gpw_path_name(folder));
+}
+
+/* Only within the run: a search that starts at AIPerf's artifacts finds a run in each profile. */
+static bool is_aiperf_folder(const struct gpw_scan *s, const char *path)
+{
+	if (strncmp(path, s->path, strlen(s->path)) == 0)
+		path += strlen(s->path);
+	return gpw_scan_is_named(path, GPW_AIPERF_FOLDER) || strstr(path, GPW_AIPERF_FOLDER "/");
+}
+
+static bool is_own_recording(const struct gpw_scan *s, const struct gpw_contents *c)
+{
+	gpw_each (file, &c->files)
+		if (file->kind == GPW_FILE_COMMAND && !gpw_scan_is_node(s, file->path))
+			return true;
+	return false;
+}
+
+/* A log and a result make a run, unless they are one of AIPerf's profiles. */
+static bool is_whole_run(const struct gpw_scan *s, const char *path, const struct gpw_contents *c)
+{
+	return gpw_contents_have_telemetry(c) && gpw_contents_have(c, GPW_FILE_RESULT) &&
+	       !is_aiperf_folder(s, path);
+}
+
+/* Gathers what lies in and under a subfolder. 1: some folder there is a run of its own. */
+static int gather(const struct gpw_scan *s, const char *path, int depth, struct gpw_contents *all,
+		  struct gpw_error *err)
+{
+	struct gpw_contents own = { 0 };
+	int rc = gpw_contents_read(&own, s, path, err);
+	bool is_recording = gpw_contents_have(&own, GPW_FILE_COMMAND);
+	bool is_run = is_recording ? is_own_recording(s, &own) : is_whole_run(s, path, &own);
+
+	for (size_t i = 0; rc == 0 && !is_run && depth < MOST_DEPTH && i < own.subfolders.n; i++)
+		rc = gather(s, own.subfolders.v[i], depth + 1, &own, err);
+	/* A result over its nodes' folders, or a log over its results' folder. */
+	is_run |= !is_recording && is_whole_run(s, path, &own);
+	if (rc == 0 && !is_run && (!gpw_append(&own.adopted, path) || !gpw_contents_add(all, &own)))
+		rc = gpw_fail_memory(err);
+	gpw_contents_free(&own);
+	return rc == 0 ? is_run : rc;
+}
+
+/* The same bytes are the same benchmark, so such a subfolder is likelier a host than a run. */
+static bool repeats_a_result(const struct gpw_scan *s, const struct gpw_contents *c,
+			     const char *subfolder)
+{
+	const struct gpw_tree *tree = s->options->tree;
+	struct gpw_error err;
+
+	gpw_each (file, &c->files) {
+		const char *copy =
+			file->kind == GPW_FILE_RESULT
+				? gpw_tree_find(s->pool, tree, subfolder, gpw_path_name(file->path))
+				: NULL;
+
+		if (copy && gpw_tree_has_file(tree, copy) &&
+		    gpw_scan_look(s, gpw_tree_same_bytes(tree, file->path, copy, &err), &err) > 0)
+			return true;
+	}
+	return false;
+}
+
+/* A subfolder belongs to the run if it has only what the run's own folder lacks, or more hosts. */
+int gpw_scan_adopt_subfolders(const struct gpw_scan *s, struct gpw_contents *c,
+			      struct gpw_error *err)
+{
+	bool has_results = gpw_contents_have(c, GPW_FILE_RESULT);
+	bool has_logs = gpw_contents_have_telemetry(c);
+	const char *passed_over = NULL;
+
+	gpw_each (path, &c->subfolders) {
+		struct gpw_contents part = { 0 };
+		int rc = gather(s, *path, 1, &part, err);
+		bool fits = !gpw_contents_have(&part, GPW_FILE_RESULT) ||
+			    is_aiperf_folder(s, *path) ||
+			    gpw_contents_have(&part, GPW_FILE_COMMAND) ||
+			    (has_logs && !gpw_contents_have_telemetry(&part)) ||
+			    (!has_logs && !has_results);
+		bool is_apart = rc > 0 || (!fits && gpw_contents_have_telemetry(&part));
+
+		s->folder->holds_runs |= rc > 0;
+		if (is_apart)
+			passed_over = *path;
+		if (is_apart && has_logs && repeats_a_result(s, c, *path))
+			gpw_findings_add(&s->folder->findings, GPW_CODE_subfolder_not_used,
+					 (struct gpw_site){ .source = *path },
+					 "this has a log and a copy of the run's result, and is "
+					 "taken for another run");
+		if (rc == 0 && fits &&
+		    (!gpw_contents_add(c, &part) ||
+		     (part.files.n && !gpw_append(&s->folder->parts, *path))))
+			rc = gpw_fail_memory(err);
+		gpw_contents_free(&part);
+		if (rc < 0)
+			return -1;
+	}
+	if (passed_over && !has_logs && gpw_contents_have_telemetry(c))
+		gpw_findings_add(&s->folder->findings, GPW_CODE_subfolder_not_used,
+				 (struct gpw_site){ .source = passed_over },
+				 "this has a result of its own and is taken for another run, while "
+				 "the folders beside it are taken for hosts");
+	return 0;
+}
+
+/* power-record under srun leaves only the nodes' folders, so the first of them is looked at. */
+bool gpw_scan_is_job(const struct gpw_scan *s, const struct gpw_contents *c)
+{
+	const char *path = c->subfolders.n ? gpw_tree_find(s->pool, s->options->tree,
+							   c->subfolders.v[0], GPW_COMMAND_FILE)
+					   : NULL;
+
+	return path && gpw_scan_is_node(s, path);
+}
+
+/* Numbered hosts, and one or two other folders for the results. One host is looked at. */
+bool gpw_scan_may_be_hosts(const struct gpw_scan *s, const struct gpw_contents *c)
+{
+	const char *middle = c->subfolders.v[c->subfolders.n / 2];
+	struct gpw_contents host = { 0 };
+	struct gpw_error err;
+	size_t others = 0;
+
+	gpw_each (path, &c->subfolders)
+		others += !gpw_scan_differ_in_numbers_only(gpw_span_of(*path), gpw_span_of(middle));
+
+	bool is_host = (others == 1 || others == 2) &&
+		       gpw_scan_look(s, gpw_contents_read(&host, s, middle, &err), &err) == 0 &&
+		       gpw_contents_have_telemetry(&host) &&
+		       !gpw_contents_have(&host, GPW_FILE_RESULT);
+
+	gpw_contents_free(&host);
+	return is_host;
+}

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What the parts of gpw_folder_scan() share. */
+#ifndef GPW_DISCOVER_FOLDER_SCAN_H
+#define GPW_DISCOVER_FOLDER_SCAN_H
+
+#include "discover/conventions.h"
+#include "discover/folder.h"
+#include "discover/sniff.h"
+#include "io/tree.h"
+
+struct gpw_scan {
+	struct gpw_folder *folder;
+	const struct gpw_options *options;
+	struct gpw_pool *pool; /* the folder's */
+	const char *path;
+	/* The system's failure in a look that answers only yes or no. It fails the scan. */
+	struct gpw_error *failure;
+};
+
+/* The files of one folder and of the subfolders that belong to it. Zeroed, it is empty. */
+struct gpw_contents {
+	GPW_ARRAY(struct gpw_sniffed) files; /* of interest */
+	GPW_ARRAY(struct gpw_unreadable) unreadable;
+	struct gpw_strings others;
+	struct gpw_strings subfolders; /* the folder's own */
+	struct gpw_strings adopted;    /* at any depth, with or without a file of interest */
+};
+
+/* folder_contents.c */
+
+/* Adds what lies in one folder. Free the contents even after a failure. */
+GPW_MUST_USE int gpw_contents_read(struct gpw_contents *c, const struct gpw_scan *s,
+				   const char *path, struct gpw_error *err);
+/* Adds all but the subfolders. False: out of memory. */
+bool gpw_contents_add(struct gpw_contents *to, const struct gpw_contents *from);
+void gpw_contents_free(struct gpw_contents *c);
+
+bool gpw_contents_have(const struct gpw_contents *c, enum gpw_file_kind kind);
+/* A log, or a marker that stands for one. */
+bool gpw_contents_have_telemetry(const struct gpw_contents *c);
+
+/* Takes a look's result, and keeps its failure if that is the system's. Returns rc. */
+int gpw_scan_look(const struct gpw_scan *s, int rc, const struct gpw_error *err);
+/* True if the folder has a JSON file of this name in which `key` has this text. */
+bool gpw_scan_file_says(const struct gpw_scan *s, const char *folder, const char *name,
+			const char *key, const char *text);
+bool gpw_scan_is_named(const char *path, const char *name);
+/* As node3 and node12 do, or gpu-a01 and gpu-a02. */
+bool gpw_scan_differ_in_numbers_only(struct gpw_span a, struct gpw_span b);
+
+/* folder_parts.c */
+
+/* Adds the contents of the subfolders that are parts of the run, and not runs of their own. */
+GPW_MUST_USE int gpw_scan_adopt_subfolders(const struct gpw_scan *s, struct gpw_contents *c,
+					   struct gpw_error *err);
+/* True if power-record's command.json there is of a job's node: its folder has its host's name. */
+bool gpw_scan_is_node(const struct gpw_scan *s, const char *command);
+/* Quick guesses, from one subfolder: are they a job's nodes? May they be hosts and results? */
+bool gpw_scan_is_job(const struct gpw_scan *s, const struct gpw_contents *c);
+bool gpw_scan_may_be_hosts(const struct gpw_scan *s, const struct gpw_contents *c);
+
+/* folder_package.c */
+
+/* Sets the folder's power_dir and logs_root, if it has a package. False: out of memory. */
+bool gpw_scan_find_package(const struct gpw_scan *s, const char *path, struct gpw_contents *c);
+/* Adds the results that lie under logs_root. */
+GPW_MUST_USE int gpw_scan_find_package_results(const struct gpw_scan *s, struct gpw_contents *c,
+					       struct gpw_error *err);
+
+/* folder_checks.c */
+
+/* Once the logs and results are chosen, warns of each sign that one is missing from them. */
+void gpw_scan_check(const struct gpw_scan *s, const struct gpw_contents *c);
+
+#endif

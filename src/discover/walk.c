@@ -1,0 +1,276 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "discover/walk.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "base/limits.h"
+#include "discover/folder.h"
+
+/* The walk recurses, and an archive may hold folders thousands deep. */
+#define MOST_DEPTH 256
+
+struct walk {
+	const struct gpw_options *options;
+	int (*visit)(void *context, const struct gpw_found_run *run, struct gpw_error *err);
+	void *context;
+	const char *only_root; /* NULL among several */
+	/* The real paths of the roots, and of the links followed out of them. */
+	struct gpw_names entrances;
+	struct gpw_error failure; /* here, to keep the frames of a deep walk small */
+};
+
+struct place {
+	struct gpw_archive *archive;
+	const char *path;
+	int depth;	    /* folders around it, from its root */
+	int nesting;	    /* archives around it */
+	double from, share; /* its stretch of the progress */
+};
+
+static int walk_entry(struct walk *w, struct place at, struct gpw_error *err);
+
+static const char *name_of(const struct walk *w, const char *path)
+{
+	if (!w->only_root || strcmp(w->only_root, ".") == 0)
+		return path;
+	path += strlen(w->only_root);
+	return *path ? path + (*path == '/') : ".";
+}
+
+static struct gpw_found_run run_at(const struct walk *w, struct place at)
+{
+	return (struct gpw_found_run){ .archive = at.archive,
+				       .path = at.path,
+				       .name = name_of(w, at.path),
+				       .progress = at.from + at.share };
+}
+
+static int visit_failure(struct walk *w, struct place at, bool is_archive, struct gpw_error *err)
+{
+	struct gpw_found_run run = run_at(w, at);
+
+	if (w->failure.status == GPW_E_MEMORY)
+		return gpw_fail_memory(err);
+	run.failure = &w->failure;
+	run.is_bad_archive = is_archive;
+	return w->visit(w->context, &run, err);
+}
+
+static bool is_among(const struct gpw_strings *paths, const char *path)
+{
+	gpw_each (other, paths)
+		if (strcmp(*other, path) == 0)
+			return true;
+	return false;
+}
+
+static int walk_entries(struct walk *w, struct place at, const struct gpw_strings *entries,
+			const struct gpw_strings *parts, struct gpw_error *err)
+{
+	at.depth++;
+	at.share /= (double)GPW_MAX(entries->n, 1);
+	gpw_each (path, entries) {
+		at.path = *path;
+		if (!is_among(parts, *path) && walk_entry(w, at, err) < 0)
+			return -1;
+		at.from += at.share;
+	}
+	return 0;
+}
+
+static int walk_folder(struct walk *w, struct place at, struct gpw_error *err)
+{
+	struct gpw_options options = *w->options;
+	struct gpw_found_run run = run_at(w, at);
+	struct gpw_folder folder = { 0 };
+	struct gpw_strings entries = { 0 };
+	struct gpw_pool pool = { 0 };
+	int rc = 0;
+
+	options.recursive = true;
+	options.tree = gpw_archive_tree(at.archive);
+	if (gpw_tree_list(&entries, &pool, options.tree, at.path, &w->failure) < 0 ||
+	    gpw_folder_scan(&folder, at.path, &options, &w->failure) < 0)
+		rc = visit_failure(w, at, false, err);
+	else if (folder.is_run)
+		rc = w->visit(w->context, &run, err);
+	if (rc == 0)
+		rc = walk_entries(w, at, &entries, &folder.parts, err);
+	gpw_folder_free(&folder);
+	gpw_pool_free(&pool);
+	free(entries.v);
+	return rc;
+}
+
+static int walk_archive(struct walk *w, struct place at, struct gpw_error *err)
+{
+	struct place inside = at;
+
+	if (++inside.nesting > GPW_MAX_NESTING) {
+		gpw_error_set(&w->failure, GPW_E_LIMIT, at.path, 0,
+			      "archives are nested more than %d deep, which is the limit; unpack "
+			      "the outer one first",
+			      GPW_MAX_NESTING);
+		return visit_failure(w, at, true, err);
+	}
+	if (gpw_archive_open(&inside.archive, gpw_archive_tree(at.archive), at.path, &w->failure) <
+	    0) {
+		/* Only a root is opened without such a name, and then the command is at fault. */
+		if (w->failure.status != GPW_E_FORMAT || gpw_archive_is_named(at.path))
+			return visit_failure(w, at, true, err);
+		*err = w->failure;
+		return -1;
+	}
+
+	int rc = walk_folder(w, inside, err);
+
+	gpw_archive_release(inside.archive);
+	return rc;
+}
+
+static bool is_entrance(const struct walk *w, struct gpw_span real)
+{
+	return gpw_names_find(&w->entrances, real) != GPW_NO_NAME;
+}
+
+/* True if the walk gets to this real path from some entrance, which it never does if hidden. */
+static bool is_reached(const struct walk *w, struct gpw_span real)
+{
+	while (!is_entrance(w, real)) {
+		const char *slash = memrchr(real.p, '/', real.n);
+
+		if (!slash || slash[1] == '.')
+			return false;
+		real.n = (size_t)(slash - real.p);
+	}
+	return true;
+}
+
+/* 1: it is new to the walk. A path without a real one is left to fail where it is opened. */
+static int enter(struct walk *w, const char *path, struct gpw_error *err)
+{
+	char real[PATH_MAX];
+
+	if (!realpath(path, real))
+		return 1;
+	if (is_reached(w, gpw_span_of(real)))
+		return 0;
+	return gpw_names_intern(&w->entrances, gpw_span_of(real)) ? 1 : gpw_fail_memory(err);
+}
+
+/* 1: walk it. Each folder and archive is walked once, however many links lead to it. */
+static int admit(struct walk *w, const char *path, struct gpw_error *err)
+{
+	char real[PATH_MAX];
+	struct stat st;
+
+	if (lstat(path, &st) < 0 || !realpath(path, real))
+		return 1;
+	if (!S_ISLNK(st.st_mode))
+		return !is_entrance(w, gpw_span_of(real));
+	/* A link to a folder above itself would bring in all that lies beside the root. */
+	return gpw_walk_may_reach(real, path) ? 0 : enter(w, path, err);
+}
+
+static int walk_entry(struct walk *w, struct place at, struct gpw_error *err)
+{
+	enum gpw_path_kind kind = gpw_tree_kind(gpw_archive_tree(at.archive), at.path);
+
+	/* It may be a folder of runs, which must not go unmentioned. */
+	if (kind == GPW_PATH_UNKNOWN && !gpw_archive_is_named(at.path))
+		kind = GPW_PATH_FOLDER;
+	/* A pipe might never end. */
+	if (kind == GPW_PATH_OTHER || (kind != GPW_PATH_FOLDER && !gpw_archive_is_named(at.path)))
+		return 0;
+
+	int rc = at.archive ? 1 : admit(w, at.path, err);
+
+	if (rc <= 0)
+		return rc;
+	if (at.depth > MOST_DEPTH) {
+		gpw_error_set(&w->failure, GPW_E_LIMIT, at.path, 0,
+			      "folders are nested more than %d deep, which is the limit; name one "
+			      "further down",
+			      MOST_DEPTH);
+		return visit_failure(w, at, false, err);
+	}
+	return kind == GPW_PATH_FOLDER ? walk_folder(w, at, err) : walk_archive(w, at, err);
+}
+
+/* Name by name, as the walk goes: "a/z" precedes "a-b". */
+static int by_path(const void *left, const void *right)
+{
+	const unsigned char *a = *(const unsigned char *const *)left;
+	const unsigned char *b = *(const unsigned char *const *)right;
+
+	for (; *a && *a == *b; a++)
+		b++;
+	return GPW_COMPARE(*a == '/' ? 1 : 2 * *a, *b == '/' ? 1 : 2 * *b);
+}
+
+/* Leaves out a root that another one holds. */
+static int choose_roots(struct walk *w, struct gpw_strings *roots, struct gpw_error *err)
+{
+	size_t kept = 0;
+	struct stat st;
+
+	gpw_sort(roots, by_path);
+	gpw_each (root, roots) {
+		if (strcmp(*root, "-") != 0 && stat(*root, &st) < 0)
+			return gpw_fail_errno(err, *root, "open it");
+
+		int rc = enter(w, *root, err);
+
+		if (rc < 0)
+			return -1;
+		if (rc > 0)
+			roots->v[kept++] = *root;
+	}
+	roots->n = kept;
+	return 0;
+}
+
+int gpw_walk(const struct gpw_strings *roots, const struct gpw_options *options,
+	     int (*visit)(void *context, const struct gpw_found_run *run, struct gpw_error *err),
+	     void *context, struct gpw_error *err)
+{
+	struct walk w = { .options = options, .visit = visit, .context = context };
+	struct gpw_strings tidy = { 0 };
+	struct gpw_pool pool = { 0 };
+
+	gpw_each (root, roots)
+		pool.failed |= !gpw_append(&tidy, gpw_path_tidy(&pool, *root));
+
+	int rc = pool.failed ? gpw_fail_memory(err) : choose_roots(&w, &tidy, err);
+
+	for (size_t i = 0; rc == 0 && i < tidy.n; i++) {
+		struct place at = { .path = tidy.v[i],
+				    .from = (double)i / (double)tidy.n,
+				    .share = 1 / (double)tidy.n };
+
+		w.only_root = roots->n == 1 ? at.path : NULL;
+		rc = gpw_path_kind(at.path) == GPW_PATH_FOLDER ? walk_folder(&w, at, err)
+							       : walk_archive(&w, at, err);
+	}
+	gpw_names_free(&w.entrances);
+	gpw_pool_free(&pool);
+	free(tidy.v);
+	return rc;
+}
+
+bool gpw_walk_may_reach(const char *root, const char *path)
+{
+	struct gpw_span above = gpw_path_folder(path);
+	char folder[PATH_MAX + 1];
+	char outer[PATH_MAX];
+	char inner[PATH_MAX];
+
+	snprintf(folder, sizeof folder, "%.*s.", (int)above.n, above.p);
+
+	bool holds = realpath(root, outer) && realpath(folder, inner);
+	size_t n = holds ? strlen(outer) : 0;
+
+	return holds && strncmp(outer, inner, n) == 0 && (n == 1 || !inner[n] || inner[n] == '/');
+}

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* A sweep's table: a row a run. */
+#include <math.h>
+
+#include "html/parts.h"
+
+static double gpu_count(const struct gpw_entry *e, const char *key)
+{
+	return gpw_number_at(e->json, key);
+}
+
+static double degenerate_rows(const struct gpw_entry *e, const char *key)
+{
+	double rows = gpw_entry_degenerate_rows(e);
+
+	(void)key;
+	return rows > 0 ? rows : NAN;
+}
+
+static const struct figure {
+	const char *heading, *key;
+	double (*of)(const struct gpw_entry *e, const char *key);
+} figures[] = {
+	{ "J per output token", "joules_per_output_token", gpw_entry_metric },
+	{ "Sampling error, %", "sampling_j", gpw_html_error_pct },
+	{ "Timing error, %", "timing_j", gpw_html_error_pct },
+	{ "Gain error, %", "sensor_gain_j", gpw_html_error_pct },
+	{ "Output tokens/s", "output_tokens_per_s", gpw_entry_metric },
+	{ "GPUs", "observed_gpu_count", gpu_count },
+	{ "W a GPU", "avg_power_w", gpw_entry_metric },
+	{ "Energy, J", "total_gpu_energy_j", gpw_entry_metric },
+	{ "Prefill J per input token", "prefill_joules_per_input_token", gpw_entry_metric },
+	{ "Decode J per output token", "decode_joules_per_output_token", gpw_entry_metric },
+	{ "Degenerate rows", NULL, degenerate_rows },
+};
+
+static const struct label {
+	const char *heading, *key;
+} labels[] = {
+	{ "Model", "model" },	  { "Hardware", "hardware" },
+	{ "Backend", "backend" }, { "Precision", "precision" },
+	{ "ISL", "isl" },	  { "OSL", "osl" },
+	{ "TP", "tp" },		  { "Concurrency", "concurrency" },
+};
+
+/* The columns that tell the runs apart. */
+struct layout {
+	bool has_label[GPW_COUNT(labels)], has_figure[GPW_COUNT(figures)];
+	size_t figure_count;
+};
+
+static bool label_varies(const struct gpw_entries *entries, const char *key)
+{
+	const char *first = gpw_entry_label(entries->v, key);
+
+	gpw_each (e, entries) {
+		const char *text = gpw_entry_label(e, key);
+
+		if (strcmp(text ? text : "", first ? first : "") != 0)
+			return true;
+	}
+	return false;
+}
+
+static bool any_has(const struct gpw_entries *entries, const struct figure *f)
+{
+	gpw_each (e, entries)
+		if (e->valid && !isnan(f->of(e, f->key)))
+			return true;
+	return false;
+}
+
+static void put_heading(struct gpw_buffer *out, const struct gpw_entries *entries, struct layout *l)
+{
+	gpw_html(out, "<thead><tr><th>Run</th>");
+	for (size_t i = 0; i < GPW_COUNT(labels); i++)
+		if ((l->has_label[i] = label_varies(entries, labels[i].key)))
+			gpw_html(out, "<th class=label>%s</th>", labels[i].heading);
+	gpw_html(out, "<th>Verdict</th>");
+	for (size_t i = 0; i < GPW_COUNT(figures); i++) {
+		/* The first is always there, as a place for an invalid run's reasons. */
+		l->has_figure[i] = i == 0 || any_has(entries, &figures[i]);
+		l->figure_count += l->has_figure[i];
+		if (l->has_figure[i])
+			gpw_html(out, "<th class=num>%s</th>", figures[i].heading);
+	}
+	gpw_html(out, "</tr></thead>\n");
+}
+
+static void put_reasons(struct gpw_buffer *out, const struct gpw_entry *e, size_t columns)
+{
+	struct gpw_buffer reasons = { 0 };
+
+	gpw_entry_put_why(&reasons, e);
+	gpw_html(out, "<td class=reasons colspan=%zu><code>", columns);
+	gpw_html_put_built(out, &reasons);
+	gpw_html(out, "</code></td>");
+}
+
+static void put_row(struct gpw_buffer *out, const struct gpw_entry *e, size_t number,
+		    const struct layout *l)
+{
+	if (number <= GPW_HTML_MOST_DETAILED)
+		gpw_html(out, "<tr><th scope=row><a href=#run-%zu>%s</a></th>", number, e->name);
+	else
+		gpw_html(out, "<tr><th scope=row>%s</th>", e->name);
+	for (size_t i = 0; i < GPW_COUNT(labels); i++)
+		if (l->has_label[i])
+			gpw_html(out, "<td class=label>%s</td>", gpw_entry_label(e, labels[i].key));
+	gpw_html(out, "<td>");
+	gpw_html_put_verdict(out, e);
+	if (e->valid && e->doubt)
+		gpw_html(out, " <code class=muted>%s</code>", e->doubt);
+	gpw_html(out, "</td>");
+	if (!e->valid)
+		put_reasons(out, e, l->figure_count);
+	for (size_t i = 0; e->valid && i < GPW_COUNT(figures); i++)
+		if (l->has_figure[i])
+			gpw_html_put_cell(out, figures[i].of(e, figures[i].key));
+	gpw_html(out, "</tr>\n");
+}
+
+void gpw_html_put_table(struct gpw_buffer *out, const struct gpw_entries *entries)
+{
+	struct layout layout = { 0 };
+
+	gpw_html(out, "<h2>Runs</h2>\n<div class=scroll><table class=sortable id=runs>\n");
+	put_heading(out, entries, &layout);
+	gpw_html(out, "<tbody>\n");
+	for (size_t i = 0; i < entries->n; i++)
+		put_row(out, &entries->v[i], i + 1, &layout);
+	gpw_html(out, "</tbody></table></div>\n");
+}

@@ -1,0 +1,264 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The one analysis, step by step, in the order in which PowerX raises its reasons. */
+#include "judge/judge.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/thread.h"
+#include "energy/percentile.h"
+#include "powerx/dcgm.h"
+#include "powerx/native.h"
+
+static void check_duration(struct gpw_result *r)
+{
+	const struct gpw_window *w = r->window;
+	double span_s = gpw_interval_s(w->span);
+	bool own_window = strcmp(w->source, "benchmark_result") == 0;
+	struct gpw_site site = { .source = w->file };
+
+	if (!own_window)
+		site.hint = "its counts belong to its own window: give that window, or leave out "
+			    "--bench-result";
+	if (gpw_durations_differ(w->reported_duration_s, span_s))
+		gpw_findings_add(
+			&r->findings, GPW_CODE_benchmark_duration_mismatch, site,
+			"the benchmark says that it ran for %g s, and the window is %g s long",
+			w->reported_duration_s, span_s);
+}
+
+static bool measure_gpu(void *context, size_t i)
+{
+	const struct gpw_result *r = context;
+	struct gpw_gpu *gpu = &r->gpus.v[i];
+
+	gpw_health_measure(gpu);
+	return gpw_readings_to_series(&gpu->band, r->window->span, &gpu->curve);
+}
+
+static bool gather_gpus(struct gpw_result *r)
+{
+	struct gpw_interval window = r->window->span;
+	size_t rows = 0;
+
+	gpw_each (d, &r->store->devices) {
+		struct gpw_gpu gpu = {
+			.id = d->id,
+			.host = d->host,
+			.clock_offset_s = gpw_seconds(d->clock_offset_ns),
+			.worker = d->worker,
+			.is_meter = d->is_meter,
+			.band = gpw_readings_within(&d->rows, gpw_band_of(window, r->options)),
+			.inside = gpw_readings_within(&d->rows, window),
+			.issue = GPW_CODE_COUNT,
+			.max_gap_s = NAN,
+			.energy_j = NAN,
+			.owner = d,
+		};
+
+		if (!gpw_device_counts(d))
+			continue;
+		if (!gpw_append(&r->gpus, gpu))
+			return false;
+		rows += gpu.band.n;
+	}
+	if (!gpw_share_jobs(measure_gpu, r, r->gpus.n, rows))
+		return false;
+	gpw_mark_idle(&r->gpus);
+	return true;
+}
+
+static void choose_active(struct gpw_result *r)
+{
+	struct gpw_buffer chosen = { 0 };
+	struct gpw_site site = { .source = r->store->logs.v[0].info.source };
+	size_t idle = 0;
+
+	gpw_each (gpu, &r->gpus) {
+		gpu->left_out = gpu->idle;
+		idle += gpu->idle;
+		site.joules += gpu->idle ? gpw_series_energy_j(&gpu->curve, r->window->span) : 0;
+	}
+
+	size_t active = gpw_put_active_gpus(&chosen, &r->gpus);
+
+	r->findings.pool.failed |= chosen.failed;
+	if (active)
+		gpw_findings_add(&r->findings, GPW_CODE_gpus_inferred, site,
+				 "the readings show %zu GPU%s at work (%s) and %zu idle, left out",
+				 active, gpw_plural(active), gpw_buffer_text(&chosen), idle);
+	gpw_buffer_free(&chosen);
+}
+
+static void keep_observed(struct gpw_gpus *gpus)
+{
+	size_t kept = 0;
+
+	gpw_each (gpu, gpus) {
+		if (gpu->curve.n && !gpu->left_out)
+			gpus->v[kept++] = *gpu;
+		else
+			free(gpu->curve.v);
+	}
+	gpus->n = kept;
+}
+
+static bool has_samples(const struct gpw_result *r)
+{
+	gpw_each (gpu, &r->gpus)
+		if (gpu->curve.n)
+			return true;
+	return false;
+}
+
+struct percentiles {
+	struct gpw_series total;
+	double *metrics;
+};
+
+static bool take_percentile(void *context, size_t i)
+{
+	const struct percentiles *p = context;
+
+	return gpw_series_percentile(&p->total, i ? 0.9 : 0.75,
+				     &p->metrics[i ? GPW_P90_TOTAL_W : GPW_P75_TOTAL_W]);
+}
+
+static bool take_percentiles(struct gpw_result *r)
+{
+	struct percentiles p = { .metrics = r->metrics };
+	bool done = gpw_gpus_total(&r->gpus, r->window->span, &p.total) &&
+		    gpw_share_jobs(take_percentile, &p, 2, p.total.n);
+
+	free(p.total.v);
+	return done;
+}
+
+/* Fills a role's three metrics, of which `first` is the energy. */
+static void take_role(struct gpw_result *r, enum gpw_worker worker, enum gpw_work tokens,
+		      enum gpw_metric first)
+{
+	double energy_j = 0;
+	size_t gpus = 0;
+
+	gpw_each (gpu, &r->gpus)
+		if (gpu->worker == worker) {
+			energy_j += gpu->energy_j;
+			gpus++;
+		}
+	if (!gpus)
+		return;
+	r->metrics[first] = energy_j;
+	r->metrics[first + 1] = energy_j / gpw_interval_s(r->window->span) / (double)gpus;
+	if (r->window->has_counts)
+		r->metrics[first + 2] = energy_j / (double)r->window->counts[tokens];
+}
+
+static void check_roles(struct gpw_result *r)
+{
+	gpw_each (gpu, &r->gpus) {
+		struct gpw_site site = gpw_site_of(&r->store->sources, gpu->id, gpu->band.v);
+
+		site.joules = gpu->energy_j;
+		if (!gpu->worker)
+			gpw_findings_add(&r->findings, GPW_CODE_gpu_without_role, site,
+					 "%s gives GPU %s no role", r->options->roles, gpu->id);
+	}
+}
+
+static bool take_metrics(struct gpw_result *r)
+{
+	const struct gpw_window *w = r->window;
+	double gpus = (double)r->gpus.n;
+	double *m = r->metrics;
+	double energy_j = 0;
+
+	if (!take_percentiles(r))
+		return false;
+	gpw_each (gpu, &r->gpus)
+		energy_j += gpu->energy_j;
+	m[GPW_TOTAL_ENERGY_J] = energy_j;
+	m[GPW_AVG_TOTAL_W] = energy_j / gpw_interval_s(w->span);
+	m[GPW_AVG_POWER_W] = m[GPW_AVG_TOTAL_W] / gpus;
+	m[GPW_P75_POWER_W] = m[GPW_P75_TOTAL_W] / gpus;
+	m[GPW_P90_POWER_W] = m[GPW_P90_TOTAL_W] / gpus;
+	if (w->has_counts) {
+		m[GPW_J_PER_QUERY] = energy_j / (double)w->counts[GPW_QUERIES];
+		m[GPW_J_PER_INPUT_TOKEN] = energy_j / (double)w->counts[GPW_INPUT_TOKENS];
+		m[GPW_J_PER_OUTPUT_TOKEN] = energy_j / (double)w->counts[GPW_OUTPUT_TOKENS];
+		m[GPW_J_PER_TOKEN] = energy_j / ((double)w->counts[GPW_INPUT_TOKENS] +
+						 (double)w->counts[GPW_OUTPUT_TOKENS]);
+	}
+	take_role(r, GPW_PREFILL, GPW_INPUT_TOKENS, GPW_PREFILL_ENERGY_J);
+	take_role(r, GPW_DECODE, GPW_OUTPUT_TOKENS, GPW_DECODE_ENERGY_J);
+	if (!isfinite(m[GPW_AVG_TOTAL_W] + m[GPW_P90_TOTAL_W]))
+		gpw_findings_add(&r->findings, GPW_CODE_non_finite_power_metric,
+				 (struct gpw_site){ 0 },
+				 "the readings add up to more than a number can hold");
+	return true;
+}
+
+static bool judge_telemetry(struct gpw_result *r)
+{
+	if (!gather_gpus(r))
+		return false;
+	if (r->store->selection.active)
+		choose_active(r);
+	gpw_judge_rows(r);
+	if (has_samples(r))
+		gpw_judge_presence(r);
+	else
+		gpw_judge_no_samples(r);
+	keep_observed(&r->gpus);
+	gpw_each (gpu, &r->gpus)
+		gpw_judge_coverage(r, gpu);
+	gpw_judge_counters(r);
+	if (r->options->roles)
+		check_roles(r);
+	gpw_audit_run(&(struct gpw_audit){
+		.window = r->window->span,
+		.gpus = &r->gpus,
+		.sources = &r->store->sources,
+		.gpus_asked_for = r->options->gpus || gpw_result_has_expected_gpus(r),
+		.findings = &r->findings,
+	});
+	return !gpw_result_valid(r) || take_metrics(r);
+}
+
+static bool judge_run(struct gpw_result *r)
+{
+	const struct gpw_count *expected = &r->options->expected_gpus;
+
+	if (expected->given && expected->value <= 0)
+		gpw_findings_add(&r->findings, GPW_CODE_invalid_expected_gpu_count,
+				 (struct gpw_site){ 0 }, "--expected-num-gpus is %" PRId64,
+				 expected->value);
+	gpw_findings_merge(&r->findings, &r->store->findings);
+	/* A package that yields no log says why. */
+	if (gpw_findings_count(&r->store->findings, GPW_ERROR) || !r->store->logs.n)
+		return true;
+	if (r->window->placed)
+		return judge_telemetry(r);
+	if (gpw_result_valid(r))
+		gpw_judge_no_samples(r);
+	return true;
+}
+
+int gpw_result_judge(struct gpw_result *r, struct gpw_error *err)
+{
+	enum gpw_package_kind package = r->package ? r->package->kind : GPW_NO_PACKAGE;
+
+	for (size_t i = 0; i < GPW_METRIC_COUNT; i++)
+		r->metrics[i] = NAN;
+	if (r->window->placed)
+		check_duration(r);
+	gpw_findings_merge(&r->findings, &r->window->findings);
+	if (package == GPW_NATIVE)
+		gpw_native_judge(r);
+	if ((r->window->placed || r->window->from_telemetry) && !judge_run(r))
+		return gpw_fail_memory(err);
+	gpw_findings_merge(&r->findings, &r->snapshots->findings);
+	if (package == GPW_DCGM && gpw_dcgm_judge(r, err) < 0)
+		return -1;
+	return gpw_findings_failed(&r->findings) ? gpw_fail_memory(err) : 0;
+}

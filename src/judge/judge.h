@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The steps of gpw_result_judge(). They remember a lack of memory in the result's findings. */
+#ifndef GPW_JUDGE_JUDGE_H
+#define GPW_JUDGE_JUDGE_H
+
+#include "judge/result.h"
+
+/* Reports the rows in and near the window that give no reading. */
+void gpw_judge_rows(struct gpw_result *r);
+
+/* Says why no GPU has a sample. The store has a log. */
+void gpw_judge_no_samples(struct gpw_result *r);
+
+/* Reports the GPUs and logs that should have samples, where others have some. */
+void gpw_judge_presence(struct gpw_result *r);
+
+/* Sets the GPU's energy, if its samples bracket the window. It has at least one. */
+void gpw_judge_coverage(struct gpw_result *r, struct gpw_gpu *gpu);
+
+/* Compares those energies with the logs' counters, which with --method counter replace them. */
+void gpw_judge_counters(struct gpw_result *r);
+
+/* Names the --tz under which a log without a zone would cover the window; NULL if there is none. */
+const char *gpw_zone_hint(struct gpw_result *r, const struct gpw_stored_log *log);
+
+#endif

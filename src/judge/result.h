@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The judgement of one window. It borrows from the store, the snapshots and the window. */
+#ifndef GPW_JUDGE_RESULT_H
+#define GPW_JUDGE_RESULT_H
+
+#include <gpw/analysis.h>
+
+#include "judge/audit.h"
+#include "judge/snapshots.h"
+#include "window/window.h"
+
+/* In the order of PowerX's output. */
+enum gpw_metric {
+	GPW_AVG_POWER_W,
+	GPW_P75_POWER_W,
+	GPW_P75_TOTAL_W,
+	GPW_P90_POWER_W,
+	GPW_P90_TOTAL_W,
+	GPW_AVG_TOTAL_W,
+	GPW_TOTAL_ENERGY_J,
+	GPW_J_PER_QUERY,
+	GPW_J_PER_INPUT_TOKEN,
+	GPW_J_PER_OUTPUT_TOKEN,
+	GPW_J_PER_TOKEN,
+	GPW_PREFILL_ENERGY_J,
+	GPW_PREFILL_AVG_POWER_W,
+	GPW_PREFILL_J_PER_INPUT_TOKEN,
+	GPW_DECODE_ENERGY_J,
+	GPW_DECODE_AVG_POWER_W,
+	GPW_DECODE_J_PER_OUTPUT_TOKEN,
+	GPW_METRIC_COUNT,
+};
+
+extern const char *const gpw_metric_keys[GPW_METRIC_COUNT];
+
+struct gpw_degenerate {
+	const char *id; /* "unknown" for rows that name no GPU */
+	size_t rows;
+	const struct gpw_reading *first;
+};
+
+struct gpw_result {
+	const struct gpw_options *options;
+	const struct gpw_store *store;
+	const struct gpw_snapshots *snapshots;
+	const struct gpw_window *window;
+	const struct gpw_package *package; /* or NULL */
+
+	struct gpw_gpus gpus; /* those observed; each one's owner is its struct gpw_device */
+	GPW_ARRAY(struct gpw_degenerate) degenerate; /* in the order first seen */
+	double metrics[GPW_METRIC_COUNT];	     /* read them through gpw_result_get() */
+	struct gpw_findings findings;
+	const struct gpw_error *internal_error; /* what kept the analysis from running, or NULL */
+
+	/* A DCGM package's record of this window. Its figures outlive another window's failure. */
+	const struct gpw_dcgm_window *package_window;
+	bool package_window_valid;
+};
+
+/* NAN if the result is invalid, or the window lacks that count. */
+double gpw_result_get(const struct gpw_result *r, enum gpw_metric metric);
+
+/* The window and as much on either side as --max-gap. */
+struct gpw_interval gpw_band_of(struct gpw_interval window, const struct gpw_options *options);
+
+/* Fills a result whose first five members are set. Free it even after a failure. */
+GPW_MUST_USE int gpw_result_judge(struct gpw_result *r, struct gpw_error *err);
+void gpw_result_free(struct gpw_result *r);
+
+static inline const struct gpw_device *gpw_device_of(const struct gpw_gpu *gpu)
+{
+	return gpu->owner;
+}
+
+/* Those that have samples, and are not left out as idle. */
+size_t gpw_result_observed_gpus(const struct gpw_result *r);
+
+/* True if as many GPUs have samples as --expected-num-gpus says, which accounts for the others. */
+bool gpw_result_has_expected_gpus(const struct gpw_result *r);
+
+#endif

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What PowerX asks of an AgentX run before it reads that run's DCGM package. */
+#include "base/limits.h"
+#include "io/tree.h"
+#include "powerx/dcgm.h"
+
+#define SHA_DIGITS 40
+
+static int find_formal_result(struct gpw_package *p, const char **formal, struct gpw_error *err)
+{
+	struct gpw_strings entries = { 0 };
+	size_t count = 0;
+	int rc = gpw_package_list(p, p->options->result_dir, &entries, err);
+
+	gpw_each (entry, &entries) {
+		struct gpw_span name = gpw_span_of(gpw_path_name(*entry));
+
+		if (gpw_span_starts(name, "agentic_power_concurrency_") &&
+		    gpw_span_ends(name, ".json"))
+			*formal = count++ ? NULL : *entry;
+	}
+	free(entries.v);
+	return rc;
+}
+
+static bool is_sha(const char *text)
+{
+	return text && strlen(text) == SHA_DIGITS && strspn(text, "0123456789abcdef") == SHA_DIGITS;
+}
+
+int gpw_agentic_open(struct gpw_package *p, struct gpw_plan *plan, struct gpw_error *err)
+{
+	struct gpw_options options = plan->options;
+	struct gpw_window *w = plan->windows.v;
+	struct gpw_site site = { .source = options.result_dir };
+	const char *formal = NULL;
+
+	if (find_formal_result(p, &formal, err) < 0)
+		return -1;
+	gpw_window_free(w);
+	w->run = plan->run;
+	if (!formal) {
+		gpw_findings_add(&p->findings, GPW_CODE_formal_benchmark_result_missing, site,
+				 "this folder has no agentic_power_concurrency_N.json, or several");
+	} else if (!gpw_dcgm_is_under_root(p, formal)) {
+		gpw_findings_add(&p->findings, GPW_CODE_agentic_result_outside_logs_root, site,
+				 "this folder is not within %s", options.logs_root);
+	} else if (!is_sha(options.expected_producer_sha)) {
+		gpw_findings_add(&p->findings, GPW_CODE_expected_producer_sha_invalid,
+				 (struct gpw_site){ 0 },
+				 "the expected commit is not 40 lower-case hexadecimal digits");
+	} else {
+		options.bench_result = formal;
+		options.result_dir = NULL;
+		return gpw_window_resolve(w, &options, err);
+	}
+	w->source = "aiperf_multinode_custom_benchmark";
+	return 0;
+}
+
+static void compare_topology(struct gpw_result *r, const cJSON *aggregate, const char *path)
+{
+	const cJSON *apart = gpw_json_get(aggregate, "disagg");
+	int64_t prefill = gpw_key_count(aggregate, "num_prefill_gpu");
+	int64_t decode = gpw_key_count(aggregate, "num_decode_gpu");
+	int64_t gpus[GPW_WORKER_COUNT] = { 0 };
+
+	if (prefill < 0 || decode < 0 || GPW_MAX(prefill, decode) > GPW_MAX_DEVICES ||
+	    !(prefill + decode) || (apart && !cJSON_IsBool(apart))) {
+		gpw_findings_add(&r->findings, GPW_CODE_agentic_gpu_topology_invalid,
+				 gpw_key_site(path, aggregate, "num_prefill_gpu"),
+				 "num_prefill_gpu, num_decode_gpu and disagg give no set of GPUs");
+		return;
+	}
+	gpus[cJSON_IsFalse(apart) ? GPW_AGGREGATE : GPW_PREFILL] += prefill;
+	gpus[cJSON_IsFalse(apart) ? GPW_AGGREGATE : GPW_DECODE] += decode;
+	if (r->package->dcgm->usable)
+		gpw_package_compare_roles(r->package, gpus, GPW_CODE_topology_env_mismatch,
+					  &r->findings);
+}
+
+void gpw_package_check_aggregate(struct gpw_result *r, const char *path)
+{
+	int64_t gpus[GPW_WORKER_COUNT];
+	struct gpw_error err = { 0 };
+	cJSON *aggregate = NULL;
+
+	if (!r->package || r->package->kind != GPW_DCGM || !r->options->result_dir ||
+	    gpw_package_expects(r->package, gpus))
+		return;
+	if (gpw_tree_load_json(&aggregate, NULL, path, 0, &err) == 0 && cJSON_IsObject(aggregate))
+		compare_topology(r, aggregate, path);
+	else if (err.status == GPW_E_MEMORY)
+		r->findings.pool.failed = true;
+	else
+		gpw_findings_add(&r->findings, GPW_CODE_agentic_aggregate_invalid,
+				 (struct gpw_site){ .source = path },
+				 "the aggregate, which has the role counts, is no JSON object");
+	cJSON_Delete(aggregate);
+}

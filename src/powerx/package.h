@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* PowerX's multi-node packages: their samples go to the store, and their papers are checked. */
+#ifndef GPW_POWERX_PACKAGE_H
+#define GPW_POWERX_PACKAGE_H
+
+#include "judge/result.h"
+#include "powerx/json.h"
+#include "window/plan.h"
+
+enum gpw_package_kind {
+	GPW_NO_PACKAGE,
+	GPW_NATIVE,
+	GPW_DCGM,
+};
+
+/* A zeroed package is none. */
+struct gpw_package {
+	enum gpw_package_kind kind;
+	const struct gpw_options *options;
+	const char *folder;
+	bool found;			/* in a run's folder, so nobody said what to expect of it */
+	int64_t gpus[GPW_WORKER_COUNT]; /* as its manifests have them */
+	const char *producer_commit, *exporter_sha256; /* or NULL */
+	struct gpw_native *native;
+	struct gpw_dcgm *dcgm;
+	struct gpw_strings papers;    /* the files that were read, besides logs */
+	struct gpw_findings findings; /* whatever the window; its pool holds the strings */
+};
+
+/*
+ * Tells the kind of package in the plan's --power-dir, and settles the plan's window by it. Free
+ * the package even after a failure.
+ */
+GPW_MUST_USE int gpw_package_open(struct gpw_package *p, struct gpw_plan *plan,
+				  struct gpw_error *err);
+
+/* In place of gpw_store_load(). Sets the plan's expected number of GPUs. */
+GPW_MUST_USE int gpw_package_load(struct gpw_package *p, struct gpw_plan *plan,
+				  struct gpw_store *store, struct gpw_error *err);
+void gpw_package_free(struct gpw_package *p);
+
+/* For an AgentX run, whose role counts are in its aggregate: adds findings if they do not fit. */
+void gpw_package_check_aggregate(struct gpw_result *r, const char *path);
+
+/* The rest is for the reader of each kind. */
+
+static inline struct gpw_pool *gpw_package_pool(struct gpw_package *p)
+{
+	return &p->findings.pool;
+}
+
+/* 1: *out is the file's JSON object. 0: it is missing or has none, and *out is NULL. */
+GPW_MUST_USE int gpw_package_read(struct gpw_package *p, const char *path, size_t max_items,
+				  cJSON **out, struct gpw_error *err);
+
+/* Fills an empty list with a folder's entries. One that is not there has none. */
+GPW_MUST_USE int gpw_package_list(struct gpw_package *p, const char *folder,
+				  struct gpw_strings *entries, struct gpw_error *err);
+
+/* Fills in the role counts of the options. False if none are given and none need be. */
+bool gpw_package_expects(const struct gpw_package *p, int64_t gpus[GPW_WORKER_COUNT]);
+
+/* Adds `code` unless the package has these numbers of GPUs. */
+void gpw_package_compare_roles(const struct gpw_package *p, const int64_t gpus[GPW_WORKER_COUNT],
+			       enum gpw_code code, struct gpw_findings *findings);
+
+#endif

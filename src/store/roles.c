@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "store/roles.h"
+
+#include "io/csv.h"
+#include "io/tree.h"
+
+struct reader {
+	struct gpw_store *store;
+	const char *path;
+	struct gpw_row row;
+	uint64_t line;
+	/* Set by a header. Without one the host comes first, the role last, and GPUs between. */
+	size_t width, host_column, gpus_column, role_column;
+};
+
+const char *gpw_worker_name(enum gpw_worker worker)
+{
+	static const char *const names[GPW_WORKER_COUNT] = { NULL, "prefill", "decode",
+							     "aggregate" };
+
+	return names[worker];
+}
+
+enum gpw_worker gpw_worker_named(struct gpw_span name)
+{
+	for (enum gpw_worker worker = GPW_PREFILL; worker < GPW_WORKER_COUNT; worker++)
+		if (gpw_span_like(name, gpw_worker_name(worker)))
+			return worker;
+	return gpw_span_like(name, "agg") ? GPW_AGGREGATE : GPW_NO_WORKER;
+}
+
+static size_t column_named(const struct gpw_row *row, const char *prefix)
+{
+	size_t column = 0;
+
+	while (column < row->width && !gpw_span_starts(gpw_row_cell(row, column), prefix))
+		column++;
+	return column;
+}
+
+static bool take_header(struct reader *r)
+{
+	r->host_column = GPW_MIN(column_named(&r->row, "host"), column_named(&r->row, "node"));
+	r->gpus_column =
+		GPW_MIN(column_named(&r->row, "gpu"),
+			GPW_MIN(column_named(&r->row, "device"), column_named(&r->row, "index")));
+	r->role_column = column_named(&r->row, "role");
+	if (r->role_column < r->row.width && r->role_column != r->host_column)
+		r->width = r->row.width;
+	return r->width > 0;
+}
+
+/* Writes the row's GPUs as --gpus takes them. */
+static void put_gpus(struct gpw_buffer *list, const struct reader *r, bool by_header)
+{
+	for (size_t i = 0; i < r->row.width; i++) {
+		struct gpw_span rest = gpw_row_cell(&r->row, i);
+
+		if (by_header ? i != r->gpus_column : i == 0 || i + 1 == r->row.width)
+			continue;
+		for (struct gpw_span item, word; gpw_span_next_item(&rest, ',', &item);)
+			while (gpw_span_next_word(&item, &word)) {
+				gpw_buffer_puts(list, list->n ? "," : "");
+				gpw_buffer_add(list, word);
+			}
+	}
+}
+
+static int assign(struct reader *r, struct gpw_span host, struct gpw_selection *gpus,
+		  enum gpw_worker worker, struct gpw_error *err)
+{
+	struct gpw_site site = { .source = r->path, .line = r->line };
+	bool matched = false;
+
+	gpw_each (d, &r->store->devices) {
+		if (!d->sound || (host.n && !gpw_span_is(host, d->host)) ||
+		    (gpus->named.list.n && !gpw_selection_meets(gpus, d->gpu)))
+			continue;
+		if (d->worker && d->worker != worker)
+			return gpw_fail(err, GPW_E_USAGE, r->path, r->line,
+					"GPU %s already has the role %s; give each GPU one role",
+					d->id, gpw_worker_name(d->worker));
+		d->worker = worker;
+		matched = true;
+	}
+	for (size_t i = 0; i < gpus->named.list.n; i++)
+		matched &= gpus->met[i];
+	if (!matched)
+		gpw_findings_add(&r->store->findings, GPW_CODE_role_matches_no_gpu, site,
+				 "no log has the host '%.*s', or all the GPUs that this row names",
+				 GPW_QUOTE(host));
+	return 0;
+}
+
+static int take_row(struct reader *r, struct gpw_error *err)
+{
+	bool by_header = r->row.width == r->width;
+	struct gpw_span host = gpw_row_cell(&r->row, by_header ? r->host_column : 0);
+	struct gpw_span role = gpw_row_cell(&r->row, by_header ? r->role_column : r->row.width - 1);
+	enum gpw_worker worker = gpw_worker_named(role);
+	struct gpw_selection gpus = { 0 };
+	struct gpw_buffer list = { 0 };
+
+	if (!worker || r->row.width < 2)
+		return gpw_fail(err, GPW_E_USAGE, r->path, r->line,
+				"this row has no host and role; write HOST,ROLE or HOST,GPUS,ROLE, "
+				"with prefill, decode or aggregate");
+	put_gpus(&list, r, by_header);
+
+	int rc = list.failed ? gpw_fail_memory(err) : gpw_selection_parse(&gpus, list.p, err);
+
+	if (gpus.active || (rc < 0 && err->status == GPW_E_USAGE))
+		rc = gpw_fail(
+			err, GPW_E_USAGE, r->path, r->line,
+			"this row's GPUs cannot be read; write a list such as 0-3 or \"0,1\"");
+	if (rc == 0)
+		rc = assign(r, host, &gpus, worker, err);
+	gpw_selection_free(&gpus);
+	gpw_buffer_free(&list);
+	return rc;
+}
+
+static int read_rows(struct reader *r, struct gpw_input *in, struct gpw_error *err)
+{
+	struct gpw_line line;
+	char delimiter = 0;
+	int rc;
+
+	while ((rc = gpw_input_line(in, &line, err)) > 0) {
+		if (!gpw_span_trim(line.text).n || line.text.p[0] == '#' ||
+		    gpw_span_starts(line.text, "sep="))
+			continue;
+
+		bool first = !delimiter;
+
+		if (first)
+			delimiter = gpw_csv_delimiter(line.text);
+		r->line = line.number;
+		if (gpw_csv_split(&r->row, &line, delimiter, r->path, err) < 0)
+			return -1;
+		if (!gpw_row_is_empty_from(&r->row, 0) && !(first && take_header(r)) &&
+		    take_row(r, err) < 0)
+			return -1;
+	}
+	return rc;
+}
+
+int gpw_roles_assign(struct gpw_store *store, const char *path, struct gpw_error *err)
+{
+	const struct gpw_tree *tree = store->options->tree;
+	struct reader r = { .store = store, .path = path };
+	struct gpw_input *in;
+
+	if (gpw_tree_open(&in, gpw_tree_has_file(tree, path) ? tree : NULL, path, err) < 0)
+		return -1;
+
+	int rc = read_rows(&r, in, err);
+
+	gpw_input_close(in);
+	gpw_row_free(&r.row);
+	return rc;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The file of --roles: which GPUs do prefill, and which decode. */
+#ifndef GPW_STORE_ROLES_H
+#define GPW_STORE_ROLES_H
+
+#include "store/store.h"
+
+/* NULL for GPW_NO_WORKER. */
+const char *gpw_worker_name(enum gpw_worker worker);
+
+/* GPW_NO_WORKER for any other word than a role's. */
+enum gpw_worker gpw_worker_named(struct gpw_span name);
+
+/* Gives the loaded store's devices their roles. A row that matches none is a finding. */
+GPW_MUST_USE int gpw_roles_assign(struct gpw_store *store, const char *path, struct gpw_error *err);
+
+#endif

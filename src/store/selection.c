@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "store/selection.h"
+
+#include "base/limits.h"
+#include "base/number.h"
+
+static bool parse_range(struct gpw_span item, int64_t *from, int64_t *to)
+{
+	struct gpw_span first;
+
+	return gpw_span_next_item(&item, '-', &first) && gpw_span_is_digits(first) &&
+	       gpw_span_is_digits(item) && gpw_parse_int64(first, from) &&
+	       gpw_parse_int64(item, to);
+}
+
+static int add_item(struct gpw_selection *s, struct gpw_span item, struct gpw_error *err)
+{
+	struct gpw_buffer number = { 0 };
+	int64_t from;
+	int64_t to;
+
+	if (!item.n)
+		return gpw_fail_usage(
+			err, "--gpus has an empty item; give a list such as 0,1 or 0-3, or active");
+	if (!parse_range(item, &from, &to))
+		return gpw_names_intern(&s->named, item) ? 0 : gpw_fail_memory(err);
+	if (from > to || to >= GPW_MAX_DEVICES)
+		return gpw_fail_usage(err,
+				      "--gpus cannot have the range %.*s; give the lower id first, "
+				      "and both under 65536",
+				      GPW_QUOTE(item));
+	for (; from <= to; from++) {
+		gpw_buffer_cut(&number, 0);
+		gpw_put_int(&number, from);
+		if (number.failed || !gpw_names_intern(&s->named, gpw_buffer_span(&number)))
+			break;
+	}
+	gpw_buffer_free(&number);
+	return from <= to ? gpw_fail_memory(err) : 0;
+}
+
+int gpw_selection_parse(struct gpw_selection *s, const char *list, struct gpw_error *err)
+{
+	struct gpw_span rest = gpw_span_of(list);
+
+	s->active = gpw_span_is(rest, "active");
+	if (!list || s->active)
+		return 0;
+	for (struct gpw_span item; gpw_span_next_item(&rest, ',', &item);)
+		if (add_item(s, item, err) < 0)
+			return -1;
+	s->met = calloc(s->named.list.n + 1, sizeof *s->met);
+	return s->met ? 0 : gpw_fail_memory(err);
+}
+
+void gpw_selection_free(struct gpw_selection *s)
+{
+	gpw_names_free(&s->named);
+	free(s->met);
+	*s = (struct gpw_selection){ 0 };
+}
+
+bool gpw_selection_meets(struct gpw_selection *s, const char *name)
+{
+	size_t number = gpw_names_find(&s->named, gpw_span_of(name));
+
+	if (number != GPW_NO_NAME)
+		s->met[number] = true;
+	return number != GPW_NO_NAME;
+}

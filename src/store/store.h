@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What one pass over the logs keeps: each device's rows near the window, and a few totals. */
+#ifndef GPW_STORE_STORE_H
+#define GPW_STORE_STORE_H
+
+#include "energy/stream.h"
+#include "judge/audit.h"
+#include "store/overlap.h"
+#include "store/selection.h"
+#include "telemetry/log.h"
+
+struct gpw_device {
+	const char *host, *gpu;
+	const char *id;		/* gpu, or host/gpu where there are several hosts */
+	size_t log;		/* the first that has it */
+	const char *package_id; /* becomes the id, if a package gives one */
+	enum gpw_worker worker;
+	int64_t clock_offset_ns; /* added to its times */
+	bool selected;
+	bool sound;	/* some whole row names it; else its id may be a glued row's debris */
+	bool secondary; /* some row of it was spoken for by another device */
+	bool has_power; /* some row of it has a reading */
+	bool is_meter;
+	bool has_fine_stamps;
+	bool has_dead_rows; /* with a flaw, or 0 W */
+	/* These three lack what is not power. */
+	struct gpw_reading first_row;
+	struct gpw_reading first_live, last_live; /* its readings over 0 W; t_ns is -1 if none */
+
+	struct gpw_readings rows;
+	struct gpw_series counter; /* joules, in place of watts */
+	struct gpw_stream_integral stream;
+
+	struct gpw_run_tracker runs;
+	size_t next; /* the device that came after it last time */
+};
+
+/* Rows in a row that have no time, and lie between two that have. */
+struct gpw_unplaced {
+	struct gpw_interval between;
+	struct gpw_reading first; /* its flaw is NONE where only the time was bad */
+	uint64_t count;
+};
+
+struct gpw_stored_log {
+	struct gpw_log_request request;
+	const struct gpw_names *only; /* the GPUs that took part; NULL for all */
+	struct gpw_log_info info;
+	uint64_t timed_rows;
+	struct gpw_interval span; /* of those */
+};
+
+struct gpw_store {
+	const struct gpw_options *options;
+	struct gpw_intervals keep; /* merged; set by the caller, and freed with the store */
+	struct gpw_selection selection;
+
+	GPW_ARRAY(struct gpw_stored_log) logs;
+	GPW_ARRAY(struct gpw_device) devices; /* in PowerX's order, once loaded */
+	GPW_ARRAY(struct gpw_unplaced) unplaced;
+	struct gpw_names sources;
+	struct gpw_names keys; /* host and GPU, numbered as the devices are while loading */
+	bool several_hosts;
+
+	/* About the files, whatever the window. After an error here there is nothing to judge. */
+	struct gpw_findings findings;
+	struct gpw_pool pool;
+};
+
+/* Keeps the rows within store->keep; the rest starts zeroed. Free it even after a failure. */
+GPW_MUST_USE int gpw_store_load(struct gpw_store *store, const struct gpw_strings *paths,
+				const struct gpw_options *options, struct gpw_error *err);
+void gpw_store_free(struct gpw_store *store);
+
+/* The first and last steps of gpw_store_load(), for a package, which adds its own logs between. */
+GPW_MUST_USE int gpw_store_start(struct gpw_store *store, const struct gpw_options *options,
+				 struct gpw_error *err);
+GPW_MUST_USE int gpw_store_finish(struct gpw_store *store, struct gpw_error *err);
+
+/* What --host-offset gives the host; 0 if nothing. */
+int64_t gpw_host_offset_ns(const struct gpw_options *options, const char *host);
+
+/* True for a device whose rows count as those of a GPU of this run. */
+static inline bool gpw_device_counts(const struct gpw_device *d)
+{
+	return d->selected && d->sound && d->gpu[0];
+}
+
+/* For a sample whose status is read_error. Returns -1. */
+int gpw_fail_read_error(struct gpw_error *err, const struct gpw_sample *sample);
+
+/* The highest reading that is believed. */
+double gpw_max_power_w(const struct gpw_options *options, bool is_meter);
+
+/* Reads one log's samples into the store. */
+GPW_MUST_USE int gpw_store_ingest(struct gpw_store *store, size_t log, struct gpw_error *err);
+
+/* The same, a sample at a time, for a log that has a reader of its own. */
+struct gpw_ingest {
+	struct gpw_store *store;
+	size_t log;
+	struct gpw_buffer key;
+	size_t device, source;	/* of the sample before */
+	const char *own_source; /* its text, if that is the log's own name; else NULL */
+	int64_t previous_ns;
+	size_t first_open; /* the unplaced rows from here on await the next time */
+};
+
+struct gpw_ingest gpw_ingest_start(struct gpw_store *store, size_t log);
+GPW_MUST_USE int gpw_ingest_sample(struct gpw_ingest *in, const struct gpw_sample *s,
+				   struct gpw_error *err);
+void gpw_ingest_end(struct gpw_ingest *in);
+
+#endif

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The window of power-record's command.json: the span in which every node's command ran. */
+#include <inttypes.h>
+
+#include "io/tree.h"
+#include "run/failure.h"
+#include "window/window.h"
+
+struct spans {
+	struct gpw_interval all, any;
+	bool whole;
+};
+
+static void note_trouble(struct gpw_window *w, const cJSON *root, const char *path)
+{
+	const cJSON *status = gpw_json_get(root, "exit_status");
+	const cJSON *restarts = gpw_json_get(root, "sampler_restarts");
+	int64_t n;
+
+	if (gpw_json_integer(status, &n) && n != 0)
+		gpw_findings_add(&w->findings, GPW_CODE_command_failed,
+				 (struct gpw_site){ .source = path, .line = gpw_json_line(status) },
+				 "the recorded command exited with status %" PRId64, n);
+	if (gpw_json_integer(restarts, &n) && n > 0)
+		gpw_findings_add(&w->findings, GPW_CODE_sampler_restarted,
+				 (struct gpw_site){ .source = path,
+						    .line = gpw_json_line(restarts),
+						    .count = (uint64_t)n },
+				 "the sampler was restarted %" PRId64 " time%s", n,
+				 gpw_plural((uint64_t)n));
+}
+
+static void add_span(struct gpw_window *w, const cJSON *root, const char *path, struct spans *s)
+{
+	struct gpw_interval span;
+
+	if (!gpw_json_instant(gpw_json_get(root, "command_start_time_unix"), &span.start_ns) ||
+	    !gpw_json_instant(gpw_json_get(root, "command_end_time_unix"), &span.end_ns)) {
+		gpw_findings_add(
+			&w->findings, GPW_CODE_invalid_benchmark_window,
+			(struct gpw_site){ .source = path,
+					   .hint = "wait for it to end; or give --start and --end, "
+						   "or --window whole" },
+			"the command has no end: it is still running, or its recorder was killed");
+		s->whole = false;
+		return;
+	}
+	s->all = (struct gpw_interval){ GPW_MAX(s->all.start_ns, span.start_ns),
+					GPW_MIN(s->all.end_ns, span.end_ns) };
+	s->any = (struct gpw_interval){ GPW_MIN(s->any.start_ns, span.start_ns),
+					GPW_MAX(s->any.end_ns, span.end_ns) };
+	note_trouble(w, root, path);
+}
+
+static void place(struct gpw_window *w, const struct spans *s, const char *source, double max_gap_s)
+{
+	double lost_s = gpw_interval_s(s->any) - gpw_interval_s(s->all);
+	struct gpw_site site = { .source = source,
+				 .hint = "check the nodes' clocks, or give --start and --end" };
+
+	if (s->all.end_ns <= s->all.start_ns) {
+		gpw_findings_add(&w->findings, GPW_CODE_invalid_benchmark_window, site,
+				 "there is no time in which every node's command ran");
+		return;
+	}
+	gpw_window_place(w, s->all);
+	if (lost_s > max_gap_s)
+		gpw_findings_add(
+			&w->findings, GPW_CODE_window_narrowed, site,
+			"the window leaves out %.1f s in which only some nodes' commands ran",
+			lost_s);
+}
+
+int gpw_window_from_commands(struct gpw_window *w, const struct gpw_options *options,
+			     struct gpw_error *err)
+{
+	struct spans s = { { 0, INT64_MAX }, { INT64_MAX, 0 }, true };
+
+	w->source = "command";
+	gpw_each (path, w->commands) {
+		cJSON *root;
+
+		gpw_window_use(w, *path, "command");
+		if (gpw_tree_load_json(&root, options->tree, *path, 0, err) < 0) {
+			if (!gpw_failure_is_verdict(err))
+				return -1;
+			gpw_findings_add_error(&w->findings, GPW_CODE_invalid_benchmark_window,
+					       err);
+			return 0;
+		}
+		add_span(w, root, *path, &s);
+		cJSON_Delete(root);
+	}
+	if (s.whole)
+		place(w, &s, w->commands->v[0], options->max_gap_s);
+	return 0;
+}

@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "window/window.h"
+
+#include <math.h>
+
+#include "discover/conventions.h"
+#include "io/path.h"
+
+const char *const gpw_work_keys[GPW_WORK_COUNT] = {
+	"completed",
+	"total_input_tokens",
+	"total_output_tokens",
+};
+
+bool gpw_durations_differ(double seconds, double reference_s)
+{
+	return fabs(seconds - reference_s) > fmax(0.5, 0.01 * reference_s);
+}
+
+void gpw_window_place(struct gpw_window *w, struct gpw_interval span)
+{
+	w->placed = true;
+	w->span = span;
+	w->reported_duration_s = gpw_interval_s(span);
+}
+
+void gpw_window_use(struct gpw_window *w, const char *source, const char *role)
+{
+	gpw_each (file, &w->used)
+		if (strcmp(file->source, source) == 0)
+			return;
+	w->findings.pool.failed |=
+		!gpw_append(&w->used, ((struct gpw_used_file){ source, role, NULL }));
+}
+
+void gpw_window_label(struct gpw_window *w, struct gpw_span key, const char *value)
+{
+	if (!value)
+		return;
+	struct gpw_pool *pool = &w->findings.pool;
+	struct gpw_label fresh = { gpw_pool_span(pool, key), gpw_pool_copy(pool, value) };
+
+	gpw_each (label, &w->labels)
+		if (gpw_span_is(key, label->key)) {
+			*label = fresh;
+			return;
+		}
+	pool->failed |= !gpw_append(&w->labels, fresh);
+}
+
+int gpw_window_instant(struct gpw_window *w, const struct gpw_time *time,
+		       const struct gpw_options *options, int64_t *ns, struct gpw_error *err)
+{
+	*ns = time->ns;
+	if (time->zoned)
+		return 0;
+	if (!w->zone && gpw_zone_open(&w->zone, options->tz, err) < 0)
+		return -1;
+	*ns = gpw_zone_resolve(w->zone, time->ns, -1);
+	if (!options->tz)
+		gpw_findings_add(
+			&w->findings, GPW_CODE_timezone_assumed,
+			(struct gpw_site){ .source = w->file },
+			"the window's times name no zone, and were read in this process's (%s)",
+			gpw_zone_name(w->zone));
+	return 0;
+}
+
+int gpw_window_parse_edge(struct gpw_window *w, const char *name, struct gpw_span text,
+			  const struct gpw_options *options, int64_t *ns, struct gpw_error *err)
+{
+	struct gpw_time_style style = { .order = (enum gpw_date_order)options->date_order };
+	struct gpw_time time;
+
+	enum gpw_time_outcome outcome = gpw_time_parse(text, &style, &time);
+
+	if (outcome == GPW_TIME_AMBIGUOUS)
+		return gpw_fail_usage(err,
+				      "day and month cannot be told apart in the %s, '%.*s'; give "
+				      "--date-order dmy or mdy",
+				      name, GPW_QUOTE(text));
+	if (outcome != GPW_TIME_OK)
+		return gpw_fail_usage(err,
+				      "the %s, '%.*s', is not a time; give seconds since 1970, or "
+				      "a date such as 2026-09-21T14:13:20Z",
+				      name, GPW_QUOTE(text));
+	return gpw_window_instant(w, &time, options, ns, err);
+}
+
+static int from_flags(struct gpw_window *w, const struct gpw_options *options,
+		      struct gpw_error *err)
+{
+	struct gpw_interval span;
+
+	if (!options->start || !options->end)
+		return gpw_fail_usage(err,
+				      "the window has only one edge; give both --start and --end");
+	if (gpw_window_parse_edge(w, "start", gpw_span_of(options->start), options, &span.start_ns,
+				  err) < 0 ||
+	    gpw_window_parse_edge(w, "end", gpw_span_of(options->end), options, &span.end_ns, err) <
+		    0)
+		return -1;
+	if (span.end_ns <= span.start_ns)
+		return gpw_fail_usage(
+			err, "--end is not after --start; check their order and their zones");
+	w->source = "flags";
+	gpw_window_place(w, span);
+	return 0;
+}
+
+static int from_kind(struct gpw_window *w, const struct gpw_options *options, struct gpw_error *err)
+{
+	if (strcmp(options->window, "kernels") == 0)
+		return gpw_window_from_trace(w, NULL, options, err);
+	if (strncmp(options->window, "range:", 6) == 0)
+		return gpw_window_from_trace(w, options->window + 6, options, err);
+	if (strcmp(options->window, "whole") != 0 && strcmp(options->window, "active") != 0)
+		return gpw_fail_usage(
+			err, "--window cannot be '%s'; give whole, active, kernels or range:NAME",
+			options->window);
+	w->source = strcmp(options->window, "whole") == 0 ? "whole" : "inferred";
+	w->from_telemetry = true;
+	return 0;
+}
+
+static int check_sources(const struct gpw_window *w, const struct gpw_options *o,
+			 struct gpw_error *err)
+{
+	int given = (o->start || o->end) + (o->window != NULL);
+	int results = (o->bench_result != NULL) + (o->result_dir != NULL);
+
+	if (given > 1 || results > 1 || (o->windows && given + results))
+		return gpw_fail_usage(err, "several options each give a window; keep one");
+	if (!given && !results && !o->windows && !w->commands)
+		return gpw_fail(err, GPW_E_USAGE, w->run, 0,
+				"no window is given%s; give --bench-result FILE, --start and "
+				"--end, or --window active, whole or kernels",
+				w->run ? ", and the folder has no benchmark result" : "");
+	return 0;
+}
+
+int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
+		       struct gpw_error *err)
+{
+	struct gpw_pool *pool = &w->findings.pool;
+
+	if (check_sources(w, options, err) < 0)
+		return -1;
+	if (options->windows) {
+		w->source = "windows_file";
+		gpw_window_use(w, options->windows, "windows");
+	}
+	if (w->commands && gpw_window_from_commands(w, options, err) < 0)
+		return -1;
+	if (options->bench_result)
+		w->file = gpw_path_tidy(pool, options->bench_result);
+	if (((options->start || options->end) && from_flags(w, options, err) < 0) ||
+	    (options->window && from_kind(w, options, err) < 0) ||
+	    (w->file && gpw_window_from_result(w, options, err) < 0) ||
+	    (options->result_dir &&
+	     gpw_window_from_artifacts(w,
+				       gpw_path_join(pool, options->result_dir, GPW_AIPERF_FOLDER),
+				       options, err) < 0))
+		return -1;
+	gpw_each (label, &options->labels) {
+		const char *equals = strchr(*label, '=');
+
+		gpw_window_label(w, (struct gpw_span){ *label, (size_t)(equals - *label) },
+				 equals + 1);
+	}
+	return gpw_findings_failed(&w->findings) ? gpw_fail_memory(err) : 0;
+}
+
+void gpw_window_free(struct gpw_window *w)
+{
+	free(w->labels.v);
+	free(w->used.v);
+	gpw_zone_close(w->zone);
+	gpw_findings_free(&w->findings);
+	*w = (struct gpw_window){ 0 };
+}

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The formal window of a run, with its counts and labels, and where they come from. */
+#ifndef GPW_WINDOW_WINDOW_H
+#define GPW_WINDOW_WINDOW_H
+
+#include "base/findings.h"
+#include "base/options.h"
+#include "base/timetext.h"
+#include "energy/series.h"
+#include "io/input.h"
+#include "io/zone.h"
+
+struct gpw_label {
+	const char *key, *value;
+};
+
+/* A file that went into a result, besides its logs. */
+struct gpw_used_file {
+	const char *source, *role;
+	const char *sha256; /* with --sha256, unless it is a pipe or is gone */
+};
+
+enum gpw_work {
+	GPW_QUERIES,
+	GPW_INPUT_TOKENS,
+	GPW_OUTPUT_TOKENS,
+	GPW_WORK_COUNT,
+};
+
+/* A zeroed window is empty. */
+struct gpw_window {
+	const char *source;	/* the result's window_source */
+	const char *file;	/* the benchmark result, or NULL */
+	const char *log;	/* the run's only log, or NULL; set by the caller */
+	const char *run, *name; /* its run's folder, and its name among several; or NULL */
+	const struct gpw_strings
+		*commands;   /* power-record's spans, for lack of any other; or NULL */
+	bool from_telemetry; /* it can be placed only once the logs are read */
+	bool placed;	     /* span holds; else the findings or the logs say why not */
+	struct gpw_interval span;
+	double reported_duration_s;
+	bool has_counts;
+	int64_t counts[GPW_WORK_COUNT]; /* 0 for a bad one */
+	GPW_ARRAY(struct gpw_label) labels;
+	GPW_ARRAY(struct gpw_used_file) used;
+	struct gpw_zone *zone;	      /* of times that name none; NULL until there is such a time */
+	struct gpw_findings findings; /* its pool holds the strings above */
+};
+
+/* The keys of the counts, in a benchmark JSON and in the result. */
+extern const char *const gpw_work_keys[GPW_WORK_COUNT];
+
+/* A client times itself by another clock than it stamps with, so a little is allowed. */
+bool gpw_durations_differ(double seconds, double reference_s);
+
+/* Works out the window that the options ask for. Free it even after a failure. */
+GPW_MUST_USE int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
+				    struct gpw_error *err);
+void gpw_window_free(struct gpw_window *w);
+
+/* For the readers of each source of windows. */
+void gpw_window_place(struct gpw_window *w, struct gpw_interval span);
+/* A NULL value changes nothing. */
+void gpw_window_label(struct gpw_window *w, struct gpw_span key, const char *value);
+void gpw_window_use(struct gpw_window *w, const char *source, const char *role);
+
+/* `name`, "start" or "end", is for the message. */
+GPW_MUST_USE int gpw_window_parse_edge(struct gpw_window *w, const char *name, struct gpw_span text,
+				       const struct gpw_options *options, int64_t *ns,
+				       struct gpw_error *err);
+
+/* 0 for a benchmark result that has counts alone; 1 for any other, damaged ones too. */
+GPW_MUST_USE int gpw_result_has_window(const char *path, const struct gpw_options *options,
+				       struct gpw_error *err);
+
+/* A time without a zone is in --tz, or else in the process's. */
+GPW_MUST_USE int gpw_window_instant(struct gpw_window *w, const struct gpw_time *time,
+				    const struct gpw_options *options, int64_t *ns,
+				    struct gpw_error *err);
+
+GPW_MUST_USE int gpw_window_from_commands(struct gpw_window *w, const struct gpw_options *options,
+					  struct gpw_error *err);
+
+/* range is a name, or NULL for all kernels. */
+GPW_MUST_USE int gpw_window_from_trace(struct gpw_window *w, const char *range,
+				       const struct gpw_options *options, struct gpw_error *err);
+
+/* A bad result is a finding; these fail only for lack of memory, a limit or an unknown --tz. */
+GPW_MUST_USE int gpw_window_from_result(struct gpw_window *w, const struct gpw_options *options,
+					struct gpw_error *err);
+GPW_MUST_USE int gpw_window_from_aiperf(struct gpw_window *w, const char *summary,
+					const struct gpw_options *options, struct gpw_error *err);
+/* The profile in that folder, or in its first subfolder that has one. */
+GPW_MUST_USE int gpw_window_from_artifacts(struct gpw_window *w, const char *folder,
+					   const struct gpw_options *options,
+					   struct gpw_error *err);
+GPW_MUST_USE int gpw_window_from_mlperf(struct gpw_window *w, struct gpw_input *in,
+					const struct gpw_options *options, struct gpw_error *err);
+
+#endif

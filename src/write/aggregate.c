@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "write/aggregate.h"
+
+#include <math.h>
+
+#include "base/number.h"
+#include "io/edit.h"
+#include "io/json_splice.h"
+#include "io/output.h"
+#include "io/path.h"
+#include "powerx/package.h"
+#include "write/result_json.h"
+
+#define MOST_AUDIT_IDS 1024
+#define MOST_AUDIT_ID_BYTES 128
+
+/* What any version of PowerX may have left, so that no stale figure stands beside a new verdict. */
+static bool is_power_key(const char *key, struct gpw_span value)
+{
+	static const char *const others[] = {
+		"power_invalid_reasons",
+		"power_audit",
+		"cpu_power_valid",
+		"avg_cpu_socket_power_w",
+		"avg_total_cpu_power_w",
+		"total_cpu_energy_j",
+		"avg_total_module_power_w",
+		"total_module_energy_j",
+		"avg_total_cpu_rail_power_w",
+		"total_cpu_rail_energy_j",
+		"avg_total_cpu_sysio_power_w",
+		"total_cpu_sysio_energy_j",
+	};
+
+	for (size_t i = 0; i < GPW_METRIC_COUNT; i++)
+		if (strcmp(key, gpw_metric_keys[i]) == 0)
+			return true;
+	for (size_t i = 0; i < GPW_COUNT(others); i++)
+		if (strcmp(key, others[i]) == 0)
+			return true;
+	/* A name that a benchmark may use for something of its own. */
+	return strcmp(key, "workers") == 0 && gpw_span_holds(value, "\"worker_idx\"") &&
+	       gpw_span_holds(value, "\"avg_power_w\"");
+}
+
+static void put_audited_text(struct gpw_json_writer *w, const char *key, const char *text)
+{
+	if (text && strlen(text) <= MOST_AUDIT_ID_BYTES)
+		gpw_json_put_string(w, key, text);
+}
+
+static void put_audited_samples(struct gpw_json_writer *w, const struct gpw_gpus *gpus)
+{
+	size_t samples = 0;
+	double gap_s = NAN;
+
+	gpw_each (gpu, gpus) {
+		samples += gpu->curve.n;
+		gap_s = fmax(gap_s, gpu->max_gap_s);
+	}
+	gpw_json_put_count(w, "sample_count", samples);
+	if (!isnan(gap_s))
+		gpw_json_put_double(w, "max_sample_gap_s", gap_s);
+}
+
+static void put_audited_ids(struct gpw_json_writer *w, const struct gpw_gpus *gpus)
+{
+	size_t listed = 0;
+
+	gpw_each (gpu, gpus) {
+		if (listed == MOST_AUDIT_IDS || strlen(gpu->id) > MOST_AUDIT_ID_BYTES)
+			continue;
+		if (!listed++)
+			gpw_json_open_array(w, "observed_gpu_ids");
+		gpw_json_put_string(w, NULL, gpu->id);
+	}
+}
+
+static void put_audit_summary(struct gpw_json_writer *w, const struct gpw_result *r,
+			      const char *sidecar)
+{
+	const struct gpw_count *expected = &r->options->expected_gpus;
+
+	gpw_json_put_reasons(w, "power_invalid_reasons", &r->findings);
+	gpw_json_open_object(w, "power_audit");
+	gpw_json_put_string(w, "source", gpw_path_name(sidecar));
+	if (r->window->placed) {
+		gpw_json_put_seconds(w, "window_start_unix", r->window->span.start_ns);
+		gpw_json_put_seconds(w, "window_end_unix", r->window->span.end_ns);
+	}
+	if (expected->given && expected->value >= 0)
+		gpw_json_put_int(w, "expected_gpu_count", expected->value);
+	gpw_json_put_count(w, "observed_gpu_count", r->gpus.n);
+	if (r->gpus.n)
+		put_audited_samples(w, &r->gpus);
+	if (r->package) {
+		put_audited_text(w, "producer_sha", r->package->producer_commit);
+		put_audited_text(w, "exporter_image_sha256", r->package->exporter_sha256);
+	}
+	put_audited_ids(w, &r->gpus);
+}
+
+static void put_figures(struct gpw_json_writer *w, const struct gpw_result *r)
+{
+	gpw_json_open_object(w, NULL);
+	gpw_json_put_int(w, "power_metric_schema_version", 2);
+	gpw_json_put_int(w, "power_valid", gpw_result_valid(r));
+	for (enum gpw_metric m = 0; m < GPW_METRIC_COUNT; m++) {
+		struct gpw_span key = gpw_span_of(gpw_metric_keys[m]);
+		int places = gpw_span_ends(key, "_w") || gpw_span_ends(key, "_j") ? 3 : 6;
+
+		if (!isnan(gpw_result_get(r, m)))
+			gpw_json_put_double(w, key.p, gpw_round(r->metrics[m], places));
+	}
+}
+
+static int edit(struct gpw_buffer *out, struct gpw_span old, const char *path, const void *members,
+		struct gpw_error *err)
+{
+	return gpw_json_splice(out, old, path, &(struct gpw_splice){ members, is_power_key }, err);
+}
+
+static int patch(const char *path, struct gpw_json_writer *w, struct gpw_error *err)
+{
+	cJSON *members = gpw_json_finish(w);
+	int rc = members ? gpw_edit_file(path, edit, members, err) : gpw_fail_memory(err);
+
+	cJSON_Delete(members);
+	return rc;
+}
+
+int gpw_aggregate_disown_sidecar(const char *path, const struct gpw_result *r,
+				 struct gpw_error *err)
+{
+	struct gpw_json_writer w = { 0 };
+
+	put_figures(&w, r);
+	gpw_json_open_array(&w, "power_invalid_reasons");
+	gpw_json_put_string(&w, NULL, "validation_artifact_unavailable");
+	return patch(path, &w, err);
+}
+
+int gpw_aggregate_patch(const char *path, struct gpw_result *r, const char *sidecar,
+			struct gpw_error *err)
+{
+	struct gpw_json_writer w = { 0 };
+
+	gpw_package_check_aggregate(r, path);
+	put_figures(&w, r);
+	if (sidecar)
+		put_audit_summary(&w, r, sidecar);
+
+	int rc = patch(path, &w, err);
+	if (rc == 0 || err->status == GPW_E_MEMORY)
+		return rc;
+	if (gpw_path_kind(path) != GPW_PATH_FILE)
+		gpw_findings_add(&r->findings, GPW_CODE_aggregate_result_missing,
+				 (struct gpw_site){ .source = path },
+				 "there is no such file to patch");
+	else
+		gpw_findings_add_error(&r->findings, GPW_CODE_aggregate_result_unwritable, err);
+	return gpw_findings_failed(&r->findings) ? gpw_fail_memory(err) : 0;
+}

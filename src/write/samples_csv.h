@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The samples CSV of gpw-samples(5). */
+#ifndef GPW_WRITE_SAMPLES_CSV_H
+#define GPW_WRITE_SAMPLES_CSV_H
+
+#include <gpw/samples.h>
+
+#include "base/buffer.h"
+
+#define GPW_SAMPLE_COLUMNS 16
+
+/* The columns to write, in order. */
+struct gpw_samples_csv {
+	unsigned char column[GPW_SAMPLE_COLUMNS];
+	size_t count;
+};
+
+/* list is names parted by commas, or NULL for all. */
+GPW_MUST_USE int gpw_samples_csv_choose(struct gpw_samples_csv *csv, const char *list,
+					struct gpw_error *err);
+
+void gpw_samples_csv_header(struct gpw_buffer *out, const struct gpw_samples_csv *csv);
+void gpw_samples_csv_row(struct gpw_buffer *out, const struct gpw_samples_csv *csv,
+			 const struct gpw_sample *sample);
+
+/* The last row of a stream that failed, which voids the run for whatever reads it. */
+void gpw_samples_csv_failure(struct gpw_buffer *out, const struct gpw_samples_csv *csv,
+			     const struct gpw_error *cause);
+
+#endif
