@@ -55,7 +55,7 @@ static int take_flags(const struct cli *cli, struct gpw_breakdown *b, struct gpw
 	if (flags.classes && b->by != GPW_BY_CLASS)
 		return gpw_fail_usage(
 			err, "--classes has no use with --by %s; leave out one of them", flags.by);
-	if (cli_spare(flags.classes, cli->output, err) < 0)
+	if (cli_refuse_overwrite(flags.classes, cli->output, err) < 0)
 		return -1;
 	return flags.classes ? gpw_classes_load(&b->classes, flags.classes, err) : 0;
 }

@@ -79,8 +79,8 @@ static int check_outputs(const struct cli *cli, struct gpw_error *err)
 	const char *const outputs[] = { flags.sidecar, cli->output };
 
 	for (size_t i = 0; i < GPW_COUNT(outputs); i++)
-		if (cli_spare_named(cli, outputs[i], err) < 0 ||
-		    cli_spare(flags.aggregate, outputs[i], err) < 0)
+		if (cli_refuse_overwrite_named(cli, outputs[i], err) < 0 ||
+		    cli_refuse_overwrite(flags.aggregate, outputs[i], err) < 0)
 			return -1;
 	return 0;
 }
@@ -91,8 +91,8 @@ static bool is_best_effort(void)
 
 	return flags.best_effort ||
 	       (flags.aggregate && !flags.require_power && !flags.fail_on &&
-		!gpw_span_is(required, "1") && !gpw_span_like(required, "true") &&
-		!gpw_span_like(required, "yes"));
+		!gpw_span_is(required, "1") && !gpw_span_is_nocase(required, "true") &&
+		!gpw_span_is_nocase(required, "yes"));
 }
 
 static int write_result(const char *path, const struct gpw_result *r, struct gpw_error *err)
@@ -157,7 +157,7 @@ static int deliver(const struct cli *cli, struct gpw_analysis *a, struct gpw_err
 	if (flags.sidecar && gpw_plan_window_count(&a->plan) > 1)
 		return gpw_fail_usage(err, "a sidecar is of one window, and there are several; "
 					   "choose one with --bench-result");
-	if (cli_spare_used(a, flags.sidecar, err) < 0)
+	if (cli_refuse_overwrite_used(a, flags.sidecar, err) < 0)
 		return -1;
 	if (flags.aggregate)
 		return deliver_as_powerx(cli, &a->result, err);

@@ -5,7 +5,7 @@
 #include <gpw/error.h>
 
 /* Keeps a function out of a caller that runs for each row, and would be slowed by its bulk. */
-#define GPW_APART __attribute__((noinline))
+#define GPW_NOINLINE __attribute__((noinline))
 
 #define GPW_PRINTF(string, first) __attribute__((format(printf, string, first)))
 

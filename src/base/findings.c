@@ -96,7 +96,7 @@ void gpw_findings_add_error(struct gpw_findings *f, enum gpw_code code, const st
 {
 	const char *remedy = NULL;
 
-	/* The last "; " parts cause from remedy: the cause may quote the user's text. */
+	/* The last "; " separates cause from remedy: the cause may quote the user's text. */
 	for (const char *p = e->text; (p = strstr(p, "; ")); p++)
 		remedy = p;
 

@@ -52,7 +52,7 @@ static size_t group_separator(struct gpw_span s, size_t at)
 	if (s.n - at < 4 || !gpw_is_digit(s.p[at + 3]))
 		return 0;
 	for (size_t i = 0; i < sizeof separators / sizeof *separators; i++)
-		if (gpw_span_starts(gpw_span_from(s, at), separators[i])) {
+		if (gpw_span_starts_nocase(gpw_span_from(s, at), separators[i])) {
 			size_t n = strlen(separators[i]);
 
 			return count_digits(s, at + n) == 3 ? n : 0;

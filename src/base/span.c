@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "base/span.h"
 
-bool gpw_span_starts(struct gpw_span s, const char *prefix)
+bool gpw_span_starts_nocase(struct gpw_span s, const char *prefix)
 {
 	for (size_t i = 0; prefix[i]; i++)
 		if (i == s.n || gpw_lower(s.p[i]) != gpw_lower(prefix[i]))
@@ -9,24 +9,24 @@ bool gpw_span_starts(struct gpw_span s, const char *prefix)
 	return true;
 }
 
-bool gpw_span_like(struct gpw_span s, const char *text)
+bool gpw_span_is_nocase(struct gpw_span s, const char *text)
 {
-	return gpw_span_starts(s, text) && s.n == strlen(text);
+	return gpw_span_starts_nocase(s, text) && s.n == strlen(text);
 }
 
-bool gpw_span_ends(struct gpw_span s, const char *suffix)
+bool gpw_span_ends_nocase(struct gpw_span s, const char *suffix)
 {
 	size_t n = strlen(suffix);
 
-	return s.n >= n && gpw_span_starts(gpw_span_from(s, s.n - n), suffix);
+	return s.n >= n && gpw_span_starts_nocase(gpw_span_from(s, s.n - n), suffix);
 }
 
-bool gpw_span_holds(struct gpw_span s, const char *part)
+bool gpw_span_holds_nocase(struct gpw_span s, const char *part)
 {
 	char first = gpw_lower(part[0]);
 
 	for (size_t i = 0; i < s.n; i++)
-		if (gpw_lower(s.p[i]) == first && gpw_span_starts(gpw_span_from(s, i), part))
+		if (gpw_lower(s.p[i]) == first && gpw_span_starts_nocase(gpw_span_from(s, i), part))
 			return true;
 	return false;
 }

@@ -113,10 +113,10 @@ static inline bool gpw_span_is(struct gpw_span s, const char *text)
 }
 
 /* These four ignore letter case. */
-bool gpw_span_like(struct gpw_span s, const char *text);
-bool gpw_span_starts(struct gpw_span s, const char *prefix);
-bool gpw_span_ends(struct gpw_span s, const char *suffix);
-bool gpw_span_holds(struct gpw_span s, const char *part);
+bool gpw_span_is_nocase(struct gpw_span s, const char *text);
+bool gpw_span_starts_nocase(struct gpw_span s, const char *prefix);
+bool gpw_span_ends_nocase(struct gpw_span s, const char *suffix);
+bool gpw_span_holds_nocase(struct gpw_span s, const char *part);
 
 /* No log or trace has one, unless a crash has zeroed a stretch of it, line ends and all. */
 static inline bool gpw_span_holds_nul(struct gpw_span s)

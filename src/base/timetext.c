@@ -31,9 +31,9 @@ static bool take_any(struct gpw_span *s, const char *set)
 static void skip(struct gpw_span *s, const char *set)
 {
 	for (;;) {
-		if (gpw_span_starts(*s, "\u202f"))
+		if (gpw_span_starts_nocase(*s, "\u202f"))
 			*s = gpw_span_from(*s, 3);
-		else if (gpw_span_starts(*s, "\u00a0"))
+		else if (gpw_span_starts_nocase(*s, "\u00a0"))
 			*s = gpw_span_from(*s, 2);
 		else if (!take_any(s, set))
 			return;
@@ -209,7 +209,7 @@ static bool take_half_day(struct gpw_span *s, struct civil *c)
 
 	skip(s, " ");
 	for (size_t i = 0; i < GPW_COUNT(halves); i++) {
-		if (!gpw_span_starts(*s, halves[i]) || word_ahead(*s).n > 2)
+		if (!gpw_span_starts_nocase(*s, halves[i]) || word_ahead(*s).n > 2)
 			continue;
 		if (c->hour < 1 || c->hour > 12)
 			return false;
@@ -275,7 +275,7 @@ static bool take_zone(struct gpw_span *s, struct civil *c)
 	if (word.n > 5)
 		return false;
 	for (size_t i = 0; word.n && i < GPW_COUNT(zones); i++)
-		if (gpw_span_like(word, zones[i].name)) {
+		if (gpw_span_is_nocase(word, zones[i].name)) {
 			c->east_s = zones[i].east_h * 3600;
 			c->zoned = true;
 		}
@@ -293,8 +293,8 @@ bool gpw_offset_parse(struct gpw_span text, int32_t *east_s)
 	struct gpw_span word = word_ahead(text);
 	struct civil c = { 0 };
 
-	if (word.n && !gpw_span_like(word, "UTC") && !gpw_span_like(word, "GMT") &&
-	    !gpw_span_like(word, "Z"))
+	if (word.n && !gpw_span_is_nocase(word, "UTC") && !gpw_span_is_nocase(word, "GMT") &&
+	    !gpw_span_is_nocase(word, "Z"))
 		return false;
 	if (!take_zone(&text, &c) || !c.zoned || text.n)
 		return false;

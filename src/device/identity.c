@@ -60,7 +60,7 @@ struct gpw_span gpw_plain_gpu_id(struct gpw_span id)
 
 	if (id.n <= 2)
 		return id;
-	if (gpw_span_starts(id, "card") && gpw_span_is_digits(gpw_span_from(id, 4)))
+	if (gpw_span_starts_nocase(id, "card") && gpw_span_is_digits(gpw_span_from(id, 4)))
 		return gpw_span_from(id, 4);
 	while (whole.n < id.n && gpw_is_digit(id.p[whole.n]))
 		whole.n++;
@@ -69,7 +69,7 @@ struct gpw_span gpw_plain_gpu_id(struct gpw_span id)
 	static const char *const zeros[] = { ".0", ",0", ".00", ",00", "e+00", ".00e+00" };
 
 	for (size_t i = 0; whole.n && i < GPW_COUNT(zeros); i++)
-		if (gpw_span_like(gpw_span_from(id, whole.n), zeros[i]))
+		if (gpw_span_is_nocase(gpw_span_from(id, whole.n), zeros[i]))
 			return whole;
 	return id;
 }
@@ -81,14 +81,16 @@ bool gpw_is_known_id(struct gpw_span text)
 	if (!text.n || gpw_is_digit(text.p[0]))
 		return text.n > 0;
 	for (size_t i = 0; i < GPW_COUNT(blanks); i++)
-		if (gpw_span_like(text, blanks[i]))
+		if (gpw_span_is_nocase(text, blanks[i]))
 			return false;
 	return text.p[0] != '[';
 }
 
 bool gpw_is_real_uuid(struct gpw_span text)
 {
-	size_t prefix = gpw_span_starts(text, "GPU-") ? 4 : gpw_span_starts(text, "0x") ? 2 : 0;
+	size_t prefix = gpw_span_starts_nocase(text, "GPU-") ? 4
+			: gpw_span_starts_nocase(text, "0x") ? 2
+							     : 0;
 
 	/* A short one, such as GPU-0, is a script's own name for the device. */
 	if (!gpw_is_known_id(text) || text.n < 16)
@@ -132,8 +134,8 @@ static int add_device(struct gpw_identity *identity, const struct gpw_span facts
 		.serial = known(identity, facts[SERIAL]),
 		.pci = gpw_pci_parse(facts[BDF]),
 		.cap_w = NAN,
-		.dual_die = gpw_span_holds(facts[MODEL], "MI250") ||
-			    gpw_span_holds(facts[MODEL], "MI200"),
+		.dual_die = gpw_span_holds_nocase(facts[MODEL], "MI250") ||
+			    gpw_span_holds_nocase(facts[MODEL], "MI200"),
 	};
 
 	if (gpw_decimal_scan(facts[CAP], '.', &cap) && cap.digits)
@@ -153,8 +155,9 @@ static void gather(const cJSON *object, struct gpw_span facts[FACT_COUNT])
 		enum fact fact = fact_named(key);
 
 		/* Up to 7.1 the cap goes by the reading's name, under "limit". */
-		if (gpw_span_like(gpw_span_of(object->string), "limit") &&
-		    (gpw_span_like(key, "socket_power") || gpw_span_like(key, "current_power")))
+		if (gpw_span_is_nocase(gpw_span_of(object->string), "limit") &&
+		    (gpw_span_is_nocase(key, "socket_power") ||
+		     gpw_span_is_nocase(key, "current_power")))
 			fact = CAP;
 		if (!text && cJSON_IsObject(item))
 			gather(item, facts);
@@ -250,7 +253,7 @@ static int read_rows(struct gpw_identity *identity, struct gpw_input *in, struct
 static bool opens_json(struct gpw_span line)
 {
 	line = gpw_span_trim(line);
-	if (!gpw_span_starts(line, "[") && !gpw_span_starts(line, "{"))
+	if (!gpw_span_starts_nocase(line, "[") && !gpw_span_starts_nocase(line, "{"))
 		return false;
 	line = gpw_span_trim(gpw_span_from(line, 1));
 	return !line.n || line.p[0] == '{' || line.p[0] == '"';

@@ -19,7 +19,7 @@ static bool has_lesser_log(const struct gpw_contents *c, const char *folder)
 	gpw_each (file, &c->files)
 		if (file->kind == GPW_FILE_LOG && strncmp(file->path, folder, n) == 0 &&
 		    file->path + n + 1 == gpw_path_name(file->path) &&
-		    !gpw_span_ends(gpw_span_of(folder), GPW_AIPERF_FOLDER))
+		    !gpw_span_ends_nocase(gpw_span_of(folder), GPW_AIPERF_FOLDER))
 			return true;
 	return false;
 }
@@ -70,7 +70,7 @@ static void check_other_file(const struct gpw_scan *s, const char *path)
 	const char *result = named_like(&s->folder->results, path);
 	const char *log = named_like(&s->folder->logs, path);
 
-	if (result && gpw_span_ends(unpacked(path), ".json"))
+	if (result && gpw_span_ends_nocase(unpacked(path), ".json"))
 		gpw_findings_add(&s->folder->findings, GPW_CODE_result_not_used, site,
 				 "this is named like %s, but does not start as a result does, so "
 				 "it gives no line",

@@ -72,7 +72,7 @@ static bool is_alias(const struct gpw_scan *s, const struct gpw_sniffed *link,
 	struct gpw_error err;
 
 	if (s->options->tree || readlink(link->path, real[0], 1) < 0 ||
-	    gpw_span_starts(name, GPW_LOG_STEM) || !realpath(link->path, real[0]))
+	    gpw_span_starts_nocase(name, GPW_LOG_STEM) || !realpath(link->path, real[0]))
 		return false;
 	gpw_each (entry, entries)
 		if (readlink(*entry, real[1], 1) < 0 && realpath(*entry, real[1]) &&

@@ -83,19 +83,19 @@ static bool has_text(struct gpw_span head, const char *text)
 
 static bool is_aggregate(const char *path)
 {
-	return gpw_span_starts(gpw_span_of(gpw_path_name(path)), "agg_");
+	return gpw_span_starts_nocase(gpw_span_of(gpw_path_name(path)), "agg_");
 }
 
 /* By its keys' text, so that a result that is cut is still found, and then refused by line. */
 static int result_rank(struct gpw_span head, const char *path)
 {
-	if (gpw_span_starts(head, GPW_MLPERF_PREFIX))
+	if (gpw_span_starts_nocase(head, GPW_MLPERF_PREFIX))
 		return has_text(head, "\"loadgen_version\"") || has_text(head, "\"power_begin\"")
 			       ? GPW_RESULT_WINDOWED
 			       : -1;
 	head = gpw_span_skip_space(head);
 	/* gpw's and PowerX's own results have the counts too. */
-	if (!gpw_span_starts(head, "{") || has_text(head, "\"integration_method\""))
+	if (!gpw_span_starts_nocase(head, "{") || has_text(head, "\"integration_method\""))
 		return -1;
 
 	bool windowed = has_text(head, "\"" GPW_START_KEY "\"");
@@ -112,7 +112,7 @@ static int result_rank(struct gpw_span head, const char *path)
 
 static int log_rank(const struct gpw_log_info *info, const struct gpw_sample *sample)
 {
-	if (!info->columns[GPW_ROLE_POWER])
+	if (!info->columns[GPW_FIELD_POWER])
 		return POWERLESS_LOG;
 	if (sample->is_meter)
 		return METER_LOG;
@@ -134,13 +134,14 @@ static int sniff_log(struct gpw_sniffed *out, struct gpw_stream *head,
 	int rc = gpw_log_open(&log, &request, options, &info, err);
 
 	while (rc >= 0 && info.rows < MOST_SAMPLES && (rc = gpw_log_next(log, &sample, err)) > 0)
-		if (sample->has_time && (info.columns[GPW_ROLE_POWER] || !isnan(sample->gfx_pct))) {
+		if (sample->has_time &&
+		    (info.columns[GPW_FIELD_POWER] || !isnan(sample->gfx_pct))) {
 			*out = (struct gpw_sniffed){ out->path, GPW_FILE_LOG,
 						     log_rank(&info, sample) };
 			break;
 		}
 	/* It is a log all the same, and its reader will say what settles it. */
-	if (rc < 0 && err->status == GPW_E_AMBIGUOUS && info.columns[GPW_ROLE_POWER])
+	if (rc < 0 && err->status == GPW_E_AMBIGUOUS && info.columns[GPW_FIELD_POWER])
 		out->kind = GPW_FILE_LOG;
 	gpw_log_close(log);
 	gpw_log_info_free(&info);
@@ -152,7 +153,7 @@ static bool may_be_log(struct gpw_span head)
 	static const char *const words[] = { "power", "pwr", "watt", "gfx", "_w", "[w]", "(w)" };
 
 	for (size_t i = 0; i < GPW_COUNT(words); i++)
-		if (gpw_span_holds(head, words[i]))
+		if (gpw_span_holds_nocase(head, words[i]))
 			return true;
 	return false;
 }
@@ -191,7 +192,7 @@ static int sniff_head(struct gpw_sniffed *out, struct gpw_span head,
 		return 0;
 	}
 	/* A Perfetto file's power track may start anywhere in it. */
-	if (!gpw_span_ends(gpw_span_of(out->path), ".proto")) {
+	if (!gpw_span_ends_nocase(gpw_span_of(out->path), ".proto")) {
 		if (!may_be_log(head))
 			return 0;
 		if (gpw_stream_open_memory(&stream, head, err) < 0)

@@ -21,7 +21,7 @@ bool gpw_archive_is_named(const char *path)
 	};
 
 	for (size_t i = 0; i < GPW_COUNT(endings); i++)
-		if (gpw_span_ends(gpw_span_of(path), endings[i]))
+		if (gpw_span_ends_nocase(gpw_span_of(path), endings[i]))
 			return true;
 	return false;
 }

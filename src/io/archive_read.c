@@ -223,7 +223,8 @@ static int read_members(struct reader *r, struct gpw_member_store *s)
 		return -1;
 
 	struct gpw_span head = gpw_input_held(r->in);
-	bool is_zip = gpw_span_starts(head, "PK\3\4") || gpw_span_starts(head, "PK\5\6");
+	bool is_zip =
+		gpw_span_starts_nocase(head, "PK\3\4") || gpw_span_starts_nocase(head, "PK\5\6");
 
 	if ((is_zip ? open_zip(r) : open_tar(r)) < 0)
 		return -1;

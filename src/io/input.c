@@ -78,7 +78,7 @@ static int decode(struct gpw_input **in, const char *name, struct gpw_error *err
 		if (add_filter(in, filter, name, err) < 0)
 			return -1;
 	}
-	if (gpw_span_starts(gpw_input_held(*in), "\xef\xbb\xbf"))
+	if (gpw_span_starts_nocase(gpw_input_held(*in), "\xef\xbb\xbf"))
 		(*in)->at += 3;
 	return 0;
 }

@@ -111,7 +111,7 @@ static size_t decode_escape(struct gpw_span s, uint32_t *code)
 	}
 	if (s.p[1] != 'u' || !hex4(s, 2, code))
 		return 0;
-	if (*code >> 10 == 0xd800 >> 10 && gpw_span_starts(gpw_span_from(s, 6), "\\u") &&
+	if (*code >> 10 == 0xd800 >> 10 && gpw_span_starts_nocase(gpw_span_from(s, 6), "\\u") &&
 	    hex4(s, 8, &low) && low >> 10 == 0xdc00 >> 10) {
 		*code = 0x10000 + ((*code & 0x3ff) << 10 | (low & 0x3ff));
 		return 12;
@@ -251,7 +251,7 @@ static bool is_word_byte(char c)
 	return gpw_is_digit(c) || c == '.' || gpw_is_letter(c) || c == '-' || c == '+';
 }
 
-GPW_APART static int scan_any_word(struct gpw_json_scanner *s, struct gpw_error *err)
+GPW_NOINLINE static int scan_any_word(struct gpw_json_scanner *s, struct gpw_error *err)
 {
 	struct gpw_input *in = s->in;
 	size_t n = 0;

@@ -46,7 +46,8 @@ static struct gpw_span indentation(const struct splicer *s)
 	if (!end)
 		return (struct gpw_span){ 0 };
 
-	size_t start = end - (gpw_span_ends((struct gpw_span){ space.p, end }, "\r\n") ? 2 : 1);
+	size_t start =
+		end - (gpw_span_ends_nocase((struct gpw_span){ space.p, end }, "\r\n") ? 2 : 1);
 
 	while (end < space.n && gpw_is_blank(space.p[end]))
 		end++;

@@ -74,8 +74,8 @@ static bool names_descriptor(const char *path)
 {
 	struct gpw_span s = gpw_span_of(path);
 
-	return gpw_span_starts(s, "/dev/std") || gpw_span_starts(s, "/dev/fd/") ||
-	       gpw_span_starts(s, "/proc/self/fd/");
+	return gpw_span_starts_nocase(s, "/dev/std") || gpw_span_starts_nocase(s, "/dev/fd/") ||
+	       gpw_span_starts_nocase(s, "/proc/self/fd/");
 }
 
 int gpw_output_open(struct gpw_output *out, const char *path, struct gpw_error *err)

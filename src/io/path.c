@@ -37,7 +37,7 @@ bool gpw_path_is_same(const char *a, const char *b)
 	       x.st_ino == y.st_ino;
 }
 
-int gpw_path_meet(struct gpw_names *files, const char *path, struct gpw_error *err)
+int gpw_file_set_add(struct gpw_names *files, const char *path, struct gpw_error *err)
 {
 	struct stat st;
 
@@ -68,7 +68,7 @@ struct gpw_span gpw_path_unpacked_name(const char *path)
 	struct gpw_span name = gpw_span_of(gpw_path_name(path));
 
 	for (size_t i = 1; i < GPW_PACKINGS; i++)
-		if (gpw_span_ends(name, gpw_packings[i]))
+		if (gpw_span_ends_nocase(name, gpw_packings[i]))
 			return (struct gpw_span){ name.p, name.n - strlen(gpw_packings[i]) };
 	return name;
 }

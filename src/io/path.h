@@ -21,7 +21,7 @@ enum gpw_path_kind gpw_path_kind(const char *path);
 bool gpw_path_is_same(const char *a, const char *b);
 
 /* Adds the file to a set. 1: it was there, under any name. 0: it was not, or is no file. */
-GPW_MUST_USE int gpw_path_meet(struct gpw_names *files, const char *path, struct gpw_error *err);
+GPW_MUST_USE int gpw_file_set_add(struct gpw_names *files, const char *path, struct gpw_error *err);
 
 /* The last component. */
 const char *gpw_path_name(const char *path);

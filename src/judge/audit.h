@@ -19,18 +19,18 @@ struct gpw_health {
 };
 
 /* A GPU's role in serving. GPUs are each other's peers only within one. */
-enum gpw_worker {
-	GPW_NO_WORKER,
+enum gpw_role {
+	GPW_NO_ROLE,
 	GPW_PREFILL,
 	GPW_DECODE,
 	GPW_AGGREGATE,
-	GPW_WORKER_COUNT,
+	GPW_ROLE_COUNT,
 };
 
 struct gpw_gpu {
 	const char *id, *host;
 	double clock_offset_s; /* already added to its times */
-	enum gpw_worker worker;
+	enum gpw_role role;
 	bool is_meter;
 	struct gpw_readings band, inside; /* borrowed: the rows near the window, and within it */
 	struct gpw_series curve;	  /* the band's usable rows */

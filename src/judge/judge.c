@@ -46,7 +46,7 @@ static bool gather_gpus(struct gpw_result *r)
 			.id = d->id,
 			.host = d->host,
 			.clock_offset_s = gpw_seconds(d->clock_offset_ns),
-			.worker = d->worker,
+			.role = d->role,
 			.is_meter = d->is_meter,
 			.band = gpw_readings_within(&d->rows, gpw_band_of(window, r->options)),
 			.inside = gpw_readings_within(&d->rows, window),
@@ -135,14 +135,14 @@ static bool take_percentiles(struct gpw_result *r)
 }
 
 /* Fills a role's three metrics, of which `first` is the energy. */
-static void take_role(struct gpw_result *r, enum gpw_worker worker, enum gpw_work tokens,
+static void take_role(struct gpw_result *r, enum gpw_role role, enum gpw_work tokens,
 		      enum gpw_metric first)
 {
 	double energy_j = 0;
 	size_t gpus = 0;
 
 	gpw_each (gpu, &r->gpus)
-		if (gpu->worker == worker) {
+		if (gpu->role == role) {
 			energy_j += gpu->energy_j;
 			gpus++;
 		}
@@ -160,7 +160,7 @@ static void check_roles(struct gpw_result *r)
 		struct gpw_site site = gpw_site_of(&r->store->sources, gpu->id, gpu->band.v);
 
 		site.joules = gpu->energy_j;
-		if (!gpu->worker)
+		if (!gpu->role)
 			gpw_findings_add(&r->findings, GPW_CODE_gpu_without_role, site,
 					 "%s gives GPU %s no role", r->options->roles, gpu->id);
 	}

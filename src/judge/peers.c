@@ -42,18 +42,18 @@ static bool is_idle(const struct gpw_gpu *gpu, const struct gpw_health *top)
 
 void gpw_mark_idle(struct gpw_gpus *gpus)
 {
-	struct gpw_health tops[GPW_WORKER_COUNT] = { 0 };
+	struct gpw_health tops[GPW_ROLE_COUNT] = { 0 };
 
 	gpw_each (gpu, gpus)
 		if (!gpu->is_meter) {
-			struct gpw_health *top = &tops[gpu->worker];
+			struct gpw_health *top = &tops[gpu->role];
 
 			top->mean_gfx_pct = fmax(top->mean_gfx_pct, gpu->health.mean_gfx_pct);
 			top->mean_w = fmax(top->mean_w, gpu->health.mean_w);
 			top->max_w = fmax(top->max_w, gpu->health.max_w);
 		}
 	gpw_each (gpu, gpus)
-		gpu->idle = is_idle(gpu, &tops[gpu->worker]);
+		gpu->idle = is_idle(gpu, &tops[gpu->role]);
 }
 
 size_t gpw_put_active_gpus(struct gpw_buffer *out, const struct gpw_gpus *gpus)
@@ -93,24 +93,24 @@ void gpw_check_idle(const struct gpw_audit *a)
 	gpw_buffer_free(&hint);
 }
 
-static bool is_peer(const struct gpw_gpu *gpu, enum gpw_worker worker)
+static bool is_peer(const struct gpw_gpu *gpu, enum gpw_role role)
 {
-	return gpu->worker == worker && !gpu->idle && !gpu->is_meter && gpu->health.rows;
+	return gpu->role == role && !gpu->idle && !gpu->is_meter && gpu->health.rows;
 }
 
 /* The median of the peers' distances from centre_w. */
-static double median_distance(const struct gpw_gpus *gpus, enum gpw_worker worker, double centre_w,
+static double median_distance(const struct gpw_gpus *gpus, enum gpw_role role, double centre_w,
 			      double *scratch)
 {
 	size_t count = 0;
 
 	gpw_each (gpu, gpus)
-		if (is_peer(gpu, worker))
+		if (is_peer(gpu, role))
 			scratch[count++] = fabs(gpu->health.mean_w - centre_w);
 	return count >= OUTLIER_LEAST_GPUS ? gpw_quantile(scratch, count, 0.5) : NAN;
 }
 
-static void check_outliers_in(const struct gpw_audit *a, enum gpw_worker worker)
+static void check_outliers_in(const struct gpw_audit *a, enum gpw_role role)
 {
 	double *scratch = calloc(a->gpus->n + 1, sizeof *scratch);
 	size_t peers = 0;
@@ -122,17 +122,17 @@ static void check_outliers_in(const struct gpw_audit *a, enum gpw_worker worker)
 	}
 
 	/* No reading is negative, so its distance from 0 W is itself. */
-	double median_w = median_distance(a->gpus, worker, 0, scratch);
+	double median_w = median_distance(a->gpus, role, 0, scratch);
 	double limit_w = isnan(median_w)
 				 ? NAN
 				 : fmax(OUTLIER_SHARE * median_w,
-					OUTLIER_DEVIATIONS * median_distance(a->gpus, worker,
-									     median_w, scratch));
+					OUTLIER_DEVIATIONS *
+						median_distance(a->gpus, role, median_w, scratch));
 
 	free(scratch);
 	gpw_each (gpu, a->gpus) {
-		peers += is_peer(gpu, worker);
-		outliers += is_peer(gpu, worker) && fabs(gpu->health.mean_w - median_w) > limit_w;
+		peers += is_peer(gpu, role);
+		outliers += is_peer(gpu, role) && fabs(gpu->health.mean_w - median_w) > limit_w;
 	}
 	/* More than a quarter are not outliers but a group with other work. */
 	if (outliers * 4 > peers)
@@ -142,7 +142,7 @@ static void check_outliers_in(const struct gpw_audit *a, enum gpw_worker worker)
 		double distance_w = gpu->health.mean_w - median_w;
 
 		site.joules = distance_w * gpw_interval_s(a->window);
-		if (is_peer(gpu, worker) && fabs(distance_w) > limit_w)
+		if (is_peer(gpu, role) && fabs(distance_w) > limit_w)
 			gpw_findings_add(a->findings, GPW_CODE_outlier_gpu, site,
 					 "GPU %s draws %.0f W where its peers draw about %.0f W",
 					 gpu->id, gpu->health.mean_w, median_w);
@@ -151,8 +151,8 @@ static void check_outliers_in(const struct gpw_audit *a, enum gpw_worker worker)
 
 void gpw_check_outliers(const struct gpw_audit *a)
 {
-	for (enum gpw_worker worker = 0; worker < GPW_WORKER_COUNT; worker++)
-		check_outliers_in(a, worker);
+	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
+		check_outliers_in(a, role);
 }
 
 /*

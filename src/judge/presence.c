@@ -151,7 +151,7 @@ void gpw_judge_presence(struct gpw_result *r)
 
 	check_count(r);
 	for (size_t i = 0; i < selection->named.list.n; i++)
-		if (!selection->met[i])
+		if (!selection->matched[i])
 			gpw_findings_add(&r->findings, GPW_CODE_device_absent_from_window,
 					 (struct gpw_site){
 						 .gpu = gpw_names_text(&selection->named, i),

@@ -152,7 +152,7 @@ static void judge_gpu(struct gpw_result *r, struct gpw_gpu *gpu, bool accounted)
 static void census_of_nameless(const struct gpw_result *r, struct census *c)
 {
 	gpw_each (d, &r->store->devices)
-		if (!d->sound || !d->gpu[0]) {
+		if (!d->has_valid_row || !d->gpu[0]) {
 			struct gpw_readings band = gpw_readings_within(
 				&d->rows, gpw_band_of(r->window->span, r->options));
 
@@ -246,7 +246,7 @@ void gpw_judge_rows(struct gpw_result *r)
 				 "the window",
 				 outside.count, gpw_plural(outside.count));
 	gpw_each (d, &r->store->devices)
-		if (d->secondary && !d->sound && d->selected)
+		if (d->secondary && !d->has_valid_row && d->selected)
 			report_powerless(r, d, "another device speaks for its board");
 	gpw_sort(&r->degenerate, by_first_row);
 }

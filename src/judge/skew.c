@@ -173,19 +173,19 @@ static void report_lags(const struct search *s)
 }
 
 /* Decode follows prefill by nature, so hosts are compared within a role. */
-static bool search_role(struct search *s, enum gpw_worker worker)
+static bool search_role(struct search *s, enum gpw_role role)
 {
 	const struct gpw_gpus *all = s->audit->gpus;
 
 	s->hosts.n = 0;
 	for (size_t i = 0, end; i < all->n; i = end) {
-		for (end = i + 1; end < all->n && all->v[end].worker == all->v[i].worker &&
+		for (end = i + 1; end < all->n && all->v[end].role == all->v[i].role &&
 				  strcmp(all->v[end].host, all->v[i].host) == 0;)
 			end++;
 
 		struct host host = { { &all->v[i], end - i, 0 }, 0 };
 
-		if (all->v[i].worker != worker ||
+		if (all->v[i].role != role ||
 		    (s->hosts.n && strcmp(s->hosts.v->gpus.v->host, all->v[i].host) == 0) ||
 		    !measure(s, &host.gpus, s->hosts.n ? &s->other : &s->reference))
 			continue;
@@ -218,8 +218,8 @@ void gpw_check_skew(const struct gpw_audit *a)
 	s->steps = (size_t)(length_ns / step_ns);
 	for (s->padded = 2; s->padded < 2 * s->steps;)
 		s->padded *= 2;
-	for (enum gpw_worker worker = 0; worker < GPW_WORKER_COUNT; worker++)
-		if (!search_role(s, worker))
+	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
+		if (!search_role(s, role))
 			a->findings->pool.failed = true;
 	free(s->hosts.v);
 	free(s);

@@ -15,8 +15,8 @@ static int find_formal_result(struct gpw_package *p, const char **formal, struct
 	gpw_each (entry, &entries) {
 		struct gpw_span name = gpw_span_of(gpw_path_name(*entry));
 
-		if (gpw_span_starts(name, "agentic_power_concurrency_") &&
-		    gpw_span_ends(name, ".json"))
+		if (gpw_span_starts_nocase(name, "agentic_power_concurrency_") &&
+		    gpw_span_ends_nocase(name, ".json"))
 			*formal = count++ ? NULL : *entry;
 	}
 	free(entries.v);
@@ -63,7 +63,7 @@ static void compare_topology(struct gpw_result *r, const cJSON *aggregate, const
 	const cJSON *apart = gpw_json_get(aggregate, "disagg");
 	int64_t prefill = gpw_key_count(aggregate, "num_prefill_gpu");
 	int64_t decode = gpw_key_count(aggregate, "num_decode_gpu");
-	int64_t gpus[GPW_WORKER_COUNT] = { 0 };
+	int64_t gpus[GPW_ROLE_COUNT] = { 0 };
 
 	if (prefill < 0 || decode < 0 || GPW_MAX(prefill, decode) > GPW_MAX_DEVICES ||
 	    !(prefill + decode) || (apart && !cJSON_IsBool(apart))) {
@@ -81,7 +81,7 @@ static void compare_topology(struct gpw_result *r, const cJSON *aggregate, const
 
 void gpw_package_check_aggregate(struct gpw_result *r, const char *path)
 {
-	int64_t gpus[GPW_WORKER_COUNT];
+	int64_t gpus[GPW_ROLE_COUNT];
 	struct gpw_error err = { 0 };
 	cJSON *aggregate = NULL;
 

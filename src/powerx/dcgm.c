@@ -87,21 +87,21 @@ static bool check_verdict(struct gpw_package *p)
 /* Slurm's heterogeneous groups are either not in use, or one for each role. */
 static bool groups_fit_roles(const struct gpw_dcgm *dcgm)
 {
-	const struct gpw_dcgm_device *first[GPW_WORKER_COUNT] = { 0 };
+	const struct gpw_dcgm_device *first[GPW_ROLE_COUNT] = { 0 };
 
 	gpw_each (d, &dcgm->devices) {
-		if (!d->worker)
+		if (!d->role)
 			continue;
-		for (enum gpw_worker worker = GPW_PREFILL; worker < GPW_WORKER_COUNT; worker++) {
-			const struct gpw_dcgm_device *other = first[worker];
+		for (enum gpw_role role = GPW_PREFILL; role < GPW_ROLE_COUNT; role++) {
+			const struct gpw_dcgm_device *other = first[role];
 
 			if (other && (d->het_group >= 0 || other->het_group >= 0) &&
 			    (d->het_group < 0 || other->het_group < 0 ||
-			     (d->het_group == other->het_group) != (d->worker == worker)))
+			     (d->het_group == other->het_group) != (d->role == role)))
 				return false;
 		}
-		if (!first[d->worker])
-			first[d->worker] = d;
+		if (!first[d->role])
+			first[d->role] = d;
 	}
 	return true;
 }
@@ -110,7 +110,7 @@ static void check_topology(struct gpw_package *p)
 {
 	struct gpw_site site =
 		gpw_key_site(p->dcgm->manifest_path, p->dcgm->manifest, "expected_devices");
-	int64_t gpus[GPW_WORKER_COUNT];
+	int64_t gpus[GPW_ROLE_COUNT];
 
 	if (gpw_package_expects(p, gpus))
 		gpw_package_compare_roles(p, gpus, GPW_CODE_topology_env_mismatch, &p->findings);

@@ -10,15 +10,15 @@ struct gpw_dcgm_device {
 	struct gpw_names uuids;	   /* none if it has no rows */
 	struct gpw_series scrapes; /* each row's time, with its scrape_seq in place of watts */
 	uint64_t first_line;
-	enum gpw_worker worker; /* GPW_NO_WORKER unless the manifest expects it */
-	int64_t het_group;	/* -1 for null */
+	enum gpw_role role; /* GPW_NO_ROLE unless the manifest expects it */
+	int64_t het_group;  /* -1 for null */
 };
 
 struct gpw_dcgm_window {
 	const char *path, *name; /* the name is windows/FILE */
 	cJSON *json;
 	const char *fault; /* of the file, as a code; or NULL */
-	bool sound;	   /* its members may be relied on */
+	bool is_usable;	   /* its members may be relied on */
 	bool ended;	   /* span holds */
 	struct gpw_interval span;
 	const char *result;

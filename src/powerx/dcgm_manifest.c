@@ -77,13 +77,13 @@ static void check_fields(struct gpw_package *p)
 		gpw_key_text(gpw_json_get(m, "dcgm_exporter"), "container_image_resolved"));
 }
 
-static enum gpw_worker worker_of(const cJSON *assignment)
+static enum gpw_role role_of(const cJSON *assignment)
 {
 	if (gpw_key_is(assignment, "worker_role", "agg"))
 		return GPW_AGGREGATE;
 	if (gpw_key_is(assignment, "worker_role", "prefill"))
 		return GPW_PREFILL;
-	return gpw_key_is(assignment, "worker_role", "decode") ? GPW_DECODE : GPW_NO_WORKER;
+	return gpw_key_is(assignment, "worker_role", "decode") ? GPW_DECODE : GPW_NO_ROLE;
 }
 
 static bool is_device_entry(const cJSON *entry)
@@ -91,7 +91,7 @@ static bool is_device_entry(const cJSON *entry)
 	const cJSON *assignments = gpw_json_get(entry, "assignments");
 
 	gpw_json_each (a, assignments)
-		if (!worker_of(a) || gpw_key_count(a, "worker_index") < 0 ||
+		if (!role_of(a) || gpw_key_count(a, "worker_index") < 0 ||
 		    gpw_key_count(a, "worker_process") < 0 ||
 		    (!gpw_key_is_null(a, "het_group") && gpw_key_count(a, "het_group") < 0))
 			return false;
@@ -144,15 +144,15 @@ static void expect_device(struct gpw_package *p, struct hosts *hosts, const cJSO
 
 	if (!d)
 		return;
-	if (d->worker) {
+	if (d->role) {
 		gpw_dcgm_fail(p, site, "duplicate_expected_device", d->host);
 		return;
 	}
-	d->worker = worker_of(assignments->child);
+	d->role = role_of(assignments->child);
 	d->het_group = gpw_key_count(assignments->child, "het_group");
-	p->gpus[d->worker]++;
+	p->gpus[d->role]++;
 	gpw_json_each (a, assignments) {
-		if (worker_of(a) != d->worker)
+		if (role_of(a) != d->role)
 			gpw_dcgm_fail(p, site, "conflicting_worker_roles", d->host);
 		if (gpw_key_count(a, "het_group") != d->het_group)
 			gpw_dcgm_fail(p, site, "conflicting_het_groups", d->host);
@@ -234,8 +234,8 @@ static cJSON *artifact_errors(const struct gpw_dcgm *dcgm)
 	/* The producer lists the files that nothing expects after the faulty ones. */
 	for (int unexpected = 0; unexpected <= 1; unexpected++)
 		gpw_each (window, &dcgm->windows) {
-			if (!window->fault ||
-			    gpw_span_ends(gpw_span_of(window->fault), "_unexpected") != unexpected)
+			if (!window->fault || gpw_span_ends_nocase(gpw_span_of(window->fault),
+								   "_unexpected") != unexpected)
 				continue;
 			gpw_json_open_object(&w, NULL);
 			gpw_json_put_string(&w, "path", window->name);

@@ -52,7 +52,7 @@ static bool take_header(struct reader *r)
 	       gpw_span_is(gpw_row_cell(&r->row, r->known), names[r->known]))
 		r->known++;
 	r->log->info.format = "dcgm-package";
-	r->log->info.columns[GPW_ROLE_POWER] = names[POWER];
+	r->log->info.columns[GPW_FIELD_POWER] = names[POWER];
 	gpw_tally_add(&r->log->info.skipped[GPW_SKIP_HEADER], r->line.number);
 	return r->known > POWER;
 }
@@ -227,7 +227,7 @@ static void name_devices(struct gpw_package *p, struct gpw_store *store)
 
 		if (!d || !d->uuids.list.n)
 			continue;
-		stored->worker = d->worker;
+		stored->role = d->role;
 		stored->package_id = gpw_pool_printf(&store->pool, "%s/%s", d->host,
 						     gpw_names_text(&d->uuids, 0));
 	}
@@ -271,7 +271,7 @@ void gpw_dcgm_check_devices(struct gpw_package *p)
 
 		if (!d->scrapes.n)
 			gpw_dcgm_fail(p, site, "expected_device_missing", name);
-		if (!d->worker)
+		if (!d->role)
 			gpw_dcgm_fail(p, site, "unexpected_device", name);
 		gpw_each (uuid, &d->uuids.list) {
 			size_t known = claimed.list.n;

@@ -109,7 +109,7 @@ static int read_window(struct gpw_package *p, const char *path, struct gpw_error
 		w->fault = "measurement_window_malformed";
 	else if (!place_result(p, w))
 		w->fault = "measurement_window_result_path_invalid";
-	w->sound = !w->fault;
+	w->is_usable = !w->fault;
 	return 0;
 }
 
@@ -118,7 +118,7 @@ static const char *fault_among_others(const struct gpw_dcgm *dcgm, const struct 
 	const cJSON *expected = gpw_json_get(dcgm->manifest, "expected_windows");
 
 	gpw_each (other, &dcgm->windows)
-		if (other != w && other->sound && gpw_dcgm_same_window(w->json, other->json))
+		if (other != w && other->is_usable && gpw_dcgm_same_window(w->json, other->json))
 			return "measurement_window_duplicate";
 	gpw_json_each (entry, expected)
 		if (gpw_dcgm_same_window(w->json, entry))
@@ -136,7 +136,7 @@ int gpw_dcgm_read_windows(struct gpw_package *p, struct gpw_error *err)
 		rc = read_window(p, paths.v[i], err);
 	free(paths.v);
 	gpw_each (w, &p->dcgm->windows) {
-		if (w->sound)
+		if (w->is_usable)
 			w->fault = fault_among_others(p->dcgm, w);
 		if (w->fault)
 			gpw_dcgm_fail(p, (struct gpw_site){ .source = w->path }, w->fault, w->name);
@@ -187,7 +187,7 @@ static void check_coverage(const struct gpw_dcgm *dcgm, struct gpw_interval span
 			   struct codes *codes)
 {
 	gpw_each (d, &dcgm->devices) {
-		if (!d->worker)
+		if (!d->role)
 			continue;
 		if (!d->scrapes.n || !gpw_series_brackets(&d->scrapes, span))
 			add_code(codes, "measurement_window_not_bracketed");
@@ -212,7 +212,7 @@ static void put_validation(struct gpw_json_writer *out, struct gpw_package *p, c
 	gpw_json_close(out);
 	gpw_json_open_object(out, "per_device_max_sample_gap_seconds");
 	gpw_each (d, &p->dcgm->devices)
-		if (w && !codes->n && d->worker)
+		if (w && !codes->n && d->role)
 			gpw_json_put_seconds(out,
 					     gpw_pool_printf(gpw_package_pool(p), "%s/%s", d->host,
 							     gpw_names_text(&d->uuids, 0)),
@@ -229,7 +229,7 @@ static int validate(struct gpw_json_writer *out, struct gpw_package *p, const cJ
 	size_t count = 0;
 
 	gpw_each (other, &p->dcgm->windows)
-		if (other->sound && gpw_dcgm_same_window(entry, other->json))
+		if (other->is_usable && gpw_dcgm_same_window(entry, other->json))
 			w = count++ ? NULL : other;
 	if (!w)
 		add_code(&codes,

@@ -32,7 +32,7 @@ static int find_nodes(struct gpw_package *p, struct gpw_error *err)
 static void check_request(struct gpw_package *p)
 {
 	struct gpw_site site = { .source = p->folder };
-	int64_t gpus[GPW_WORKER_COUNT];
+	int64_t gpus[GPW_ROLE_COUNT];
 	bool told = gpw_package_expects(p, gpus);
 
 	if (gpus[GPW_AGGREGATE] && (gpus[GPW_PREFILL] || gpus[GPW_DECODE]))
@@ -102,7 +102,7 @@ static void check_same(struct gpw_native *native, const char *key)
 static void check_together(struct gpw_package *p)
 {
 	struct gpw_native *native = p->native;
-	int64_t gpus[GPW_WORKER_COUNT];
+	int64_t gpus[GPW_ROLE_COUNT];
 
 	check_topology(native);
 	check_same(native, "job_id");

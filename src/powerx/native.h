@@ -22,7 +22,7 @@ struct gpw_node {
 	cJSON *manifest;
 	bool known;			/* its manifest says which node of which run it is */
 	const char *fault, *fault_type; /* why it was abandoned, in PowerX's words; or NULL */
-	enum gpw_worker worker;
+	enum gpw_role role;
 	struct gpw_names indices; /* of the selected GPUs */
 	struct gpw_strings uuids; /* theirs */
 	struct gpw_findings findings;

@@ -59,7 +59,7 @@ static const char *bad_manifest_key(const struct gpw_node *node)
 		return "collector";
 	if (rank < 0 || strcmp(folder, gpw_path_name(node->folder)) != 0)
 		return "rank";
-	return node->worker && gpw_key_is(m, "role", gpw_worker_name(node->worker)) ? NULL : "role";
+	return node->role && gpw_key_is(m, "role", gpw_role_name(node->role)) ? NULL : "role";
 }
 
 static const char *bad_identity_key(const cJSON *m)
@@ -81,7 +81,7 @@ static int read_manifest(struct visit *v)
 	if (gpw_package_read(v->package, node->paths[GPW_NODE_MANIFEST], GPW_JSON_WHOLE,
 			     &node->manifest, v->err) < 0)
 		return -1;
-	node->worker = gpw_worker_named(gpw_span_of(gpw_key_text(node->manifest, "role")));
+	node->role = gpw_role_named(gpw_span_of(gpw_key_text(node->manifest, "role")));
 	if ((key = bad_manifest_key(node)))
 		return reject_key(node, key, "invalid_native_manifest");
 	if ((key = bad_identity_key(node->manifest)))
@@ -129,7 +129,7 @@ static int read_identity(struct visit *v, struct gpw_identity *identity, const c
 	bool repeats = identity->repeats || uuids.list.n < identity->devices.n;
 
 	gpw_names_free(&uuids);
-	if (!stored || !gpw_append(&v->package->papers, path))
+	if (!stored || !gpw_append(&v->package->metadata_files, path))
 		return gpw_fail_memory(v->err);
 	return repeats ? abandon(v->node, site, "duplicate_device_identity") : 1;
 }
@@ -191,7 +191,7 @@ static int claim_gpus(struct visit *v)
 	for (size_t i = 0; rc > 0 && i < v->node->indices.list.n; i++)
 		rc = claim_gpu(v, gpw_names_text(&v->node->indices, i));
 	if (rc > 0)
-		v->package->gpus[v->node->worker] += (int64_t)v->node->uuids.n;
+		v->package->gpus[v->node->role] += (int64_t)v->node->uuids.n;
 	return rc;
 }
 
@@ -201,8 +201,8 @@ static void name_device(struct visit *v, struct gpw_device *d)
 
 	if (selected != GPW_NO_NAME) {
 		d->package_id = v->node->uuids.v[selected];
-		d->worker = v->node->worker;
-	} else if (d->sound && !gpw_identity_find(&v->at_start, gpw_span_of(d->gpu))) {
+		d->role = v->node->role;
+	} else if (d->has_valid_row && !gpw_identity_find(&v->at_start, gpw_span_of(d->gpu))) {
 		gpw_findings_add(&v->node->findings, GPW_CODE_native_unknown_device_index,
 				 gpw_site_of(&v->store->sources, NULL, &d->first_row),
 				 "the node's identity has no GPU '%s'", d->gpu);
@@ -237,7 +237,7 @@ static int read_log(struct visit *v)
 		return reject_file(v, v->err->status == GPW_E_FORMAT
 					      ? "native_telemetry_columns_missing"
 					      : NULL);
-	if (!columns[GPW_ROLE_TIME] || !columns[GPW_ROLE_POWER] || !columns[GPW_ROLE_GPU])
+	if (!columns[GPW_FIELD_TIME] || !columns[GPW_FIELD_POWER] || !columns[GPW_FIELD_GPU])
 		return abandon(node, (struct gpw_site){ .source = path, .line = 1 },
 			       "native_telemetry_columns_missing");
 	return 1;

@@ -15,7 +15,7 @@ int gpw_package_read(struct gpw_package *p, const char *path, size_t max_items, 
 	*out = NULL;
 	if (!gpw_tree_has_file(p->options->tree, path))
 		return 0;
-	if (!gpw_append(&p->papers, path))
+	if (!gpw_append(&p->metadata_files, path))
 		return gpw_fail_memory(err);
 	if (gpw_tree_load_json(out, p->options->tree, path, max_items, err) < 0)
 		return gpw_failure_is_verdict(err) ? 0 : -1;
@@ -36,11 +36,11 @@ int gpw_package_list(struct gpw_package *p, const char *folder, struct gpw_strin
 	return gpw_tree_list(entries, gpw_package_pool(p), p->options->tree, folder, err);
 }
 
-bool gpw_package_expects(const struct gpw_package *p, int64_t gpus[GPW_WORKER_COUNT])
+bool gpw_package_expects(const struct gpw_package *p, int64_t gpus[GPW_ROLE_COUNT])
 {
 	const struct gpw_options *o = p->options;
 
-	gpus[GPW_NO_WORKER] = 0;
+	gpus[GPW_NO_ROLE] = 0;
 	gpus[GPW_PREFILL] = o->prefill_gpus.value;
 	gpus[GPW_DECODE] = o->decode_gpus.value;
 	gpus[GPW_AGGREGATE] = o->aggregate_gpus.value;
@@ -48,7 +48,7 @@ bool gpw_package_expects(const struct gpw_package *p, int64_t gpus[GPW_WORKER_CO
 	       !(p->found || o->result_dir);
 }
 
-void gpw_package_compare_roles(const struct gpw_package *p, const int64_t gpus[GPW_WORKER_COUNT],
+void gpw_package_compare_roles(const struct gpw_package *p, const int64_t gpus[GPW_ROLE_COUNT],
 			       enum gpw_code code, struct gpw_findings *findings)
 {
 	if (memcmp(gpus, p->gpus, sizeof p->gpus) != 0)
@@ -131,7 +131,7 @@ int gpw_package_open(struct gpw_package *p, struct gpw_plan *plan, struct gpw_er
 int gpw_package_load(struct gpw_package *p, struct gpw_plan *plan, struct gpw_store *store,
 		     struct gpw_error *err)
 {
-	int64_t expected[GPW_WORKER_COUNT];
+	int64_t expected[GPW_ROLE_COUNT];
 	bool told = gpw_package_expects(p, expected);
 	const int64_t *gpus = told ? expected : p->gpus;
 
@@ -156,7 +156,7 @@ void gpw_package_free(struct gpw_package *p)
 {
 	gpw_native_free(p->native);
 	gpw_dcgm_free(p->dcgm);
-	free(p->papers.v);
+	free(p->metadata_files.v);
 	gpw_findings_free(&p->findings);
 	*p = (struct gpw_package){ 0 };
 }

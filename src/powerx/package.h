@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* PowerX's multi-node packages: their samples go to the store, and their papers are checked. */
+/* PowerX's multi-node packages: their samples go to the store, and their metadata is checked. */
 #ifndef GPW_POWERX_PACKAGE_H
 #define GPW_POWERX_PACKAGE_H
 
@@ -18,13 +18,13 @@ struct gpw_package {
 	enum gpw_package_kind kind;
 	const struct gpw_options *options;
 	const char *folder;
-	bool found;			/* in a run's folder, so nobody said what to expect of it */
-	int64_t gpus[GPW_WORKER_COUNT]; /* as its manifests have them */
+	bool found;		      /* in a run's folder, so nobody said what to expect of it */
+	int64_t gpus[GPW_ROLE_COUNT]; /* as its manifests have them */
 	const char *producer_commit, *exporter_sha256; /* or NULL */
 	struct gpw_native *native;
 	struct gpw_dcgm *dcgm;
-	struct gpw_strings papers;    /* the files that were read, besides logs */
-	struct gpw_findings findings; /* whatever the window; its pool holds the strings */
+	struct gpw_strings metadata_files; /* the files that were read, besides logs */
+	struct gpw_findings findings;	   /* whatever the window; its pool holds the strings */
 };
 
 /*
@@ -58,10 +58,10 @@ GPW_MUST_USE int gpw_package_list(struct gpw_package *p, const char *folder,
 				  struct gpw_strings *entries, struct gpw_error *err);
 
 /* Fills in the role counts of the options. False if none are given and none need be. */
-bool gpw_package_expects(const struct gpw_package *p, int64_t gpus[GPW_WORKER_COUNT]);
+bool gpw_package_expects(const struct gpw_package *p, int64_t gpus[GPW_ROLE_COUNT]);
 
 /* Adds `code` unless the package has these numbers of GPUs. */
-void gpw_package_compare_roles(const struct gpw_package *p, const int64_t gpus[GPW_WORKER_COUNT],
+void gpw_package_compare_roles(const struct gpw_package *p, const int64_t gpus[GPW_ROLE_COUNT],
 			       enum gpw_code code, struct gpw_findings *findings);
 
 #endif

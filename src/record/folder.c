@@ -42,8 +42,8 @@ static int check_unused(struct gpw_recorder *r, const char *folder, struct gpw_e
 		/* A start that was refused leaves only this. */
 		if (gpw_span_is(name, MARKER_FILE))
 			continue;
-		if (gpw_span_starts(name, GPW_LOG_STEM) || gpw_span_is(name, GPW_CLOCK_FILE) ||
-		    gpw_span_is(name, GPW_COMMAND_FILE))
+		if (gpw_span_starts_nocase(name, GPW_LOG_STEM) ||
+		    gpw_span_is(name, GPW_CLOCK_FILE) || gpw_span_is(name, GPW_COMMAND_FILE))
 			rc = fail_taken(paths.v[i], err);
 	}
 	free(paths.v);
@@ -115,7 +115,9 @@ static int add_role(struct gpw_buffer *out, struct gpw_span old, const char *pat
 
 	(void)path;
 	gpw_buffer_add(out, old);
-	gpw_buffer_puts(out, !old.n ? "host,gpus,role\n" : gpw_span_ends(old, "\n") ? "" : "\n");
+	gpw_buffer_puts(out, !old.n			       ? "host,gpus,role\n"
+			     : gpw_span_ends_nocase(old, "\n") ? ""
+							       : "\n");
 	gpw_buffer_printf(out, "%s,,%s\n", request->host, request->role);
 	return out->failed ? gpw_fail_memory(err) : 0;
 }

@@ -8,10 +8,10 @@
 static void take_line(struct gpw_logfile *log, struct gpw_helper *sampler, struct gpw_span line)
 {
 	if (line.p[0] == '\n' || gpw_span_is(line, "\r\n") ||
-	    gpw_span_starts(line, "'CTRL' + 'C'") ||
+	    gpw_span_starts_nocase(line, "'CTRL' + 'C'") ||
 	    gpw_span_equal(line, gpw_buffer_span(&log->header)))
 		return;
-	bool is_header = gpw_span_starts(line, "timestamp,");
+	bool is_header = gpw_span_starts_nocase(line, "timestamp,");
 	/* A vendor's row starts with an epoch or a year. Its error tables are no sign of life. */
 	bool is_row =
 		log->header.n && line.n > 4 && gpw_span_is_digits((struct gpw_span){ line.p, 4 });

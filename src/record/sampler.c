@@ -224,8 +224,8 @@ int gpw_sampler_find(struct gpw_recorder *r, struct gpw_error *err)
 static void stamp_table(struct gpw_buffer *out, struct gpw_span table, int64_t time_ns)
 {
 	for (struct gpw_span line; gpw_span_next_item(&table, '\n', &line);) {
-		bool is_header = !out->n && gpw_span_starts(line, "gpu,") &&
-				 gpw_span_holds(line, "energy_consumption");
+		bool is_header = !out->n && gpw_span_starts_nocase(line, "gpu,") &&
+				 gpw_span_holds_nocase(line, "energy_consumption");
 
 		if (!is_header && !(out->n && line.n && gpw_is_digit(line.p[0])))
 			continue;

@@ -78,11 +78,11 @@ static struct gpw_configuration *configuration_of(struct gpw_comparison *c,
 static double power_behind(const struct gpw_entry *e, const char *metric)
 {
 	struct gpw_span key = gpw_span_of(metric);
-	const char *energy = gpw_span_starts(key, "prefill_")  ? "prefill_gpu_energy_j"
-			     : gpw_span_starts(key, "decode_") ? "decode_gpu_energy_j"
-							       : NULL;
+	const char *energy = gpw_span_starts_nocase(key, "prefill_")  ? "prefill_gpu_energy_j"
+			     : gpw_span_starts_nocase(key, "decode_") ? "decode_gpu_energy_j"
+								      : NULL;
 
-	if (!gpw_span_holds(key, "joules_per_") && !gpw_span_ends(key, "_j"))
+	if (!gpw_span_holds_nocase(key, "joules_per_") && !gpw_span_ends_nocase(key, "_j"))
 		return NAN;
 	return energy ? gpw_entry_metric(e, energy) / gpw_entry_metric(e, "duration_s")
 		      : gpw_entry_metric(e, "avg_total_gpu_power_w");

@@ -27,7 +27,7 @@ struct gpw_comparison {
 	const char *metric;
 	double margin_pct;
 	bool paired;
-	const char *ignored_labels; /* parted by commas, or NULL */
+	const char *ignored_labels; /* comma-separated, or NULL */
 
 	GPW_ARRAY(struct gpw_configuration) configurations;
 	struct gpw_names names, label_sets;    /* a name is a set of labels and a number of GPUs */

@@ -238,7 +238,10 @@ static int by_configuration(const void *left, const void *right)
 	return order ? order : GPW_COMPARE(gpw_json_line(a->json), gpw_json_line(b->json));
 }
 
-/* Or a run from one operand would take the place in a feed of its namesake that is left out. */
+/*
+ * Runs that share a name get their operand as a prefix. Otherwise, when one is left out of a feed,
+ * the other takes over its series.
+ */
 static void name_by_source(struct gpw_entries *entries)
 {
 	for (size_t first = 0, end = 0; first < entries->n; first = end) {

@@ -38,7 +38,7 @@ GPW_MUST_USE int gpw_entries_load(struct gpw_entries *entries, const char *path,
 GPW_MUST_USE int gpw_entries_add(struct gpw_entries *entries, cJSON *json, const char *source,
 				 struct gpw_error *err);
 
-/* Its labels in a fixed order, but for those in a list parted by commas, which may be NULL. */
+/* Its labels in a fixed order, but for those in a comma-separated list, which may be NULL. */
 void gpw_entry_put_config(struct gpw_buffer *out, const struct gpw_entry *e, const char *ignored);
 
 /* By model, then concurrency, then the other labels and the name. */
@@ -68,7 +68,7 @@ double gpw_entry_error_share(const struct gpw_entry *e, const char *key);
 
 double gpw_entry_degenerate_rows(const struct gpw_entry *e);
 
-/* Its reasons, or the codes of its warnings, each once and parted by `separator`. */
+/* Its reasons, or the codes of its warnings, each once and separated by `separator`. */
 void gpw_entry_put_reasons(struct gpw_buffer *out, const struct gpw_entry *e,
 			   const char *separator);
 void gpw_entry_put_warnings(struct gpw_buffer *out, const struct gpw_entry *e,

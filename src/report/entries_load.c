@@ -112,8 +112,8 @@ static int load_file(struct loading *l, bool only_results, struct gpw_error *err
 	if (rc >= 0) {
 		struct gpw_span head = gpw_span_skip_space(gpw_input_held(in));
 		rc = (!head.n || head.p[0] == '{' || head.p[0] == '[') &&
-		     (!only_results || (gpw_span_holds(head, "\"power_valid\"") &&
-					gpw_span_holds(head, "\"reasons\"")));
+		     (!only_results || (gpw_span_holds_nocase(head, "\"power_valid\"") &&
+					gpw_span_holds_nocase(head, "\"reasons\"")));
 	}
 	if (rc > 0) {
 		int is_new = gpw_path_kind(l->source) == GPW_PATH_FILE ? admit(l, NULL, err) : 1;

@@ -37,7 +37,7 @@ static void list_inputs(const struct gpw_analysis *a, struct gpw_window *w)
 		gpw_window_use(w, *file, "counter");
 	gpw_each (file, &own.used)
 		gpw_window_use(w, file->source, file->role);
-	gpw_each (file, &a->package.papers)
+	gpw_each (file, &a->package.metadata_files)
 		gpw_window_use(w, *file, "package");
 	if (a->plan.options.roles)
 		gpw_window_use(w, a->plan.options.roles, "roles");

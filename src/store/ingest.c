@@ -45,9 +45,9 @@ static int add_device(struct gpw_ingest *in, const struct gpw_sample *s, struct 
 	};
 
 	d.selected = !store->selection.named.list.n || !*s->gpu;
-	d.selected |= gpw_selection_meets(&store->selection, d.gpu);
-	d.selected |= gpw_selection_meets(&store->selection, d.id);
-	d.selected |= gpw_selection_meets(&store->selection, s->uuid);
+	d.selected |= gpw_selection_match(&store->selection, d.gpu);
+	d.selected |= gpw_selection_match(&store->selection, d.id);
+	d.selected |= gpw_selection_match(&store->selection, s->uuid);
 	if (only && *s->gpu && gpw_names_find(only, gpw_span_of(s->gpu)) == GPW_NO_NAME)
 		d.selected = false;
 	return !store->pool.failed && gpw_append(&store->devices, d) ? 0 : gpw_fail_memory(err);
@@ -62,8 +62,8 @@ static inline bool is_same_name(const char *a, const char *b)
 	return false;
 }
 
-GPW_APART static int look_up_device(struct gpw_ingest *in, const struct gpw_sample *s,
-				    struct gpw_error *err)
+GPW_NOINLINE static int look_up_device(struct gpw_ingest *in, const struct gpw_sample *s,
+				       struct gpw_error *err)
 {
 	struct gpw_store *store = in->store;
 
@@ -97,8 +97,8 @@ static int find_device(struct gpw_ingest *in, const struct gpw_sample *s, struct
 	return 0;
 }
 
-GPW_APART static int find_source(struct gpw_ingest *in, const struct gpw_sample *s,
-				 struct gpw_error *err)
+GPW_NOINLINE static int find_source(struct gpw_ingest *in, const struct gpw_sample *s,
+				    struct gpw_error *err)
 {
 	struct gpw_names *sources = &in->store->sources;
 
@@ -185,7 +185,7 @@ static void put_reading(struct gpw_reading *to, struct row row)
 	to->temp_deci_c = to_16(s->temp_c * 10);
 }
 
-GPW_APART static bool add_unplaced(struct gpw_ingest *in, struct row row)
+GPW_NOINLINE static bool add_unplaced(struct gpw_ingest *in, struct row row)
 {
 	struct gpw_store *store = in->store;
 	struct gpw_unplaced fresh = { .between = { in->previous_ns, INT64_MAX }, .count = 1 };
@@ -257,15 +257,15 @@ static bool add_row(struct gpw_ingest *in, struct gpw_device *d, const struct gp
 		row.t_ns =
 			GPW_MAX(0, GPW_MIN(row.t_ns, GPW_LAST_NS - GPW_MAX(d->clock_offset_ns, 0)) +
 					   d->clock_offset_ns);
-	if (!d->sound && (!damaged || !d->first_row.line))
+	if (!d->has_valid_row && (!damaged || !d->first_row.line))
 		put_power(&d->first_row, row);
 	if (s->status == GPW_SAMPLE_SECONDARY) {
 		d->secondary = true;
 		return true;
 	}
 	if (!s->has_time)
-		return (!d->selected && d->sound && !damaged) || add_unplaced(in, row);
-	d->sound |= !damaged;
+		return (!d->selected && d->has_valid_row && !damaged) || add_unplaced(in, row);
+	d->has_valid_row |= !damaged;
 	if (!damaged)
 		note_time(in, row.t_ns);
 	note_reading(d, row);

@@ -13,27 +13,26 @@ struct reader {
 	size_t width, host_column, gpus_column, role_column;
 };
 
-const char *gpw_worker_name(enum gpw_worker worker)
+const char *gpw_role_name(enum gpw_role role)
 {
-	static const char *const names[GPW_WORKER_COUNT] = { NULL, "prefill", "decode",
-							     "aggregate" };
+	static const char *const names[GPW_ROLE_COUNT] = { NULL, "prefill", "decode", "aggregate" };
 
-	return names[worker];
+	return names[role];
 }
 
-enum gpw_worker gpw_worker_named(struct gpw_span name)
+enum gpw_role gpw_role_named(struct gpw_span name)
 {
-	for (enum gpw_worker worker = GPW_PREFILL; worker < GPW_WORKER_COUNT; worker++)
-		if (gpw_span_like(name, gpw_worker_name(worker)))
-			return worker;
-	return gpw_span_like(name, "agg") ? GPW_AGGREGATE : GPW_NO_WORKER;
+	for (enum gpw_role role = GPW_PREFILL; role < GPW_ROLE_COUNT; role++)
+		if (gpw_span_is_nocase(name, gpw_role_name(role)))
+			return role;
+	return gpw_span_is_nocase(name, "agg") ? GPW_AGGREGATE : GPW_NO_ROLE;
 }
 
 static size_t column_named(const struct gpw_row *row, const char *prefix)
 {
 	size_t column = 0;
 
-	while (column < row->width && !gpw_span_starts(gpw_row_cell(row, column), prefix))
+	while (column < row->width && !gpw_span_starts_nocase(gpw_row_cell(row, column), prefix))
 		column++;
 	return column;
 }
@@ -67,24 +66,24 @@ static void put_gpus(struct gpw_buffer *list, const struct reader *r, bool by_he
 }
 
 static int assign(struct reader *r, struct gpw_span host, struct gpw_selection *gpus,
-		  enum gpw_worker worker, struct gpw_error *err)
+		  enum gpw_role role, struct gpw_error *err)
 {
 	struct gpw_site site = { .source = r->path, .line = r->line };
 	bool matched = false;
 
 	gpw_each (d, &r->store->devices) {
-		if (!d->sound || (host.n && !gpw_span_is(host, d->host)) ||
-		    (gpus->named.list.n && !gpw_selection_meets(gpus, d->gpu)))
+		if (!d->has_valid_row || (host.n && !gpw_span_is(host, d->host)) ||
+		    (gpus->named.list.n && !gpw_selection_match(gpus, d->gpu)))
 			continue;
-		if (d->worker && d->worker != worker)
+		if (d->role && d->role != role)
 			return gpw_fail(err, GPW_E_USAGE, r->path, r->line,
 					"GPU %s already has the role %s; give each GPU one role",
-					d->id, gpw_worker_name(d->worker));
-		d->worker = worker;
+					d->id, gpw_role_name(d->role));
+		d->role = role;
 		matched = true;
 	}
 	for (size_t i = 0; i < gpus->named.list.n; i++)
-		matched &= gpus->met[i];
+		matched &= gpus->matched[i];
 	if (!matched)
 		gpw_findings_add(&r->store->findings, GPW_CODE_role_matches_no_gpu, site,
 				 "no log has the host '%.*s', or all the GPUs that this row names",
@@ -96,12 +95,12 @@ static int take_row(struct reader *r, struct gpw_error *err)
 {
 	bool by_header = r->row.width == r->width;
 	struct gpw_span host = gpw_row_cell(&r->row, by_header ? r->host_column : 0);
-	struct gpw_span role = gpw_row_cell(&r->row, by_header ? r->role_column : r->row.width - 1);
-	enum gpw_worker worker = gpw_worker_named(role);
+	struct gpw_span cell = gpw_row_cell(&r->row, by_header ? r->role_column : r->row.width - 1);
+	enum gpw_role role = gpw_role_named(cell);
 	struct gpw_selection gpus = { 0 };
 	struct gpw_buffer list = { 0 };
 
-	if (!worker || r->row.width < 2)
+	if (!role || r->row.width < 2)
 		return gpw_fail(err, GPW_E_USAGE, r->path, r->line,
 				"this row has no host and role; write HOST,ROLE or HOST,GPUS,ROLE, "
 				"with prefill, decode or aggregate");
@@ -114,7 +113,7 @@ static int take_row(struct reader *r, struct gpw_error *err)
 			err, GPW_E_USAGE, r->path, r->line,
 			"this row's GPUs cannot be read; write a list such as 0-3 or \"0,1\"");
 	if (rc == 0)
-		rc = assign(r, host, &gpus, worker, err);
+		rc = assign(r, host, &gpus, role, err);
 	gpw_selection_free(&gpus);
 	gpw_buffer_free(&list);
 	return rc;
@@ -128,7 +127,7 @@ static int read_rows(struct reader *r, struct gpw_input *in, struct gpw_error *e
 
 	while ((rc = gpw_input_line(in, &line, err)) > 0) {
 		if (!gpw_span_trim(line.text).n || line.text.p[0] == '#' ||
-		    gpw_span_starts(line.text, "sep="))
+		    gpw_span_starts_nocase(line.text, "sep="))
 			continue;
 
 		bool first = !delimiter;

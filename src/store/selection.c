@@ -49,22 +49,22 @@ int gpw_selection_parse(struct gpw_selection *s, const char *list, struct gpw_er
 	for (struct gpw_span item; gpw_span_next_item(&rest, ',', &item);)
 		if (add_item(s, item, err) < 0)
 			return -1;
-	s->met = calloc(s->named.list.n + 1, sizeof *s->met);
-	return s->met ? 0 : gpw_fail_memory(err);
+	s->matched = calloc(s->named.list.n + 1, sizeof *s->matched);
+	return s->matched ? 0 : gpw_fail_memory(err);
 }
 
 void gpw_selection_free(struct gpw_selection *s)
 {
 	gpw_names_free(&s->named);
-	free(s->met);
+	free(s->matched);
 	*s = (struct gpw_selection){ 0 };
 }
 
-bool gpw_selection_meets(struct gpw_selection *s, const char *name)
+bool gpw_selection_match(struct gpw_selection *s, const char *name)
 {
 	size_t number = gpw_names_find(&s->named, gpw_span_of(name));
 
 	if (number != GPW_NO_NAME)
-		s->met[number] = true;
+		s->matched[number] = true;
 	return number != GPW_NO_NAME;
 }

@@ -10,7 +10,7 @@
 struct gpw_selection {
 	bool active; /* the busy ones, whichever they are */
 	struct gpw_names named;
-	bool *met; /* for each name, whether some device answered to it */
+	bool *matched; /* for each name, whether some device answered to it */
 };
 
 /* list may be NULL. Free the selection even after a failure. */
@@ -18,7 +18,7 @@ GPW_MUST_USE int gpw_selection_parse(struct gpw_selection *s, const char *list,
 				     struct gpw_error *err);
 void gpw_selection_free(struct gpw_selection *s);
 
-/* True if the list has this name, which is then marked as met. */
-bool gpw_selection_meets(struct gpw_selection *s, const char *name);
+/* True if the list has this name, which is then marked as matched. */
+bool gpw_selection_match(struct gpw_selection *s, const char *name);
 
 #endif

@@ -26,14 +26,14 @@ static void check_columns(struct gpw_store *store, const struct gpw_stored_log *
 	const char *const *columns = log->info.columns;
 	const struct gpw_options *options = store->options;
 
-	if (!log->timed_rows && !columns[GPW_ROLE_TIME])
+	if (!log->timed_rows && !columns[GPW_FIELD_TIME])
 		lacks_column(store, log, GPW_CODE_timestamp_column_missing, "times");
-	if (!columns[GPW_ROLE_POWER] &&
-	    !(options->method == GPW_COUNTER && columns[GPW_ROLE_ENERGY]))
+	if (!columns[GPW_FIELD_POWER] &&
+	    !(options->method == GPW_COUNTER && columns[GPW_FIELD_ENERGY]))
 		lacks_column(store, log, GPW_CODE_power_column_missing,
 			     options->power_column ? "column of the name that --power-column gives"
 						   : "power column");
-	if (!columns[GPW_ROLE_GPU] && !columns[GPW_ROLE_UUID] && !options->interleave.given)
+	if (!columns[GPW_FIELD_GPU] && !columns[GPW_FIELD_UUID] && !options->interleave.given)
 		lacks_column(store, log, GPW_CODE_gpu_identity_column_missing,
 			     "column that tells its GPUs apart");
 }
@@ -152,7 +152,7 @@ static bool finish_devices(struct gpw_store *store)
 		tidy_counter(&d->counter);
 		if (store->options->method == GPW_COUNTER && !d->has_power && d->counter.n > 1)
 			derive_power(d, gpw_max_power_w(store->options, d->is_meter));
-		if (d->sound) {
+		if (d->has_valid_row) {
 			store->several_hosts |= host && strcmp(host, d->host) != 0;
 			host = d->host;
 		}

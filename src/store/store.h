@@ -14,12 +14,12 @@ struct gpw_device {
 	const char *id;		/* gpu, or host/gpu where there are several hosts */
 	size_t log;		/* the first that has it */
 	const char *package_id; /* becomes the id, if a package gives one */
-	enum gpw_worker worker;
+	enum gpw_role role;
 	int64_t clock_offset_ns; /* added to its times */
 	bool selected;
-	bool sound;	/* some whole row names it; else its id may be a glued row's debris */
-	bool secondary; /* some row of it was spoken for by another device */
-	bool has_power; /* some row of it has a reading */
+	bool has_valid_row; /* without one, its id may be the debris of two glued rows */
+	bool secondary;	    /* some row of it was spoken for by another device */
+	bool has_power;	    /* some row of it has a reading */
 	bool is_meter;
 	bool has_fine_stamps;
 	bool has_dead_rows; /* with a flaw, or 0 W */
@@ -83,7 +83,7 @@ int64_t gpw_host_offset_ns(const struct gpw_options *options, const char *host);
 /* True for a device whose rows count as those of a GPU of this run. */
 static inline bool gpw_device_counts(const struct gpw_device *d)
 {
-	return d->selected && d->sound && d->gpu[0];
+	return d->selected && d->has_valid_row && d->gpu[0];
 }
 
 /* For a sample whose status is read_error. Returns -1. */

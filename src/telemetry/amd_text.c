@@ -30,7 +30,7 @@ static struct entry parse_entry(struct gpw_span line)
 
 static bool opens_block(const struct entry *e)
 {
-	return !e->indent && gpw_span_like(e->key, "GPU") && gpw_span_is_digits(e->value);
+	return !e->indent && gpw_span_is_nocase(e->key, "GPU") && gpw_span_is_digits(e->value);
 }
 
 static void take_entry(struct gpw_log *log, struct text *t, const struct entry *e,
@@ -53,7 +53,7 @@ static void take_entry(struct gpw_log *log, struct text *t, const struct entry *
 
 static int close_block(struct gpw_log *log, struct text *t, struct gpw_error *err)
 {
-	bool lost = t->keyed.log_has_power && !t->keyed.field[GPW_ROLE_POWER].set;
+	bool lost = t->keyed.log_has_power && !t->keyed.slot[GPW_FIELD_POWER].set;
 	int rc = gpw_keyed_emit(&t->keyed, log, lost ? t->damage : GPW_SAMPLE_OK, err);
 
 	gpw_keyed_forget(&t->keyed, 0);

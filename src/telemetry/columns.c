@@ -9,7 +9,7 @@
 
 /* clang-format off */
 static const struct gpw_unit units[] = {
-#define UNIT(role, name, exp10, factor) { name, GPW_ROLE_##role, exp10, factor }
+#define UNIT(field, name, exp10, factor) { name, GPW_FIELD_##field, exp10, factor }
 	UNIT(POWER, "w", 0, 1), UNIT(POWER, "watt", 0, 1), UNIT(POWER, "watts", 0, 1),
 	UNIT(POWER, "mw", -3, 1), UNIT(POWER, "milliwatt", -3, 1), UNIT(POWER, "milliwatts", -3, 1),
 	UNIT(POWER, "uw", -6, 1), UNIT(POWER, "microwatt", -6, 1), UNIT(POWER, "microwatts", -6, 1),
@@ -31,69 +31,69 @@ static const struct gpw_unit units[] = {
 #undef UNIT
 };
 
-/* Names are folded as fold() does it. Within a role, earlier outranks later. */
+/* Names are folded as fold() does it. Within a field, earlier outranks later. */
 static const struct known {
-	enum gpw_role role;
+	enum gpw_field field;
 	const char *names;
 	const char *producer;
 	const char *unit;
 } known[] = {
-#define ROLE(role, names, producer, unit) { GPW_ROLE_##role, names, producer, unit }
-	ROLE(TIME, "timestamp timestampunix timestamputc unixtimestamp unixtime timeunix epoch "
+#define FIELD(field, names, producer, unit) { GPW_FIELD_##field, names, producer, unit }
+	FIELD(TIME, "timestamp timestampunix timestamputc unixtimestamp unixtime timeunix epoch "
 		   "epochtime datetime timeutc time ts relativetime elapsedtime elapsed t", NULL, NULL),
-	ROLE(DATE, "date", NULL, NULL),
-	ROLE(HOST, "host hostname hostid hostip nodename node nodeid nodeindex noderank machine "
+	FIELD(DATE, "date", NULL, NULL),
+	FIELD(HOST, "host hostname hostid hostip nodename node nodeid nodeindex noderank machine "
 		   "machinename machineid server servername serverid instanceid instancename "
 		   "instance podname pod workerid worker rank", NULL, NULL),
-	ROLE(GPU, "gpu gpuindex gpuid gpuidx card cardid device deviceindex index idx "
+	FIELD(GPU, "gpu gpuindex gpuid gpuidx card cardid device deviceindex index idx "
 		  "pcibusid gpubusid bdf pcibus", NULL, NULL),
-	ROLE(UUID, "uuid gpuuuid", NULL, NULL),
-	ROLE(XCP, "xcp", NULL, NULL),
+	FIELD(UUID, "uuid gpuuuid", NULL, NULL),
+	FIELD(XCP, "xcp", NULL, NULL),
 
-	ROLE(POWER, "socketpower currentpower currentsocketpower averagesocketpower powerusage",
+	FIELD(POWER, "socketpower currentpower currentsocketpower averagesocketpower powerusage",
 	     "amd-smi", NULL),
-	ROLE(POWER, "powerdraw powerdrawinstant powerdrawaverage pwr", "nvidia-smi", NULL),
-	ROLE(POWER, "currentsocketgraphicspackagepower averagegraphicspackagepower", "rocm-smi", NULL),
-	ROLE(POWER, "gpupowerusage", "aiperf", NULL),
-	ROLE(POWER, "dcgmfidevpowerusage", "dcgm", NULL),
-	ROLE(POWER, "gpupower power watts w powertotal totalpower", NULL, NULL),
+	FIELD(POWER, "powerdraw powerdrawinstant powerdrawaverage pwr", "nvidia-smi", NULL),
+	FIELD(POWER, "currentsocketgraphicspackagepower averagegraphicspackagepower", "rocm-smi", NULL),
+	FIELD(POWER, "gpupowerusage", "aiperf", NULL),
+	FIELD(POWER, "dcgmfidevpowerusage", "dcgm", NULL),
+	FIELD(POWER, "gpupower power watts w powertotal totalpower", NULL, NULL),
 
-	ROLE(ENERGY, "totalenergyconsumption accumulatedenergy energy", NULL, NULL),
-	ROLE(ENERGY, "energyconsumption", NULL, "megajoules"),
-	ROLE(CAP, "enforcedpowerlimit powerlimit powercap pwrcap maxpower maxgraphicspackagepower "
+	FIELD(ENERGY, "totalenergyconsumption accumulatedenergy energy", NULL, NULL),
+	FIELD(ENERGY, "energyconsumption", NULL, "megajoules"),
+	FIELD(CAP, "enforcedpowerlimit powerlimit powercap pwrcap maxpower maxgraphicspackagepower "
 		  "powermanagementlimit", NULL, NULL),
-	ROLE(GFX, "gfxactivity gfxusage gfxutil gfx utilizationgpu gpuuse gpuutilization gpuutil sm",
+	FIELD(GFX, "gfxactivity gfxusage gfxutil gfx utilizationgpu gpuuse gpuutilization gpuutil sm",
 	     NULL, NULL),
-	ROLE(MEM, "umcactivity memusage memutil utilizationmemory memorycopyutilization mem", NULL, NULL),
-	ROLE(VRAM, "usedvram vramused vramusage memoryused fbused fb vramtotalusedmemory", NULL, NULL),
-	ROLE(VRAM, "gpumemoryused", NULL, "gigabytes"),
-	ROLE(VRAM_TOTAL, "vramtotal", NULL, NULL),
-	ROLE(CLOCK, "gfx0clk gfxclk gfxclock gfxcurclk clockscurrentsm clockssm clockscurrentgraphics "
+	FIELD(MEM, "umcactivity memusage memutil utilizationmemory memorycopyutilization mem", NULL, NULL),
+	FIELD(VRAM, "usedvram vramused vramusage memoryused fbused fb vramtotalusedmemory", NULL, NULL),
+	FIELD(VRAM, "gpumemoryused", NULL, "gigabytes"),
+	FIELD(VRAM_TOTAL, "vramtotal", NULL, NULL),
+	FIELD(CLOCK, "gfx0clk gfxclk gfxclock gfxcurclk clockscurrentsm clockssm clockscurrentgraphics "
 		    "clocksgr smclockfrequency pclk", NULL, NULL),
-	ROLE(TEMP, "hotspot hotspottemperature temperaturehotspot temperaturesensorjunction "
+	FIELD(TEMP, "hotspot hotspottemperature temperaturehotspot temperaturesensorjunction "
 		   "temperaturegpu gputemperature gputemp gput gtemp temperature temp edge "
 		   "temperaturesensoredge", NULL, NULL),
 
-	ROLE(STATUS, "status", NULL, NULL),
-	ROLE(KIND, "kind", NULL, NULL),
-	ROLE(SOURCE, "source", NULL, NULL),
-	ROLE(LINE, "line", NULL, NULL),
-	ROLE(PROCESS, "pid processinfo processlist", NULL, NULL),
-	ROLE(STATIC, "slowdownhotspottemperature shutdownhotspottemperature", NULL, NULL),
-#undef ROLE
+	FIELD(STATUS, "status", NULL, NULL),
+	FIELD(KIND, "kind", NULL, NULL),
+	FIELD(SOURCE, "source", NULL, NULL),
+	FIELD(LINE, "line", NULL, NULL),
+	FIELD(PROCESS, "pid processinfo processlist", NULL, NULL),
+	FIELD(STATIC, "slowdownhotspottemperature shutdownhotspottemperature", NULL, NULL),
+#undef FIELD
 };
 /* clang-format on */
 
-const char *gpw_role_name(enum gpw_role role)
+const char *gpw_field_name(enum gpw_field field)
 {
-	static const char *const names[GPW_ROLE_COUNT] = {
+	static const char *const names[GPW_FIELD_COUNT] = {
 		"timestamp", "date",	     "host",	      "gpu",	       "uuid",
 		"xcp",	     "power_w",	     "energy_j",      "power_cap_w",   "gfx_pct",
 		"mem_pct",   "vram_used_mb", "vram_total_mb", "gfx_clock_mhz", "temp_c",
 		"status",    "kind",	     "source",	      "line",
 	};
 
-	return names[role];
+	return names[field];
 }
 
 bool gpw_is_summary_label(struct gpw_span cell)
@@ -104,7 +104,7 @@ bool gpw_is_summary_label(struct gpw_span cell)
 	};
 
 	for (size_t i = 0; cell.n && gpw_is_letter(cell.p[0]) && i < GPW_COUNT(labels); i++)
-		if (gpw_span_like(cell, labels[i]))
+		if (gpw_span_is_nocase(cell, labels[i]))
 			return true;
 	return false;
 }
@@ -135,21 +135,21 @@ static struct gpw_span span_of(const struct key *key)
 	return (struct gpw_span){ key->text, key->n };
 }
 
-static bool measures(const struct gpw_unit *unit, enum gpw_role role)
+static bool measures(const struct gpw_unit *unit, enum gpw_field field)
 {
-	if (role == GPW_ROLE_CAP)
-		role = GPW_ROLE_POWER;
-	else if (role == GPW_ROLE_MEM)
-		role = GPW_ROLE_GFX;
-	else if (role == GPW_ROLE_VRAM_TOTAL)
-		role = GPW_ROLE_VRAM;
-	return role == GPW_ROLE_NONE || unit->role == role;
+	if (field == GPW_FIELD_CAP)
+		field = GPW_FIELD_POWER;
+	else if (field == GPW_FIELD_MEM)
+		field = GPW_FIELD_GFX;
+	else if (field == GPW_FIELD_VRAM_TOTAL)
+		field = GPW_FIELD_VRAM;
+	return field == GPW_FIELD_NONE || unit->field == field;
 }
 
-static const struct gpw_unit *unit_named(struct gpw_span folded, enum gpw_role role)
+static const struct gpw_unit *unit_named(struct gpw_span folded, enum gpw_field field)
 {
 	for (size_t i = 0; folded.n && i < GPW_COUNT(units); i++)
-		if (units[i].name[0] == folded.p[0] && measures(&units[i], role) &&
+		if (units[i].name[0] == folded.p[0] && measures(&units[i], field) &&
 		    gpw_span_is(folded, units[i].name))
 			return &units[i];
 	return NULL;
@@ -158,15 +158,15 @@ static const struct gpw_unit *unit_named(struct gpw_span folded, enum gpw_role r
 /* Only the letter case tells megajoules from millijoules. No GPU is measured in megawatts. */
 static const struct gpw_unit *mind_case(const struct gpw_unit *unit, struct gpw_span text)
 {
-	if (unit && unit->role == GPW_ROLE_ENERGY && unit->exp10 == -3 &&
+	if (unit && unit->field == GPW_FIELD_ENERGY && unit->exp10 == -3 &&
 	    memmem(text.p, text.n, "MJ", 2))
-		return unit_named(gpw_span_of("megajoules"), GPW_ROLE_ENERGY);
+		return unit_named(gpw_span_of("megajoules"), GPW_FIELD_ENERGY);
 	return unit;
 }
 
-const struct gpw_unit *gpw_unit_find(struct gpw_span text, enum gpw_role role)
+const struct gpw_unit *gpw_unit_find(struct gpw_span text, enum gpw_field field)
 {
-	const struct gpw_unit *unit = unit_named(text, role);
+	const struct gpw_unit *unit = unit_named(text, field);
 
 	if (unit || !text.n)
 		return unit;
@@ -174,10 +174,10 @@ const struct gpw_unit *gpw_unit_find(struct gpw_span text, enum gpw_role role)
 	struct key key = fold(text);
 
 	/* After watts, punctuation is a sign of damage. */
-	for (size_t i = 0; role == GPW_ROLE_POWER && i < text.n; i++)
+	for (size_t i = 0; field == GPW_FIELD_POWER && i < text.n; i++)
 		if (!gpw_is_letter(text.p[i]) && (unsigned char)text.p[i] < 0x80)
 			return NULL;
-	return mind_case(unit_named(span_of(&key), role), text);
+	return mind_case(unit_named(span_of(&key), field), text);
 }
 
 static bool look_up_whole(struct gpw_span key, struct gpw_meaning *m)
@@ -193,10 +193,10 @@ static bool look_up_whole(struct gpw_span key, struct gpw_meaning *m)
 		for (const char *p = names; (p = strstr(p, text)); p++) {
 			if ((p > names && p[-1] != ' ') || (p[key.n] && p[key.n] != ' '))
 				continue;
-			m->role = known[i].role;
+			m->field = known[i].field;
 			m->rank = (int)i * 1000 + (int)(p - names) + 1;
 			m->producer = known[i].producer;
-			m->unit = unit_named(gpw_span_of(known[i].unit), m->role);
+			m->unit = unit_named(gpw_span_of(known[i].unit), m->field);
 			return true;
 		}
 	}
@@ -208,14 +208,14 @@ static bool look_up(struct gpw_span key, struct gpw_meaning *m)
 	if (look_up_whole(key, m))
 		return true;
 	for (size_t i = 0; i < GPW_COUNT(units); i++) {
-		if (!gpw_span_ends(key, units[i].name))
+		if (!gpw_span_ends_nocase(key, units[i].name))
 			continue;
 
 		struct gpw_meaning bare = *m;
 
 		struct gpw_span stem = { key.p, key.n - strlen(units[i].name) };
 
-		if (look_up_whole(stem, &bare) && measures(&units[i], bare.role)) {
+		if (look_up_whole(stem, &bare) && measures(&units[i], bare.field)) {
 			*m = bare;
 			m->unit = &units[i];
 			return true;
@@ -237,7 +237,7 @@ static long strip_number(struct key *key)
 	long number = strtol(key->text + from, NULL, 10);
 
 	for (size_t i = 0; i < GPW_COUNT(devices); i++)
-		if (gpw_span_ends((struct gpw_span){ key->text, from }, devices[i]) &&
+		if (gpw_span_ends_nocase((struct gpw_span){ key->text, from }, devices[i]) &&
 		    to - from + strlen(devices[i]) < key->n) {
 			from -= strlen(devices[i]);
 			break;
@@ -265,12 +265,12 @@ static struct gpw_span take_last_word(struct gpw_span *name)
 }
 
 /* The kW of "rail [kW]", of "power_kw_avg" or of "kW power". */
-static const struct gpw_unit *unit_in_name(struct gpw_span name, enum gpw_role role)
+static const struct gpw_unit *unit_in_name(struct gpw_span name, enum gpw_field field)
 {
 	const struct gpw_unit *unit = NULL;
 
 	while (name.n && !unit)
-		unit = gpw_unit_find(take_last_word(&name), role);
+		unit = gpw_unit_find(take_last_word(&name), field);
 	return unit;
 }
 
@@ -292,7 +292,7 @@ static bool is_prose(struct gpw_span name)
 
 	for (struct gpw_span word; gpw_span_next_word(&rest, &word);)
 		words++;
-	return words > 6 || gpw_span_holds(name, ": ") || gpw_span_holds(name, "\":");
+	return words > 6 || gpw_span_holds_nocase(name, ": ") || gpw_span_holds_nocase(name, "\":");
 }
 
 static bool is_other_than_draw(struct gpw_span name, struct gpw_span key)
@@ -304,27 +304,27 @@ static bool is_other_than_draw(struct gpw_span name, struct gpw_span key)
 	const char *other_measures = "factor percent pct % dbm energy joule hour kwh";
 
 	return holds_any(key, limits) || holds_any(key, states) || holds_any(key, other_parts) ||
-	       holds_any(key, other_measures) || unit_in_name(name, GPW_ROLE_ENERGY);
+	       holds_any(key, other_measures) || unit_in_name(name, GPW_FIELD_ENERGY);
 }
 
 static void guess(struct gpw_span name, struct gpw_span key, struct gpw_meaning *m)
 {
-	const struct gpw_unit *unit = unit_in_name(name, GPW_ROLE_POWER);
-	bool bracketed = gpw_span_ends(name, ")") || gpw_span_ends(name, "]");
+	const struct gpw_unit *unit = unit_in_name(name, GPW_FIELD_POWER);
+	bool bracketed = gpw_span_ends_nocase(name, ")") || gpw_span_ends_nocase(name, "]");
 
-	if (gpw_unit_find(take_last_word(&(struct gpw_span){ name.p, name.n }), GPW_ROLE_POWER) ||
+	if (gpw_unit_find(take_last_word(&(struct gpw_span){ name.p, name.n }), GPW_FIELD_POWER) ||
 	    ((unit || !bracketed) && holds_any(key, "power pwr watt"))) {
 		m->unit = unit;
 		if (!is_other_than_draw(name, key))
-			m->guess = GPW_ROLE_POWER;
+			m->guess = GPW_FIELD_POWER;
 	} else if (holds_any(key, "time date stamp epoch")) {
-		m->guess = GPW_ROLE_TIME;
+		m->guess = GPW_FIELD_TIME;
 	}
 }
 
 struct gpw_meaning gpw_column_meaning(struct gpw_span name, const char *power_column)
 {
-	struct gpw_meaning m = { .role = GPW_ROLE_NONE, .number = -1, .guess = GPW_ROLE_NONE };
+	struct gpw_meaning m = { .field = GPW_FIELD_NONE, .number = -1, .guess = GPW_FIELD_NONE };
 	struct key key = fold(name);
 	struct key stripped = key;
 
@@ -342,16 +342,16 @@ struct gpw_meaning gpw_column_meaning(struct gpw_span name, const char *power_co
 
 	struct key wanted = fold(gpw_span_of(power_column));
 	const struct gpw_unit *unit =
-		m.role == GPW_ROLE_POWER ? m.unit : unit_in_name(name, GPW_ROLE_POWER);
+		m.field == GPW_FIELD_POWER ? m.unit : unit_in_name(name, GPW_FIELD_POWER);
 	bool unit_left_off = unit && key.n == wanted.n + strlen(unit->name);
 
-	if (gpw_span_starts(span_of(&key), wanted.text) && (key.n == wanted.n || unit_left_off))
-		return (struct gpw_meaning){
-			GPW_ROLE_POWER, 0, unit, m.producer, -1, GPW_ROLE_NONE
-		};
-	if (m.role == GPW_ROLE_POWER)
-		m.role = GPW_ROLE_NONE;
-	if (m.guess == GPW_ROLE_POWER)
-		m.guess = GPW_ROLE_NONE;
+	if (gpw_span_starts_nocase(span_of(&key), wanted.text) &&
+	    (key.n == wanted.n || unit_left_off))
+		return (struct gpw_meaning){ GPW_FIELD_POWER, 0,  unit,
+					     m.producer,      -1, GPW_FIELD_NONE };
+	if (m.field == GPW_FIELD_POWER)
+		m.field = GPW_FIELD_NONE;
+	if (m.guess == GPW_FIELD_POWER)
+		m.guess = GPW_FIELD_NONE;
 	return m;
 }

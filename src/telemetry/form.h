@@ -26,8 +26,8 @@ struct gpw_stamp {
 };
 
 struct gpw_record {
-	struct gpw_span cell[GPW_ROLE_COUNT];
-	const struct gpw_unit *unit[GPW_ROLE_COUNT];
+	struct gpw_span cell[GPW_FIELD_COUNT];
+	const struct gpw_unit *unit[GPW_FIELD_COUNT];
 	struct gpw_stamp stamp;
 	uint64_t line;
 	enum gpw_sample_status damage; /* OK, MALFORMED or TRUNCATED */
@@ -101,7 +101,7 @@ static inline void gpw_log_skip(struct gpw_log *log, enum gpw_skip why, uint64_t
 	gpw_tally_add(&log->info->skipped[why], line);
 }
 
-/* Notes that a role is read from this name, unless it already is from another. */
+/* Notes that a field is read from this name, unless it already is from another. */
 void gpw_log_use_column(struct gpw_log *log, struct gpw_span name,
 			const struct gpw_meaning *meaning);
 

@@ -18,7 +18,7 @@ struct json {
 		size_t n;
 	} key[GPW_MAX_JSON_DEPTH + 1];
 	/* For {"value": 468, "unit": "W"}, whose members come in either order. */
-	struct gpw_keyed_field *valued;
+	struct gpw_keyed_slot *valued;
 	struct gpw_buffer unit;
 	bool done;
 };
@@ -95,7 +95,7 @@ static int open_container(struct gpw_log *log, struct json *j, struct gpw_error 
 	gpw_buffer_cut(&j->unit, 0);
 	if (gpw_keyed_skips_group(name))
 		return gpw_json_skip(s, err);
-	if (gpw_span_starts(name, "card") && gpw_span_is_digits(gpw_span_from(name, 4)))
+	if (gpw_span_starts_nocase(name, "card") && gpw_span_is_digits(gpw_span_from(name, 4)))
 		gpw_keyed_offer(&j->keyed, log, gpw_span_of(""), gpw_span_of("card"), name,
 				s->depth, s->line);
 	return 0;
@@ -104,8 +104,8 @@ static int open_container(struct gpw_log *log, struct json *j, struct gpw_error 
 /* 1 if what closed was a record, which is now a sample. */
 static int close_container(struct gpw_log *log, struct json *j, struct gpw_error *err)
 {
-	const struct gpw_keyed_field *gpu = &j->keyed.field[GPW_ROLE_GPU];
-	const struct gpw_keyed_field *power = &j->keyed.field[GPW_ROLE_POWER];
+	const struct gpw_keyed_slot *gpu = &j->keyed.slot[GPW_FIELD_GPU];
+	const struct gpw_keyed_slot *power = &j->keyed.slot[GPW_FIELD_POWER];
 	size_t depth = j->scanner.depth + 1;
 
 	if (j->valued && j->unit.n) {
@@ -116,7 +116,7 @@ static int close_container(struct gpw_log *log, struct json *j, struct gpw_error
 
 	/* A PCI address deep in a record is a poor id, and no sign of where the record ends. */
 	bool has_own_id = gpu->set && gpu->depth == depth &&
-			  !gpw_span_like(gpw_buffer_span(&gpu->name), "bdf");
+			  !gpw_span_is_nocase(gpw_buffer_span(&gpu->name), "bdf");
 	bool is_item = !key_at(j, depth - 1).n && (!gpu->set || gpu->depth >= depth);
 
 	if (!has_own_id && !is_item)

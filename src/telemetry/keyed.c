@@ -6,9 +6,9 @@
 
 bool gpw_keyed_skips_group(struct gpw_span name)
 {
-	return gpw_span_like(name, "limit") || gpw_span_starts(name, "process") ||
-	       gpw_span_like(name, "system") || gpw_span_like(name, "cpu_data") ||
-	       gpw_span_like(name, "core_data") || gpw_span_like(name, "numa");
+	return gpw_span_is_nocase(name, "limit") || gpw_span_starts_nocase(name, "process") ||
+	       gpw_span_is_nocase(name, "system") || gpw_span_is_nocase(name, "cpu_data") ||
+	       gpw_span_is_nocase(name, "core_data") || gpw_span_is_nocase(name, "numa");
 }
 
 static struct gpw_meaning work_out(const struct gpw_keyed *k, const struct gpw_log *log,
@@ -18,11 +18,11 @@ static struct gpw_meaning work_out(const struct gpw_keyed *k, const struct gpw_l
 	/* gfx_0 and clk together are the CSV's gfx_0_clk. */
 	struct gpw_meaning m = gpw_column_meaning(gpw_buffer_span(&k->joined), power_column);
 
-	if (m.role == GPW_ROLE_NONE || m.number >= 0)
+	if (m.field == GPW_FIELD_NONE || m.number >= 0)
 		m = gpw_column_meaning(key, power_column);
-	if (m.number >= 0 || m.role >= GPW_ROLE_STATUS || m.role == GPW_ROLE_DATE ||
-	    (gpw_span_like(parent, "temperature") && m.role != GPW_ROLE_TEMP))
-		m.role = GPW_ROLE_NONE;
+	if (m.number >= 0 || m.field >= GPW_FIELD_STATUS || m.field == GPW_FIELD_DATE ||
+	    (gpw_span_is_nocase(parent, "temperature") && m.field != GPW_FIELD_TEMP))
+		m.field = GPW_FIELD_NONE;
 	return m;
 }
 
@@ -30,7 +30,7 @@ static struct gpw_meaning meaning_of(struct gpw_keyed *k, const struct gpw_log *
 				     struct gpw_span parent, struct gpw_span key)
 {
 	if (parent.n + key.n > MOST_KEY_BYTES)
-		return (struct gpw_meaning){ .role = GPW_ROLE_NONE };
+		return (struct gpw_meaning){ .field = GPW_FIELD_NONE };
 	gpw_buffer_set(&k->joined, parent);
 	gpw_buffer_putc(&k->joined, '.');
 	gpw_buffer_add(&k->joined, key);
@@ -49,46 +49,46 @@ static struct gpw_meaning meaning_of(struct gpw_keyed *k, const struct gpw_log *
 	return m;
 }
 
-struct gpw_keyed_field *gpw_keyed_offer(struct gpw_keyed *k, const struct gpw_log *log,
-					struct gpw_span parent, struct gpw_span key,
-					struct gpw_span value, size_t depth, uint64_t line)
+struct gpw_keyed_slot *gpw_keyed_offer(struct gpw_keyed *k, const struct gpw_log *log,
+				       struct gpw_span parent, struct gpw_span key,
+				       struct gpw_span value, size_t depth, uint64_t line)
 {
 	struct gpw_meaning m = meaning_of(k, log, parent, key);
 
-	if (m.role == GPW_ROLE_NONE)
+	if (m.field == GPW_FIELD_NONE)
 		return NULL;
 
-	struct gpw_keyed_field *field = &k->field[m.role];
+	struct gpw_keyed_slot *slot = &k->slot[m.field];
 
 	/* rocm-smi may give both of its readings, and either may be N/A. */
-	if (field->set && m.rank != field->meaning.rank) {
+	if (slot->set && m.rank != slot->meaning.rank) {
 		bool known = gpw_is_known_id(value);
-		bool had_known = gpw_is_known_id(gpw_buffer_span(&field->text));
+		bool had_known = gpw_is_known_id(gpw_buffer_span(&slot->text));
 
-		if (known == had_known ? m.rank > field->meaning.rank : had_known)
+		if (known == had_known ? m.rank > slot->meaning.rank : had_known)
 			return NULL;
 	}
-	field->set = true;
-	field->meaning = m;
-	field->depth = depth;
-	field->line = line;
-	gpw_buffer_set(&field->name, key);
-	gpw_buffer_set(&field->text, value);
-	return field;
+	slot->set = true;
+	slot->meaning = m;
+	slot->depth = depth;
+	slot->line = line;
+	gpw_buffer_set(&slot->name, key);
+	gpw_buffer_set(&slot->text, value);
+	return slot;
 }
 
 void gpw_keyed_forget(struct gpw_keyed *k, size_t depth)
 {
-	for (size_t role = 0; role < GPW_ROLE_COUNT; role++)
-		k->field[role].set &= k->field[role].depth < depth;
+	for (size_t field = 0; field < GPW_FIELD_COUNT; field++)
+		k->slot[field].set &= k->slot[field].depth < depth;
 }
 
 /* The same keys also name blocks of the chip, as in "GFX: ENABLED". */
-static bool is_measured(const struct gpw_keyed_field *field)
+static bool is_measured(const struct gpw_keyed_slot *slot)
 {
-	struct gpw_span text = gpw_buffer_span(&field->text);
+	struct gpw_span text = gpw_buffer_span(&slot->text);
 
-	return field->set && (!gpw_is_known_id(text) || gpw_is_digit(text.p[0]));
+	return slot->set && (!gpw_is_known_id(text) || gpw_is_digit(text.p[0]));
 }
 
 /*
@@ -97,46 +97,46 @@ static bool is_measured(const struct gpw_keyed_field *field)
  */
 static bool holds_reading(const struct gpw_keyed *k)
 {
-	const struct gpw_keyed_field *f = k->field;
+	const struct gpw_keyed_slot *f = k->slot;
 
-	return f[GPW_ROLE_POWER].set ||
-	       (k->log_has_power && (f[GPW_ROLE_TIME].set || k->is_vacant) &&
-		f[GPW_ROLE_GPU].set) ||
-	       (!k->log_has_power && (f[GPW_ROLE_GPU].set || f[GPW_ROLE_UUID].set) &&
-		(is_measured(&f[GPW_ROLE_ENERGY]) || is_measured(&f[GPW_ROLE_GFX]) ||
-		 is_measured(&f[GPW_ROLE_VRAM]) || is_measured(&f[GPW_ROLE_TEMP])));
+	return f[GPW_FIELD_POWER].set ||
+	       (k->log_has_power && (f[GPW_FIELD_TIME].set || k->is_vacant) &&
+		f[GPW_FIELD_GPU].set) ||
+	       (!k->log_has_power && (f[GPW_FIELD_GPU].set || f[GPW_FIELD_UUID].set) &&
+		(is_measured(&f[GPW_FIELD_ENERGY]) || is_measured(&f[GPW_FIELD_GFX]) ||
+		 is_measured(&f[GPW_FIELD_VRAM]) || is_measured(&f[GPW_FIELD_TEMP])));
 }
 
 int gpw_keyed_emit(struct gpw_keyed *k, struct gpw_log *log, enum gpw_sample_status damage,
 		   struct gpw_error *err)
 {
-	const struct gpw_keyed_field *power = &k->field[GPW_ROLE_POWER];
+	const struct gpw_keyed_slot *power = &k->slot[GPW_FIELD_POWER];
 	struct gpw_record r = { .stamp = log->time_line,
 				.line = log->in->line + 1,
 				.damage = damage };
 
-	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
-		if (k->field[role].text.failed || k->field[role].name.failed || k->joined.failed)
+	for (enum gpw_field field = 0; field < GPW_FIELD_COUNT; field++)
+		if (k->slot[field].text.failed || k->slot[field].name.failed || k->joined.failed)
 			return gpw_fail_memory(err);
 	if (damage == GPW_SAMPLE_OK && !holds_reading(k))
 		return 0;
-	if (k->field[GPW_ROLE_GPU].set &&
-	    gpw_is_summary_label(gpw_buffer_span(&k->field[GPW_ROLE_GPU].text)))
+	if (k->slot[GPW_FIELD_GPU].set &&
+	    gpw_is_summary_label(gpw_buffer_span(&k->slot[GPW_FIELD_GPU].text)))
 		return 0;
 	k->log_has_power |= power->set;
-	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++) {
-		const struct gpw_keyed_field *field = &k->field[role];
+	for (enum gpw_field field = 0; field < GPW_FIELD_COUNT; field++) {
+		const struct gpw_keyed_slot *slot = &k->slot[field];
 
-		if (!field->set)
+		if (!slot->set)
 			continue;
-		r.cell[role] = gpw_buffer_span(&field->text);
-		r.unit[role] = field->meaning.unit;
-		if (role == GPW_ROLE_GPU || role == GPW_ROLE_POWER)
-			r.line = field->line;
-		gpw_log_use_column(log, gpw_buffer_span(&field->name), &field->meaning);
+		r.cell[field] = gpw_buffer_span(&slot->text);
+		r.unit[field] = slot->meaning.unit;
+		if (field == GPW_FIELD_GPU || field == GPW_FIELD_POWER)
+			r.line = slot->line;
+		gpw_log_use_column(log, gpw_buffer_span(&slot->name), &slot->meaning);
 	}
-	if (r.cell[GPW_ROLE_TIME].p &&
-	    gpw_log_read_time(log, r.cell[GPW_ROLE_TIME], r.unit[GPW_ROLE_TIME], r.line, &r.stamp,
+	if (r.cell[GPW_FIELD_TIME].p &&
+	    gpw_log_read_time(log, r.cell[GPW_FIELD_TIME], r.unit[GPW_FIELD_TIME], r.line, &r.stamp,
 			      err) < 0)
 		return -1;
 	return gpw_log_emit(log, &r, err);
@@ -144,9 +144,9 @@ int gpw_keyed_emit(struct gpw_keyed *k, struct gpw_log *log, enum gpw_sample_sta
 
 void gpw_keyed_free(struct gpw_keyed *k)
 {
-	for (size_t role = 0; role < GPW_ROLE_COUNT; role++) {
-		gpw_buffer_free(&k->field[role].name);
-		gpw_buffer_free(&k->field[role].text);
+	for (size_t field = 0; field < GPW_FIELD_COUNT; field++) {
+		gpw_buffer_free(&k->slot[field].name);
+		gpw_buffer_free(&k->slot[field].text);
 	}
 	gpw_names_free(&k->keys);
 	free(k->meanings.v);

@@ -6,7 +6,7 @@
 
 #include "telemetry/form.h"
 
-struct gpw_keyed_field {
+struct gpw_keyed_slot {
 	bool set;
 	struct gpw_meaning meaning;
 	struct gpw_buffer name, text;
@@ -16,7 +16,7 @@ struct gpw_keyed_field {
 
 /* Zeroed, it is empty. */
 struct gpw_keyed {
-	struct gpw_keyed_field field[GPW_ROLE_COUNT];
+	struct gpw_keyed_slot slot[GPW_FIELD_COUNT];
 	bool log_has_power;
 	bool is_vacant; /* the record is a GPU's name with nothing under it */
 
@@ -29,10 +29,10 @@ struct gpw_keyed {
 /* True for a group whose keys look like readings and are not: limits, processes. */
 bool gpw_keyed_skips_group(struct gpw_span name);
 
-/* Takes a value if its key, under its parent, means something. Returns its field, or NULL. */
-struct gpw_keyed_field *gpw_keyed_offer(struct gpw_keyed *k, const struct gpw_log *log,
-					struct gpw_span parent, struct gpw_span key,
-					struct gpw_span value, size_t depth, uint64_t line);
+/* Takes a value if its key, under its parent, means something. Returns its slot, or NULL. */
+struct gpw_keyed_slot *gpw_keyed_offer(struct gpw_keyed *k, const struct gpw_log *log,
+				       struct gpw_span parent, struct gpw_span key,
+				       struct gpw_span value, size_t depth, uint64_t line);
 
 /* Forgets the fields that were offered at this depth or deeper. */
 void gpw_keyed_forget(struct gpw_keyed *k, size_t depth);

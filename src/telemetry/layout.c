@@ -13,7 +13,7 @@ static bool continues(struct gpw_span cell, struct gpw_span word)
 	if (cell.p[cell.n - 1] == '/')
 		return true;
 	return (gpw_is_digit(cell.p[cell.n - 1]) || gpw_span_is(cell, "N/A")) &&
-	       gpw_unit_find(word, GPW_ROLE_NONE);
+	       gpw_unit_find(word, GPW_FIELD_NONE);
 }
 
 static void split_words(struct gpw_row *row, struct gpw_span rest)
@@ -24,7 +24,7 @@ static void split_words(struct gpw_row *row, struct gpw_span rest)
 	gpw_row_clear(row);
 	/* nvidia-smi dmon's header starts "# gpu" or "#Date". */
 	rest = gpw_span_trim(rest);
-	rest = gpw_span_from(rest, gpw_span_starts(rest, "#"));
+	rest = gpw_span_from(rest, gpw_span_starts_nocase(rest, "#"));
 	while (gpw_span_next_word(&rest, &word)) {
 		if (continues(cell, word)) {
 			cell.n = (size_t)(word.p + word.n - cell.p);
@@ -85,19 +85,19 @@ char gpw_table_delimiter(struct gpw_span line)
 	return (char)(line.n && memchr(line.p, delimiter, line.n) ? delimiter : GPW_BLANKS);
 }
 
-static size_t count_role(const struct gpw_layout *layout, enum gpw_role role)
+static size_t count_field(const struct gpw_layout *layout, enum gpw_field field)
 {
 	size_t count = 0;
 
 	gpw_each (m, &layout->meanings)
-		count += m->role == role;
+		count += m->field == field;
 	return count;
 }
 
 static bool has_name(const struct gpw_layout *layout, const char *name)
 {
 	for (size_t i = 0; i < layout->named_width; i++)
-		if (gpw_span_like(gpw_row_cell(&layout->names, i), name))
+		if (gpw_span_is_nocase(gpw_row_cell(&layout->names, i), name))
 			return true;
 	return false;
 }
@@ -105,56 +105,57 @@ static bool has_name(const struct gpw_layout *layout, const char *name)
 /* Some names mean one thing in one command's output, and another in another's. */
 static void settle_clashes(struct gpw_layout *layout)
 {
-	bool is_static = count_role(layout, GPW_ROLE_STATIC) > 0;
+	bool is_static = count_field(layout, GPW_FIELD_STATIC) > 0;
 	bool mem_is_temperature = has_name(layout, "hotspot");
 
-	layout->is_samples = has_name(layout, "power_w") && count_role(layout, GPW_ROLE_STATUS);
+	layout->is_samples = has_name(layout, "power_w") && count_field(layout, GPW_FIELD_STATUS);
 	layout->is_process_table =
-		count_role(layout, GPW_ROLE_PROCESS) && !count_role(layout, GPW_ROLE_POWER);
+		count_field(layout, GPW_FIELD_PROCESS) && !count_field(layout, GPW_FIELD_POWER);
 	for (size_t i = 0; i < layout->meanings.n; i++) {
 		struct gpw_meaning *m = &layout->meanings.v[i];
 
-		if (m->role == GPW_ROLE_POWER && is_static)
-			m->role = GPW_ROLE_CAP;
-		else if (m->role >= GPW_ROLE_COUNT ||
-			 (m->role >= GPW_ROLE_STATUS && !layout->is_samples) ||
-			 (m->role == GPW_ROLE_MEM && mem_is_temperature &&
-			  gpw_span_like(gpw_row_cell(&layout->names, i), "mem")))
-			m->role = GPW_ROLE_NONE;
+		if (m->field == GPW_FIELD_POWER && is_static)
+			m->field = GPW_FIELD_CAP;
+		else if (m->field >= GPW_FIELD_COUNT ||
+			 (m->field >= GPW_FIELD_STATUS && !layout->is_samples) ||
+			 (m->field == GPW_FIELD_MEM && mem_is_temperature &&
+			  gpw_span_is_nocase(gpw_row_cell(&layout->names, i), "mem")))
+			m->field = GPW_FIELD_NONE;
 	}
 }
 
 static bool seems_header(const struct gpw_layout *layout)
 {
-	unsigned roles = 0;
+	unsigned fields = 0;
 	size_t known = 0;
 
 	gpw_each (m, &layout->meanings) {
-		enum gpw_role role = m->role == GPW_ROLE_NONE ? m->guess : m->role;
+		enum gpw_field field = m->field == GPW_FIELD_NONE ? m->guess : m->field;
 
 		/* card0 is what a row holds. */
-		if (role == GPW_ROLE_GPU && m->number >= 0)
+		if (field == GPW_FIELD_GPU && m->number >= 0)
 			continue;
 		/* In prose, too many words might be a name. */
-		if (role < GPW_ROLE_COUNT && (m->role == role || layout->delimiter != GPW_BLANKS)) {
-			roles |= 1U << role;
+		if (field < GPW_FIELD_COUNT &&
+		    (m->field == field || layout->delimiter != GPW_BLANKS)) {
+			fields |= 1U << field;
 			known++;
 		}
 	}
 
-	int distinct = __builtin_popcount(roles);
-	unsigned main_roles = 1U << GPW_ROLE_TIME | 1U << GPW_ROLE_GPU | 1U << GPW_ROLE_POWER;
+	int distinct = __builtin_popcount(fields);
+	unsigned main_fields = 1U << GPW_FIELD_TIME | 1U << GPW_FIELD_GPU | 1U << GPW_FIELD_POWER;
 
 	/* Few of a process table's names are known, and a pid must never be read as watts. */
-	if (layout->is_process_table && (roles & 1U << GPW_ROLE_GPU) && has_name(layout, "name"))
+	if (layout->is_process_table && (fields & 1U << GPW_FIELD_GPU) && has_name(layout, "name"))
 		return true;
 	if (layout->delimiter == GPW_BLANKS && known < layout->named_width &&
 	    (distinct < 3 || known * 4 < layout->named_width))
 		return false;
 	/* Ids alone head a list of devices, such as a profiler's agents. */
-	if (roles == (1U << GPW_ROLE_HOST | 1U << GPW_ROLE_GPU))
+	if (fields == (1U << GPW_FIELD_HOST | 1U << GPW_FIELD_GPU))
 		return false;
-	return distinct >= 2 && (roles & main_roles);
+	return distinct >= 2 && (fields & main_fields);
 }
 
 static bool is_value(struct gpw_span cell)
@@ -162,7 +163,7 @@ static bool is_value(struct gpw_span cell)
 	double number;
 
 	return gpw_parse_double(cell, &number) || gpw_reading_is_whole(cell) ||
-	       gpw_span_holds(cell, "N/A");
+	       gpw_span_holds_nocase(cell, "N/A");
 }
 
 int gpw_layout_read(struct gpw_layout *layout, const struct gpw_log *log,
@@ -184,8 +185,8 @@ int gpw_layout_read(struct gpw_layout *layout, const struct gpw_log *log,
 		struct gpw_meaning m = gpw_column_meaning(name, log->options->power_column);
 
 		/* A script that puts the time before every line does so before the header too. */
-		if (i == 0 && m.role == GPW_ROLE_NONE && gpw_time_in_line(name).n)
-			m.role = GPW_ROLE_TIME;
+		if (i == 0 && m.field == GPW_FIELD_NONE && gpw_time_in_line(name).n)
+			m.field = GPW_FIELD_TIME;
 		else
 			has_value |= is_value(name);
 		if (!gpw_append(&layout->meanings, m))
@@ -197,43 +198,43 @@ int gpw_layout_read(struct gpw_layout *layout, const struct gpw_log *log,
 	return !has_value && seems_header(layout);
 }
 
-static bool fits_guess(struct gpw_log *log, const struct gpw_meaning *m, enum gpw_role role,
+static bool fits_guess(struct gpw_log *log, const struct gpw_meaning *m, enum gpw_field field,
 		       struct gpw_span cell)
 {
 	struct gpw_time time;
 	double watts;
 
-	if (m->role != GPW_ROLE_NONE)
+	if (m->field != GPW_FIELD_NONE)
 		return false;
-	if (role == GPW_ROLE_POWER)
-		return m->guess == role &&
-		       gpw_quantity_read(log, cell, role, m->unit, &watts) != GPW_QUANTITY_MISSING;
+	if (field == GPW_FIELD_POWER)
+		return m->guess == field &&
+		       gpw_quantity_read(log, cell, field, m->unit, &watts) != GPW_QUANTITY_MISSING;
 	/* A date is a time under any name; a large number only under a likely one. */
 	return gpw_time_parse(cell, NULL, &time) != GPW_TIME_NONE && gpw_time_is_modern(&time) &&
-	       (m->guess == role || !time.epoch_digits);
+	       (m->guess == field || !time.epoch_digits);
 }
 
 static void guess_column(struct gpw_layout *layout, struct gpw_log *log, const struct gpw_row *row,
-			 enum gpw_role role, uint64_t line)
+			 enum gpw_field field, uint64_t line)
 {
 	size_t found = 0;
 	size_t candidates = 0;
 
 	for (size_t i = 0; i < layout->meanings.n; i++)
-		if (fits_guess(log, &layout->meanings.v[i], role, gpw_row_cell(row, i))) {
+		if (fits_guess(log, &layout->meanings.v[i], field, gpw_row_cell(row, i))) {
 			found = i;
 			candidates++;
 		}
 	if (candidates != 1)
 		return;
-	layout->meanings.v[found].role = role;
+	layout->meanings.v[found].field = field;
 	gpw_findings_add(
 		&log->info->findings,
-		role == GPW_ROLE_POWER ? GPW_CODE_power_column_guessed
-				       : GPW_CODE_time_column_guessed,
+		field == GPW_FIELD_POWER ? GPW_CODE_power_column_guessed
+					 : GPW_CODE_time_column_guessed,
 		(struct gpw_site){ .source = log->info->source, .line = line },
 		"no column has a known name for %s, so '%.*s', the one candidate, was read",
-		role == GPW_ROLE_POWER ? "power" : "the time",
+		field == GPW_FIELD_POWER ? "power" : "the time",
 		GPW_QUOTE(gpw_row_cell(&layout->names, found)));
 }
 
@@ -242,12 +243,12 @@ struct best {
 	size_t count, numbered; /* columns of that rank; those of them with a number in the name */
 };
 
-static struct best best_of(const struct gpw_layout *layout, enum gpw_role role)
+static struct best best_of(const struct gpw_layout *layout, enum gpw_field field)
 {
 	struct best best = { 0 };
 
 	gpw_each (m, &layout->meanings) {
-		if (m->role != role || (best.count && m->rank > best.rank))
+		if (m->field != field || (best.count && m->rank > best.rank))
 			continue;
 		if (m->rank != best.rank)
 			best = (struct best){ .rank = m->rank };
@@ -258,26 +259,26 @@ static struct best best_of(const struct gpw_layout *layout, enum gpw_role role)
 }
 
 /* The nth column of the best name goes to the nth GPU; a lone one of the row's own goes to all. */
-static void deal(struct gpw_layout *layout, struct gpw_log *log, enum gpw_role role)
+static void deal(struct gpw_layout *layout, struct gpw_log *log, enum gpw_field field)
 {
-	struct best best = best_of(layout, role);
-	bool shared = role <= GPW_ROLE_HOST;
+	struct best best = best_of(layout, field);
+	bool shared = field <= GPW_FIELD_HOST;
 	size_t nth = 0;
 
 	gpw_each (group, &layout->groups)
-		group->column[role] = GPW_NO_COLUMN;
+		group->column[field] = GPW_NO_COLUMN;
 	for (size_t i = 0; i < layout->meanings.n; i++) {
 		const struct gpw_meaning *m = &layout->meanings.v[i];
 
-		if (m->role != role || m->rank != best.rank)
+		if (m->field != field || m->rank != best.rank)
 			continue;
 		if (best.count == layout->groups.n) {
-			layout->groups.v[nth++].column[role] = i;
+			layout->groups.v[nth++].column[field] = i;
 		} else if ((shared || layout->groups.n == 1) &&
 			   (m->number < 0 || best.numbered == best.count)) {
 			/* As in PowerX, the rightmost of a repeated name is read. */
 			gpw_each (group, &layout->groups)
-				group->column[role] = i;
+				group->column[field] = i;
 		} else {
 			continue;
 		}
@@ -285,20 +286,20 @@ static void deal(struct gpw_layout *layout, struct gpw_log *log, enum gpw_role r
 	}
 }
 
-static void forget(struct gpw_layout *layout, enum gpw_role role)
+static void forget(struct gpw_layout *layout, enum gpw_field field)
 {
 	gpw_each (m, &layout->meanings)
-		if (m->role == role)
-			m->role = GPW_ROLE_NONE;
+		if (m->field == field)
+			m->field = GPW_FIELD_NONE;
 }
 
 static void number_groups(struct gpw_layout *layout, struct gpw_log *log, bool by_name)
 {
-	const struct gpw_meaning id = { .role = GPW_ROLE_GPU };
+	const struct gpw_meaning id = { .field = GPW_FIELD_GPU };
 
 	for (size_t i = 0; i < layout->groups.n; i++) {
 		struct gpw_group *group = &layout->groups.v[i];
-		long number = by_name ? layout->meanings.v[group->column[GPW_ROLE_POWER]].number
+		long number = by_name ? layout->meanings.v[group->column[GPW_FIELD_POWER]].number
 				      : (long)i;
 
 		snprintf(group->id, sizeof group->id, "%u", (unsigned)number % 1000000U);
@@ -309,12 +310,12 @@ static void number_groups(struct gpw_layout *layout, struct gpw_log *log, bool b
 /* On a machine with two kinds of card, rocm-smi gives each kind's power in a column of its own. */
 static size_t find_spare_power(const struct gpw_layout *layout)
 {
-	size_t chosen = layout->groups.v[0].column[GPW_ROLE_POWER];
+	size_t chosen = layout->groups.v[0].column[GPW_FIELD_POWER];
 
 	for (size_t i = 0; layout->groups.n == 1 && i < layout->meanings.n; i++) {
 		const struct gpw_meaning *m = &layout->meanings.v[i];
 
-		if (i != chosen && chosen != GPW_NO_COLUMN && m->role == GPW_ROLE_POWER &&
+		if (i != chosen && chosen != GPW_NO_COLUMN && m->field == GPW_FIELD_POWER &&
 		    gpw_span_is(gpw_span_of(m->producer), "rocm-smi") &&
 		    m->producer == layout->meanings.v[chosen].producer &&
 		    m->unit == layout->meanings.v[chosen].unit)
@@ -327,10 +328,10 @@ static size_t find_spare_power(const struct gpw_layout *layout)
 static void note_doubtful_host(const struct gpw_layout *layout, struct gpw_log *log, uint64_t line)
 {
 	struct gpw_span name =
-		gpw_row_cell(&layout->names, layout->groups.v[0].column[GPW_ROLE_HOST]);
+		gpw_row_cell(&layout->names, layout->groups.v[0].column[GPW_FIELD_HOST]);
 
-	if (gpw_span_starts(name, "pod") || gpw_span_starts(name, "worker") ||
-	    gpw_span_like(name, "rank"))
+	if (gpw_span_starts_nocase(name, "pod") || gpw_span_starts_nocase(name, "worker") ||
+	    gpw_span_is_nocase(name, "rank"))
 		gpw_findings_add(&log->info->findings, GPW_CODE_host_column_guessed,
 				 (struct gpw_site){ .source = log->info->source, .line = line },
 				 "each '%.*s' was read as a host with GPUs of its own",
@@ -340,19 +341,19 @@ static void note_doubtful_host(const struct gpw_layout *layout, struct gpw_log *
 int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct gpw_row *first_row,
 		    uint64_t header_line, struct gpw_error *err)
 {
-	if (first_row && !count_role(layout, GPW_ROLE_POWER))
-		guess_column(layout, log, first_row, GPW_ROLE_POWER, header_line);
-	if (!count_role(layout, GPW_ROLE_TIME)) {
+	if (first_row && !count_field(layout, GPW_FIELD_POWER))
+		guess_column(layout, log, first_row, GPW_FIELD_POWER, header_line);
+	if (!count_field(layout, GPW_FIELD_TIME)) {
 		gpw_each (m, &layout->meanings)
-			if (m->role == GPW_ROLE_DATE)
-				m->role = GPW_ROLE_TIME;
+			if (m->field == GPW_FIELD_DATE)
+				m->field = GPW_FIELD_TIME;
 	}
-	if (first_row && !count_role(layout, GPW_ROLE_TIME))
-		guess_column(layout, log, first_row, GPW_ROLE_TIME, header_line);
+	if (first_row && !count_field(layout, GPW_FIELD_TIME))
+		guess_column(layout, log, first_row, GPW_FIELD_TIME, header_line);
 
-	struct best power = best_of(layout, GPW_ROLE_POWER);
-	struct best id =
-		best_of(layout, count_role(layout, GPW_ROLE_GPU) ? GPW_ROLE_GPU : GPW_ROLE_UUID);
+	struct best power = best_of(layout, GPW_FIELD_POWER);
+	struct best id = best_of(layout, count_field(layout, GPW_FIELD_GPU) ? GPW_FIELD_GPU
+									    : GPW_FIELD_UUID);
 	bool by_name = power.count && power.numbered == power.count;
 	/* GPUs side by side that only the header tells apart; a lone index there counts rows. */
 	bool by_header = id.count != power.count &&
@@ -364,12 +365,12 @@ int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct
 		if (!gpw_push(&layout->groups))
 			return gpw_fail_memory(err);
 	if (by_header)
-		forget(layout, GPW_ROLE_GPU);
-	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
-		deal(layout, log, role);
+		forget(layout, GPW_FIELD_GPU);
+	for (enum gpw_field field = 0; field < GPW_FIELD_COUNT; field++)
+		deal(layout, log, field);
 	gpw_each (group, &layout->groups)
-		for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
-			group->roles |= (uint32_t)(group->column[role] != GPW_NO_COLUMN) << role;
+		for (enum gpw_field field = 0; field < GPW_FIELD_COUNT; field++)
+			group->fields |= (uint32_t)(group->column[field] != GPW_NO_COLUMN) << field;
 	if (by_header)
 		number_groups(layout, log, by_name);
 	layout->spare_power = find_spare_power(layout);

@@ -6,13 +6,13 @@
 #include "io/csv.h"
 #include "telemetry/form.h"
 
-/* A delimiter that stands for a plain table, whose cells are parted by blanks. */
+/* A delimiter that stands for a plain table, whose cells are separated by blanks. */
 #define GPW_BLANKS ' '
 
 struct gpw_group {
-	size_t column[GPW_ROLE_COUNT];
-	uint32_t roles; /* a bit for each that has a column */
-	char id[8];	/* from the header, where no column gives it; else "" */
+	size_t column[GPW_FIELD_COUNT];
+	uint32_t fields; /* a bit for each that has a column */
+	char id[8];	 /* from the header, where no column gives it; else "" */
 };
 
 /* A zeroed layout is empty. */

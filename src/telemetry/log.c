@@ -158,9 +158,9 @@ void gpw_log_use_column(struct gpw_log *log, struct gpw_span name,
 {
 	struct gpw_log_info *info = log->info;
 
-	if (info->columns[meaning->role])
+	if (info->columns[meaning->field])
 		return;
-	info->columns[meaning->role] = gpw_pool_span(&info->findings.pool, name);
+	info->columns[meaning->field] = gpw_pool_span(&info->findings.pool, name);
 	if (meaning->producer)
 		info->producer = meaning->producer;
 }
@@ -178,8 +178,8 @@ int gpw_log_skip_text(struct gpw_log *log, const struct gpw_line *line, struct g
 		if (gpw_log_read_time(log, time, NULL, line->number, &log->time_line, err) < 0)
 			return -1;
 		log->time_line.time_line = line->number;
-		log->time_line.time.zoned |= gpw_span_holds(text, "_utc");
-	} else if (gpw_span_holds(text, "to stop watching output")) {
+		log->time_line.time.zoned |= gpw_span_holds_nocase(text, "_utc");
+	} else if (gpw_span_holds_nocase(text, "to stop watching output")) {
 		gpw_log_skip(log, GPW_SKIP_BANNER, line->number);
 	} else {
 		gpw_log_skip(log, text.n ? GPW_SKIP_TEXT : GPW_SKIP_BLANK, line->number);
@@ -188,7 +188,7 @@ int gpw_log_skip_text(struct gpw_log *log, const struct gpw_line *line, struct g
 }
 
 /* Goes a line at a time, so that a live pipe is read as soon as it has a header. */
-GPW_APART static int recognise(struct gpw_log *log, struct gpw_error *err)
+GPW_NOINLINE static int recognise(struct gpw_log *log, struct gpw_error *err)
 {
 	struct gpw_line line;
 	int rc;
@@ -211,7 +211,7 @@ GPW_APART static int recognise(struct gpw_log *log, struct gpw_error *err)
 	return rc;
 }
 
-GPW_APART static int finish(struct gpw_log *log, struct gpw_error *err)
+GPW_NOINLINE static int finish(struct gpw_log *log, struct gpw_error *err)
 {
 	struct gpw_log_info *info = log->info;
 	const struct gpw_tally *text = &info->skipped[GPW_SKIP_TEXT];
@@ -259,7 +259,7 @@ int gpw_log_check_paths(const struct gpw_strings *paths, const struct gpw_option
 			"--host is given %zu times for %zu log%s; give it once, or once for each",
 			options->hosts.n, paths->n, gpw_plural(paths->n));
 	for (size_t i = 0; rc == 0 && !options->tree && i < paths->n; i++) {
-		rc = gpw_path_meet(&files, paths->v[i], err);
+		rc = gpw_file_set_add(&files, paths->v[i], err);
 		if (rc > 0)
 			rc = gpw_fail(
 				err, GPW_E_USAGE, paths->v[i], 0,

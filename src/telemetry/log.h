@@ -38,8 +38,8 @@ struct gpw_log_info {
 	const char *format; /* NULL until the form is recognised */
 	const char *producer;
 	const char *compression, *encoding;
-	const char *columns[GPW_ROLE_COUNT]; /* the first name read for each role */
-	const char *identity, *context;	     /* the files that were read with it */
+	const char *columns[GPW_FIELD_COUNT]; /* the first name read for each field */
+	const char *identity, *context;	      /* the files that were read with it */
 
 	const char *zone;	 /* set once a time without a zone is met */
 	const char *zone_source; /* "--tz", a file, or "process" */

@@ -34,9 +34,9 @@ static struct gpw_span gpu_of(const struct gpw_perfetto_track *track)
 	struct gpw_span rest = track->name;
 	struct gpw_span index;
 
-	if (gpw_span_like(track->unit, "watts") && gpw_span_starts(rest, "GPU ") &&
-	    gpw_span_holds(rest, " Power") && !gpw_span_holds(rest, " Cap") &&
-	    !gpw_span_holds(rest, " Limit") && gpw_span_next_item(&rest, '[', &index) &&
+	if (gpw_span_is_nocase(track->unit, "watts") && gpw_span_starts_nocase(rest, "GPU ") &&
+	    gpw_span_holds_nocase(rest, " Power") && !gpw_span_holds_nocase(rest, " Cap") &&
+	    !gpw_span_holds_nocase(rest, " Limit") && gpw_span_next_item(&rest, '[', &index) &&
 	    gpw_span_next_item(&rest, ']', &index) && gpw_span_is_digits(index))
 		return index;
 	return (struct gpw_span){ 0 };
@@ -46,7 +46,8 @@ static struct gpw_span gpu_of(const struct gpw_perfetto_track *track)
 static int is_chosen(struct capture *c, struct gpw_span gpu, struct gpw_span track_name,
 		     struct gpw_error *err)
 {
-	bool averaged = gpw_span_holds(track_name, "Avg") || gpw_span_holds(track_name, "Average");
+	bool averaged = gpw_span_holds_nocase(track_name, "Avg") ||
+			gpw_span_holds_nocase(track_name, "Average");
 	size_t number = gpw_names_add(&c->gpus, gpu);
 
 	if (number == GPW_NO_NAME ||
@@ -101,17 +102,17 @@ static int emit(struct gpw_log *log, struct capture *c, const struct gpw_perfett
 	if (!info->rows) {
 		log->decimal_mark = '.';
 		info->producer = "rocprof-sys";
-		info->columns[GPW_ROLE_TIME] = "(packet timestamp)";
-		info->columns[GPW_ROLE_GPU] = "(track name)";
-		info->columns[GPW_ROLE_POWER] = gpw_pool_span(&info->findings.pool, e->track.name);
+		info->columns[GPW_FIELD_TIME] = "(packet timestamp)";
+		info->columns[GPW_FIELD_GPU] = "(track name)";
+		info->columns[GPW_FIELD_POWER] = gpw_pool_span(&info->findings.pool, e->track.name);
 	}
 	gpw_buffer_cut(&c->watts, 0);
 	if (isfinite(e->value))
 		gpw_put_double(&c->watts, e->value);
 	if (c->watts.failed)
 		return gpw_fail_memory(err);
-	r.cell[GPW_ROLE_GPU] = gpu;
-	r.cell[GPW_ROLE_POWER] = gpw_buffer_span(&c->watts);
+	r.cell[GPW_FIELD_GPU] = gpu;
+	r.cell[GPW_FIELD_POWER] = gpw_buffer_span(&c->watts);
 	return check_clock(log, c, err) < 0 ? -1 : gpw_log_emit(log, &r, err);
 }
 

@@ -14,12 +14,12 @@ enum gpw_quantity {
 
 /* gpw_quantity_read() without its short cut. */
 enum gpw_quantity gpw_quantity_read_fully(struct gpw_log *log, struct gpw_span text,
-					  enum gpw_role role, const struct gpw_unit *unit,
+					  enum gpw_field field, const struct gpw_unit *unit,
 					  double *value);
 
 /* *value is NAN unless there is a number. A cell may teach the log its decimal mark. */
 static inline enum gpw_quantity gpw_quantity_read(struct gpw_log *log, struct gpw_span text,
-						  enum gpw_role role, const struct gpw_unit *unit,
+						  enum gpw_field field, const struct gpw_unit *unit,
 						  double *value)
 {
 	unsigned whole = 0;
@@ -29,7 +29,7 @@ static inline enum gpw_quantity gpw_quantity_read(struct gpw_log *log, struct gp
 	for (; n < text.n && n < 4 && gpw_is_digit(text.p[n]); n++)
 		whole = whole * 10 + (unsigned)(text.p[n] - '0');
 	if (!n || n < text.n || (unit && unit->exp10))
-		return gpw_quantity_read_fully(log, text, role, unit, value);
+		return gpw_quantity_read_fully(log, text, field, unit, value);
 	*value = unit ? whole * unit->factor : whole;
 	return GPW_QUANTITY_NUMBER;
 }

@@ -55,9 +55,9 @@ static struct gpw_span uuid_text(struct gpw_span cell)
 static bool name_device(struct gpw_log *log, const struct gpw_record *r)
 {
 	struct gpw_sample *s = &log->sample;
-	struct gpw_span host = id_text(r->cell[GPW_ROLE_HOST]);
-	struct gpw_span uuid = uuid_text(r->cell[GPW_ROLE_UUID]);
-	struct gpw_span id = r->cell[GPW_ROLE_GPU].p ? r->cell[GPW_ROLE_GPU] : uuid;
+	struct gpw_span host = id_text(r->cell[GPW_FIELD_HOST]);
+	struct gpw_span uuid = uuid_text(r->cell[GPW_FIELD_UUID]);
+	struct gpw_span id = r->cell[GPW_FIELD_GPU].p ? r->cell[GPW_FIELD_GPU] : uuid;
 	const struct gpw_count *cycle = &log->options->interleave;
 
 	s->host = hold(&log->host, host.n ? host : gpw_span_of(log->request.host));
@@ -70,8 +70,8 @@ static bool name_device(struct gpw_log *log, const struct gpw_record *r)
 		gpw_put_int(&log->gpu, (int64_t)log->info->rows % cycle->value);
 		s->gpu = gpw_buffer_text(&log->gpu);
 	}
-	s->is_meter = r->is_meter ||
-		      (r->cell[GPW_ROLE_KIND].n && gpw_span_like(r->cell[GPW_ROLE_KIND], "meter"));
+	s->is_meter = r->is_meter || (r->cell[GPW_FIELD_KIND].n &&
+				      gpw_span_is_nocase(r->cell[GPW_FIELD_KIND], "meter"));
 	return by_turn;
 }
 
@@ -83,44 +83,44 @@ static void name_origin(struct gpw_log *log, const struct gpw_record *r)
 
 	s->source = log->info->source;
 	s->line = r->line;
-	if (r->cell[GPW_ROLE_SOURCE].n && r->damage == GPW_SAMPLE_OK) {
-		s->source = hold(&log->source, r->cell[GPW_ROLE_SOURCE]);
-		s->line = gpw_parse_int64(r->cell[GPW_ROLE_LINE], &line) && line > 0
+	if (r->cell[GPW_FIELD_SOURCE].n && r->damage == GPW_SAMPLE_OK) {
+		s->source = hold(&log->source, r->cell[GPW_FIELD_SOURCE]);
+		s->line = gpw_parse_int64(r->cell[GPW_FIELD_LINE], &line) && line > 0
 				  ? (uint64_t)line
 				  : 0;
 	}
 }
 
 static inline double side_reading(struct gpw_log *log, const struct gpw_record *r,
-				  enum gpw_role role)
+				  enum gpw_field field)
 {
 	double value = NAN;
 
-	if (r->cell[role].n && r->damage == GPW_SAMPLE_OK)
-		gpw_quantity_read(log, r->cell[role], role, r->unit[role], &value);
+	if (r->cell[field].n && r->damage == GPW_SAMPLE_OK)
+		gpw_quantity_read(log, r->cell[field], field, r->unit[field], &value);
 	return value;
 }
 
 static double vram_used_mb(struct gpw_log *log, const struct gpw_record *r)
 {
 	struct gpw_record pair;
-	struct gpw_span both = r->cell[GPW_ROLE_VRAM];
+	struct gpw_span both = r->cell[GPW_FIELD_VRAM];
 	const char *slash = both.n ? memchr(both.p, '/', both.n) : NULL;
 
 	/* The monitor table's "2.9/ 15.9 GB". */
 	if (slash && gpw_is_digit(both.p[0])) {
 		pair = *r;
-		pair.cell[GPW_ROLE_VRAM].n = (size_t)(slash - both.p);
-		pair.unit[GPW_ROLE_VRAM] =
-			gpw_unit_find(gpw_span_from(both, both.n - 2), GPW_ROLE_VRAM);
-		return side_reading(log, &pair, GPW_ROLE_VRAM);
+		pair.cell[GPW_FIELD_VRAM].n = (size_t)(slash - both.p);
+		pair.unit[GPW_FIELD_VRAM] =
+			gpw_unit_find(gpw_span_from(both, both.n - 2), GPW_FIELD_VRAM);
+		return side_reading(log, &pair, GPW_FIELD_VRAM);
 	}
 
-	double used = side_reading(log, r, GPW_ROLE_VRAM);
+	double used = side_reading(log, r, GPW_FIELD_VRAM);
 
 	/* Flagless amd-smi monitor gives GB under the same names as -v gives MB. */
-	if (!r->unit[GPW_ROLE_VRAM] && both.n && gpw_is_digit(both.p[both.n - 1]) &&
-	    side_reading(log, r, GPW_ROLE_VRAM_TOTAL) < 500)
+	if (!r->unit[GPW_FIELD_VRAM] && both.n && gpw_is_digit(both.p[both.n - 1]) &&
+	    side_reading(log, r, GPW_FIELD_VRAM_TOTAL) < 500)
 		used *= 1024;
 	return used;
 }
@@ -129,13 +129,13 @@ static void read_side_readings(struct gpw_log *log, const struct gpw_record *r)
 {
 	struct gpw_sample *s = &log->sample;
 
-	s->energy_j = side_reading(log, r, GPW_ROLE_ENERGY);
-	s->power_cap_w = side_reading(log, r, GPW_ROLE_CAP);
-	s->gfx_pct = side_reading(log, r, GPW_ROLE_GFX);
-	s->mem_pct = side_reading(log, r, GPW_ROLE_MEM);
+	s->energy_j = side_reading(log, r, GPW_FIELD_ENERGY);
+	s->power_cap_w = side_reading(log, r, GPW_FIELD_CAP);
+	s->gfx_pct = side_reading(log, r, GPW_FIELD_GFX);
+	s->mem_pct = side_reading(log, r, GPW_FIELD_MEM);
 	s->vram_used_mb = vram_used_mb(log, r);
-	s->gfx_clock_mhz = side_reading(log, r, GPW_ROLE_CLOCK);
-	s->temp_c = side_reading(log, r, GPW_ROLE_TEMP);
+	s->gfx_clock_mhz = side_reading(log, r, GPW_FIELD_CLOCK);
+	s->temp_c = side_reading(log, r, GPW_FIELD_TEMP);
 }
 
 /* 1 if another device speaks for this one. An identity also gives the cap. */
@@ -144,23 +144,24 @@ static int is_secondary(struct gpw_log *log, const struct gpw_record *r, struct 
 	const struct gpw_identity_device *device =
 		gpw_identity_find(&log->identity, gpw_buffer_span(&log->gpu));
 	struct gpw_sample *s = &log->sample;
-	struct gpw_span power = r->cell[GPW_ROLE_POWER];
+	struct gpw_span power = r->cell[GPW_FIELD_POWER];
 	int64_t xcp;
 
 	if (device && isnan(s->power_cap_w))
 		s->power_cap_w = device->cap_w;
 	if ((device && (device->secondary || (device->second_die && !(s->power_w > 0)))) ||
-	    (r->cell[GPW_ROLE_XCP].n && gpw_parse_int64(r->cell[GPW_ROLE_XCP], &xcp) && xcp > 0) ||
-	    (isnan(s->power_w) && gpw_span_holds(power, "secondary die")))
+	    (r->cell[GPW_FIELD_XCP].n && gpw_parse_int64(r->cell[GPW_FIELD_XCP], &xcp) &&
+	     xcp > 0) ||
+	    (isnan(s->power_w) && gpw_span_holds_nocase(power, "secondary die")))
 		return 1;
-	return log->request.aliases && log->uuid.n ? gpw_aliases_meet(log->request.aliases, s, err)
+	return log->request.aliases && log->uuid.n ? gpw_aliases_add(log->request.aliases, s, err)
 						   : 0;
 }
 
 static enum gpw_sample_status stated_status(const struct gpw_record *r)
 {
-	for (size_t i = 0; r->cell[GPW_ROLE_STATUS].n && i < GPW_COUNT(status_names); i++)
-		if (gpw_span_like(r->cell[GPW_ROLE_STATUS], status_names[i]))
+	for (size_t i = 0; r->cell[GPW_FIELD_STATUS].n && i < GPW_COUNT(status_names); i++)
+		if (gpw_span_is_nocase(r->cell[GPW_FIELD_STATUS], status_names[i]))
 			return (enum gpw_sample_status)i;
 	return GPW_SAMPLE_OK;
 }
@@ -191,8 +192,8 @@ static int judge(struct gpw_log *log, const struct gpw_record *r, struct gpw_err
 	if (s->status != GPW_SAMPLE_OK && s->status != GPW_SAMPLE_NO_TIME)
 		return 0;
 
-	enum gpw_quantity power = gpw_quantity_read(log, r->cell[GPW_ROLE_POWER], GPW_ROLE_POWER,
-						    r->unit[GPW_ROLE_POWER], &s->power_w);
+	enum gpw_quantity power = gpw_quantity_read(log, r->cell[GPW_FIELD_POWER], GPW_FIELD_POWER,
+						    r->unit[GPW_FIELD_POWER], &s->power_w);
 	int secondary = is_secondary(log, r, err);
 
 	if (secondary < 0 || (!secondary && check_device(log, r, err) < 0))
@@ -201,7 +202,7 @@ static int judge(struct gpw_log *log, const struct gpw_record *r, struct gpw_err
 		return gpw_fail(err, GPW_E_AMBIGUOUS, log->info->source, r->line,
 				"'%.*s' may have a decimal mark or a thousands separator; give "
 				"--decimal-mark point or --decimal-mark comma",
-				GPW_QUOTE(r->cell[GPW_ROLE_POWER]));
+				GPW_QUOTE(r->cell[GPW_FIELD_POWER]));
 	if (secondary)
 		s->status = GPW_SAMPLE_SECONDARY;
 	else if (s->status == GPW_SAMPLE_NO_TIME || r->stamp.when == GPW_WHEN_ABSENT)

@@ -108,7 +108,7 @@ static bool keeps_differing(struct gpw_owner *owner, const struct gpw_sample *s)
 	return owner->differed >= LEAST_DIFFERENCES && owner->differed * 2 > owner->compared;
 }
 
-int gpw_aliases_meet(struct gpw_aliases *aliases, const struct gpw_sample *s, struct gpw_error *err)
+int gpw_aliases_add(struct gpw_aliases *aliases, const struct gpw_sample *s, struct gpw_error *err)
 {
 	size_t number = gpw_names_add(&aliases->uuids, gpw_span_of(s->uuid));
 

@@ -53,8 +53,8 @@ struct gpw_aliases {
  * 1 if the sample's UUID came first under another name, as when two exporters serve one GPU. Fails
  * if the readings show that they are two GPUs after all.
  */
-GPW_MUST_USE int gpw_aliases_meet(struct gpw_aliases *aliases, const struct gpw_sample *s,
-				  struct gpw_error *err);
+GPW_MUST_USE int gpw_aliases_add(struct gpw_aliases *aliases, const struct gpw_sample *s,
+				 struct gpw_error *err);
 void gpw_aliases_free(struct gpw_aliases *aliases);
 
 /* The refusal of a sample whose device is one past the limit. Returns -1. */

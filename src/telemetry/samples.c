@@ -66,12 +66,12 @@ static int close_log(struct gpw_samples *s, struct gpw_error *err)
 		return gpw_fail(err, GPW_E_FORMAT, s->info.source, 0,
 				"this log has a header and no rows, so its host would be missing "
 				"from the total; check its sampler, or leave it out");
-	if (!s->info.columns[GPW_ROLE_POWER] && s->options->power_column)
+	if (!s->info.columns[GPW_FIELD_POWER] && s->options->power_column)
 		return gpw_fail(
 			err, GPW_E_USAGE, s->info.source, 0,
 			"the log has no column '%s'; give --power-column a name from its header",
 			s->options->power_column);
-	if (!s->info.columns[GPW_ROLE_POWER])
+	if (!s->info.columns[GPW_FIELD_POWER])
 		gpw_findings_add(&s->findings, GPW_CODE_power_column_missing, site,
 				 "the log has no power column");
 	gpw_findings_merge(&s->findings, &s->info.findings);

@@ -66,7 +66,7 @@ struct gpw_span gpw_time_in_line(struct gpw_span line)
 	struct gpw_span text = undecorate(line);
 
 	for (size_t i = 0; i < GPW_COUNT(labels); i++)
-		if (gpw_span_starts(text, labels[i])) {
+		if (gpw_span_starts_nocase(text, labels[i])) {
 			text = undecorate(gpw_span_from(text, strlen(labels[i])));
 			break;
 		}
@@ -110,7 +110,7 @@ static int resolve(struct gpw_log *log, const struct gpw_record *record, int64_t
  */
 static bool is_stray(const struct gpw_log *log, const struct gpw_record *record, int64_t ns)
 {
-	if (log->previous_ns < 0 || record->cell[GPW_ROLE_STATUS].p ||
+	if (log->previous_ns < 0 || record->cell[GPW_FIELD_STATUS].p ||
 	    llabs(ns - log->previous_ns) < DAY_NS)
 		return false;
 	if (record->damage != GPW_SAMPLE_OK)
@@ -127,8 +127,8 @@ int gpw_log_place(struct gpw_log *log, const struct gpw_record *record, struct g
 	log->sample.time_ns = 0;
 	if (record->stamp.when != GPW_WHEN_KNOWN)
 		return 0;
-	if (!log->info->columns[GPW_ROLE_TIME])
-		log->info->columns[GPW_ROLE_TIME] = "(lines that hold a time)";
+	if (!log->info->columns[GPW_FIELD_TIME])
+		log->info->columns[GPW_FIELD_TIME] = "(lines that hold a time)";
 	if (!record->stamp.time.zoned && resolve(log, record, &ns, err) < 0)
 		return -1;
 	if (is_stray(log, record, ns)) {

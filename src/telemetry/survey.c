@@ -76,7 +76,7 @@ static void learn_from(struct gpw_log *log, struct gpw_span cell)
 	size_t n = gpw_decimal_scan(cell, 0, &d);
 
 	if (n && !log->decimal_mark &&
-	    (n == cell.n || gpw_unit_find(gpw_span_from(cell, n), GPW_ROLE_NONE)))
+	    (n == cell.n || gpw_unit_find(gpw_span_from(cell, n), GPW_FIELD_NONE)))
 		log->decimal_mark = d.mark;
 	if (!log->date_order && gpw_time_parse(cell, NULL, &time) == GPW_TIME_OK)
 		log->date_order = time.order;
@@ -143,20 +143,20 @@ static size_t gpus_by(const struct rival *rival, size_t rows)
 static size_t find_rivals(const struct gpw_layout *layout, const struct gpw_row *row,
 			  struct rival *rivals)
 {
-	size_t id = layout->groups.v[0].column[GPW_ROLE_GPU];
+	size_t id = layout->groups.v[0].column[GPW_FIELD_GPU];
 	struct gpw_span name = gpw_row_cell(&layout->names, id);
 	bool is_number = gpw_span_is_digits(gpw_plain_gpu_id(gpw_row_cell(row, id)));
 	size_t count = 0;
 
 	if (layout->is_samples || layout->groups.n != 1 ||
-	    !(gpw_span_like(name, "gpu") || gpw_span_like(name, "card") ||
-	      gpw_span_like(name, "device") || gpw_span_holds(name, "%")))
+	    !(gpw_span_is_nocase(name, "gpu") || gpw_span_is_nocase(name, "card") ||
+	      gpw_span_is_nocase(name, "device") || gpw_span_holds_nocase(name, "%")))
 		return 0;
 	rivals[count++].column = id;
 	for (size_t i = 0; i < layout->meanings.n && count < MOST_RIVALS; i++) {
-		enum gpw_role role = layout->meanings.v[i].role;
+		enum gpw_field field = layout->meanings.v[i].field;
 
-		if (i != id && (role == GPW_ROLE_GPU || (role == GPW_ROLE_UUID && !is_number)))
+		if (i != id && (field == GPW_FIELD_GPU || (field == GPW_FIELD_UUID && !is_number)))
 			rivals[count++].column = i;
 	}
 	return count;
@@ -172,7 +172,7 @@ bool gpw_id_has_rival(const struct gpw_layout *layout, const struct gpw_row *row
 static int read_rivals(struct survey *s, struct rival *rivals, size_t count, size_t *rows,
 		       struct gpw_error *err)
 {
-	size_t host = s->layout->groups.v[0].column[GPW_ROLE_HOST];
+	size_t host = s->layout->groups.v[0].column[GPW_FIELD_HOST];
 	struct gpw_names values = { 0 };
 	struct gpw_buffer value = { 0 };
 	int rc = 1;
@@ -212,8 +212,8 @@ int gpw_survey_id(struct gpw_log *log, struct gpw_layout *layout, const struct g
 			best = i;
 	if (rc < 0 || !best)
 		return rc;
-	layout->groups.v[0].column[GPW_ROLE_GPU] = rivals[best].column;
-	log->info->columns[GPW_ROLE_GPU] = gpw_pool_span(
+	layout->groups.v[0].column[GPW_FIELD_GPU] = rivals[best].column;
+	log->info->columns[GPW_FIELD_GPU] = gpw_pool_span(
 		&log->info->findings.pool, gpw_row_cell(&layout->names, rivals[best].column));
 	return 0;
 }

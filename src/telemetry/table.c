@@ -44,8 +44,8 @@ static bool has_same_names(const struct gpw_layout *a, const struct gpw_layout *
 	if (a->names.width != b->names.width || a->delimiter != b->delimiter)
 		return false;
 	for (size_t i = 0; i < a->names.width; i++)
-		if (!(i == 0 && a->meanings.v[0].role == GPW_ROLE_TIME &&
-		      b->meanings.v[0].role == GPW_ROLE_TIME) &&
+		if (!(i == 0 && a->meanings.v[0].field == GPW_FIELD_TIME &&
+		      b->meanings.v[0].field == GPW_FIELD_TIME) &&
 		    !gpw_span_equal(gpw_row_cell(&a->names, i), gpw_row_cell(&b->names, i)))
 			return false;
 	return true;
@@ -55,7 +55,7 @@ static bool has_same_names(const struct gpw_layout *a, const struct gpw_layout *
 static bool states_status(const struct table *t)
 {
 	for (size_t i = 0; i < t->layout.meanings.n; i++) {
-		if (t->layout.meanings.v[i].role != GPW_ROLE_STATUS)
+		if (t->layout.meanings.v[i].field != GPW_FIELD_STATUS)
 			continue;
 		for (enum gpw_sample_status s = GPW_SAMPLE_OK; s <= GPW_SAMPLE_READ_ERROR; s++)
 			if (gpw_span_is(gpw_row_cell(&t->row, i), gpw_sample_status_name(s)))
@@ -77,7 +77,7 @@ static int take_header(struct gpw_log *log, struct table *t, struct gpw_error *e
 			 ? 0
 			 : gpw_layout_read(&t->candidate, log, &t->line, err);
 
-	/* Among rows of CSV, words parted by blanks are somebody's message. */
+	/* Among rows of CSV, words separated by blanks are somebody's message. */
 	if (rc <= 0 || (log->info->rows && t->candidate.delimiter == GPW_BLANKS &&
 			t->layout.delimiter != GPW_BLANKS))
 		return GPW_MIN(rc, 0);
@@ -106,26 +106,26 @@ static int take_given_header(struct gpw_log *log, struct table *t, struct gpw_er
 /* A filter that drops later headers leaves amd-smi monitor's process rows: a name, then a pid. */
 static bool is_process_row(const struct table *t, const struct gpw_group *group)
 {
-	if (t->row.width == t->width && group->column[GPW_ROLE_XCP] != 2)
+	if (t->row.width == t->width && group->column[GPW_FIELD_XCP] != 2)
 		return false;
 
 	struct gpw_span name = gpw_row_cell(&t->row, 2);
 
-	if (gpw_span_starts(name, "No running processes"))
+	if (gpw_span_starts_nocase(name, "No running processes"))
 		return true;
-	return group->column[GPW_ROLE_POWER] <= 3 && t->row.width >= 6 && t->width >= 5 &&
+	return group->column[GPW_FIELD_POWER] <= 3 && t->row.width >= 6 && t->width >= 5 &&
 	       gpw_is_known_id(name) && (gpw_is_letter(name.p[0]) || name.p[0] == '/') &&
-	       !gpw_span_starts(name, "N/") && gpw_span_is_digits(gpw_row_cell(&t->row, 3));
+	       !gpw_span_starts_nocase(name, "N/") && gpw_span_is_digits(gpw_row_cell(&t->row, 3));
 }
 
 static bool holds_only_time(const struct table *t, const struct gpw_group *group)
 {
-	size_t time = group->column[GPW_ROLE_TIME];
+	size_t time = group->column[GPW_FIELD_TIME];
 
 	/* With no id column, a full row with an empty reading is a missing sample. */
 	return time <= 1 && gpw_row_is_empty_from(&t->row, time + 1) &&
-	       (time == 0 || group->column[GPW_ROLE_DATE] == 0) &&
-	       (group->column[GPW_ROLE_GPU] != GPW_NO_COLUMN || t->row.width <= time + 1);
+	       (time == 0 || group->column[GPW_FIELD_DATE] == 0) &&
+	       (group->column[GPW_FIELD_GPU] != GPW_NO_COLUMN || t->row.width <= time + 1);
 }
 
 static struct gpw_span unbracket(struct gpw_span cell)
@@ -139,13 +139,13 @@ static struct gpw_span unbracket(struct gpw_span cell)
 /* A second header line that gives the units. */
 static bool take_units(struct table *t, const struct gpw_group *group)
 {
-	if (!gpw_unit_find(unbracket(cell_of(t, group, GPW_ROLE_POWER)), GPW_ROLE_POWER))
+	if (!gpw_unit_find(unbracket(cell_of(t, group, GPW_FIELD_POWER)), GPW_FIELD_POWER))
 		return false;
 	for (size_t i = 0; i < t->layout.meanings.n; i++) {
 		struct gpw_meaning *m = &t->layout.meanings.v[i];
 
-		if (m->role != GPW_ROLE_TIME && !m->unit)
-			m->unit = gpw_unit_find(unbracket(gpw_row_cell(&t->row, i)), m->role);
+		if (m->field != GPW_FIELD_TIME && !m->unit)
+			m->unit = gpw_unit_find(unbracket(gpw_row_cell(&t->row, i)), m->field);
 	}
 	t->has_picks = false;
 	return true;
@@ -198,12 +198,12 @@ static bool is_doubtful(struct gpw_log *log, const struct table *t, const struct
 	struct gpw_decimal d;
 
 	if (!log->info->rows && !log->date_order &&
-	    gpw_time_parse(cell_of(t, group, GPW_ROLE_TIME), NULL, &time) == GPW_TIME_AMBIGUOUS)
+	    gpw_time_parse(cell_of(t, group, GPW_FIELD_TIME), NULL, &time) == GPW_TIME_AMBIGUOUS)
 		return true;
 	if (log->decimal_mark || log->usual_mark)
 		return false;
 	gpw_each (each, &t->layout.groups)
-		if (gpw_decimal_scan(cell_of(t, each, GPW_ROLE_POWER), 0, &d) && d.doubtful)
+		if (gpw_decimal_scan(cell_of(t, each, GPW_FIELD_POWER), 0, &d) && d.doubtful)
 			return true;
 	return false;
 }
@@ -230,8 +230,8 @@ static inline bool is_plainly_row(const struct table *t)
 {
 	const struct gpw_group *group = t->layout.groups.v;
 
-	return t->bound && (gpw_starts_with_digit(cell_of(t, group, GPW_ROLE_GPU)) ||
-			    gpw_starts_with_digit(cell_of(t, group, GPW_ROLE_POWER)));
+	return t->bound && (gpw_starts_with_digit(cell_of(t, group, GPW_FIELD_GPU)) ||
+			    gpw_starts_with_digit(cell_of(t, group, GPW_FIELD_POWER)));
 }
 
 static int skip_as(struct gpw_log *log, const struct table *t, enum gpw_skip why)
@@ -265,8 +265,8 @@ static bool is_annotation(const struct gpw_log *log, const struct table *t)
 /* A script's sum over the GPUs of one tick, which would count them twice. */
 static bool is_summary(const struct table *t, const struct gpw_group *group)
 {
-	return !t->layout.is_samples && (gpw_is_summary_label(cell_of(t, group, GPW_ROLE_GPU)) ||
-					 gpw_is_summary_label(cell_of(t, group, GPW_ROLE_HOST)));
+	return !t->layout.is_samples && (gpw_is_summary_label(cell_of(t, group, GPW_FIELD_GPU)) ||
+					 gpw_is_summary_label(cell_of(t, group, GPW_FIELD_HOST)));
 }
 
 /* A stray quote hides the delimiters of a row, and with them its time. */
@@ -285,7 +285,7 @@ static bool hides_row(const struct table *t, size_t width)
 /* For a line without a time in its time column, or in a table that has none. */
 static bool is_text(const struct gpw_log *log, const struct table *t, bool plainly_row)
 {
-	bool has_time_column = t->layout.groups.v->column[GPW_ROLE_TIME] != GPW_NO_COLUMN;
+	bool has_time_column = t->layout.groups.v->column[GPW_FIELD_TIME] != GPW_NO_COLUMN;
 	size_t width = t->width ? t->width : t->layout.named_width;
 
 	if (has_time_column && is_annotation(log, t))
@@ -311,7 +311,7 @@ static int classify_row(struct gpw_log *log, struct table *t, bool plainly_row,
 	if (settle_spelling(log, t, err) < 0 || gpw_table_read_stamp(log, t, group, err) < 0)
 		return -1;
 
-	bool timed = group->column[GPW_ROLE_TIME] != GPW_NO_COLUMN &&
+	bool timed = group->column[GPW_FIELD_TIME] != GPW_NO_COLUMN &&
 		     t->record.stamp.when == GPW_WHEN_KNOWN;
 
 	if (!plainly_row && timed && t->line.ended && holds_only_time(t, group))
@@ -337,11 +337,11 @@ static void pick_columns(struct gpw_log *log, struct table *t)
 		picks = (struct gpw_picks){ 0 };
 	gpw_picks_add(&picks, 0);
 	gpw_picks_add(&picks, t->layout.spare_power);
-	if (t->layout.groups.v->column[GPW_ROLE_XCP] == 2)
+	if (t->layout.groups.v->column[GPW_FIELD_XCP] == 2)
 		gpw_picks_add(&picks, 3);
 	gpw_each (group, &t->layout.groups)
-		for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
-			gpw_picks_add(&picks, group->column[role]);
+		for (enum gpw_field field = 0; field < GPW_FIELD_COUNT; field++)
+			gpw_picks_add(&picks, group->column[field]);
 	gpw_input_pick(log->in, &picks);
 	gpw_table_plan_steady(log, t);
 }
@@ -416,8 +416,8 @@ static size_t groups_in_rows(const struct table *t)
 {
 	size_t count = t->layout.groups.n;
 
-	while (count > 1 && t->layout.groups.v[count - 1].column[GPW_ROLE_POWER] >= t->width &&
-	       t->layout.groups.v[count - 1].column[GPW_ROLE_GPU] >= t->width)
+	while (count > 1 && t->layout.groups.v[count - 1].column[GPW_FIELD_POWER] >= t->width &&
+	       t->layout.groups.v[count - 1].column[GPW_FIELD_GPU] >= t->width)
 		count--;
 	return count;
 }
@@ -432,7 +432,8 @@ static int emit(struct gpw_log *log, struct table *t, struct gpw_error *err)
 }
 
 /* Goes on from a line that has been taken, with `rc` as its outcome, to the next sample. */
-GPW_APART static int find_row(struct gpw_log *log, struct table *t, int rc, struct gpw_error *err)
+GPW_NOINLINE static int find_row(struct gpw_log *log, struct table *t, int rc,
+				 struct gpw_error *err)
 {
 	t->steady.is_open = false;
 	if (log->options->header && !t->layout.meanings.n && take_given_header(log, t, err) < 0)

@@ -6,7 +6,7 @@
 #include "telemetry/layout.h"
 
 struct steady_reading {
-	enum gpw_role role;
+	enum gpw_field field;
 	const struct gpw_unit *unit;
 	size_t most_digits; /* of a bare number that is its own value */
 	size_t cell;	    /* among the picked ones */
@@ -18,7 +18,7 @@ struct steady {
 	bool is_possible; /* under this layout */
 	bool is_open;	  /* the line before gave a sample that is ok */
 	size_t gpu_cell;
-	struct steady_reading power, sides[GPW_ROLE_COUNT], *sides_end;
+	struct steady_reading power, sides[GPW_FIELD_COUNT], *sides_end;
 };
 
 struct table {
@@ -35,7 +35,7 @@ struct table {
 	struct gpw_line line;
 	struct gpw_row row;
 	struct gpw_record record;
-	uint32_t roles; /* of the group that last filled it */
+	uint32_t fields; /* of the group that last filled it */
 	size_t next_group, groups;
 	struct gpw_buffer date_and_time;
 	struct steady steady;
@@ -45,17 +45,17 @@ struct table {
 };
 
 static inline struct gpw_span cell_of(const struct table *t, const struct gpw_group *group,
-				      enum gpw_role role)
+				      enum gpw_field field)
 {
-	return gpw_row_cell(&t->row, group->column[role]);
+	return gpw_row_cell(&t->row, group->column[field]);
 }
 
 static inline const struct gpw_unit *unit_of(const struct table *t, const struct gpw_group *group,
-					     enum gpw_role role)
+					     enum gpw_field field)
 {
-	return group->column[role] == GPW_NO_COLUMN
+	return group->column[field] == GPW_NO_COLUMN
 		       ? NULL
-		       : t->layout.meanings.v[group->column[role]].unit;
+		       : t->layout.meanings.v[group->column[field]].unit;
 }
 
 /* Sets t->record.stamp. */

@@ -15,12 +15,12 @@ static bool is_day_number(const struct gpw_stamp *stamp, struct gpw_span text)
 int gpw_table_read_stamp(struct gpw_log *log, struct table *t, const struct gpw_group *group,
 			 struct gpw_error *err)
 {
-	struct gpw_span text = cell_of(t, group, GPW_ROLE_TIME);
-	struct gpw_span date = cell_of(t, group, GPW_ROLE_DATE);
-	const struct gpw_unit *unit = unit_of(t, group, GPW_ROLE_TIME);
+	struct gpw_span text = cell_of(t, group, GPW_FIELD_TIME);
+	struct gpw_span date = cell_of(t, group, GPW_FIELD_DATE);
+	const struct gpw_unit *unit = unit_of(t, group, GPW_FIELD_TIME);
 	struct gpw_stamp *stamp = &t->record.stamp;
 
-	if (group->column[GPW_ROLE_TIME] == GPW_NO_COLUMN) {
+	if (group->column[GPW_FIELD_TIME] == GPW_NO_COLUMN) {
 		*stamp = log->time_line;
 		return 0;
 	}
@@ -50,7 +50,7 @@ static size_t whole_cells(const struct table *t, const struct gpw_group *group)
 {
 	size_t last = t->row.width - 1;
 
-	if (t->line.ended || (last == group->column[GPW_ROLE_POWER] && !t->row.open_quote &&
+	if (t->line.ended || (last == group->column[GPW_FIELD_POWER] && !t->row.open_quote &&
 			      gpw_reading_is_whole(gpw_row_cell(&t->row, last))))
 		return t->row.width;
 	return last;
@@ -59,9 +59,9 @@ static size_t whole_cells(const struct table *t, const struct gpw_group *group)
 static enum gpw_sample_status damage_of(const struct table *t, const struct gpw_group *group,
 					size_t whole)
 {
-	static const enum gpw_role in_use[] = {
-		GPW_ROLE_TIME, GPW_ROLE_DATE, GPW_ROLE_HOST,  GPW_ROLE_GPU,
-		GPW_ROLE_UUID, GPW_ROLE_XCP,  GPW_ROLE_POWER, GPW_ROLE_STATUS,
+	static const enum gpw_field in_use[] = {
+		GPW_FIELD_TIME, GPW_FIELD_DATE, GPW_FIELD_HOST,	 GPW_FIELD_GPU,
+		GPW_FIELD_UUID, GPW_FIELD_XCP,	GPW_FIELD_POWER, GPW_FIELD_STATUS,
 	};
 	bool surplus = !gpw_row_is_empty_from(&t->row, t->layout.names.width);
 
@@ -88,21 +88,21 @@ static void note_bad_times(struct gpw_log *log, struct table *t, const struct gp
 		&log->info->findings, GPW_CODE_times_unreadable,
 		(struct gpw_site){ .source = log->info->source, .line = t->line.number },
 		"the first rows have no date and time that can be read, but text such as '%.*s'",
-		GPW_QUOTE(cell_of(t, group, GPW_ROLE_TIME)));
+		GPW_QUOTE(cell_of(t, group, GPW_FIELD_TIME)));
 }
 
-/* Few of the roles have a column, and the others stay absent from one row to the next. */
+/* Few of the fields have a column, and the others stay absent from one row to the next. */
 static inline uint32_t start_record(struct table *t, const struct gpw_group *group)
 {
 	struct gpw_record *r = &t->record;
 
-	if (t->roles != group->roles) {
-		t->roles = group->roles;
+	if (t->fields != group->fields) {
+		t->fields = group->fields;
 		memset(r->cell, 0, sizeof r->cell);
 		memset((void *)r->unit, 0, sizeof r->unit);
 	}
-	r->cell[GPW_ROLE_GPU] = (struct gpw_span){ 0 };
-	return group->roles & ~0U << GPW_ROLE_HOST;
+	r->cell[GPW_FIELD_GPU] = (struct gpw_span){ 0 };
+	return group->fields & ~0U << GPW_FIELD_HOST;
 }
 
 /* A picked row is whole, and has every column. */
@@ -113,31 +113,32 @@ static void take_picked_cells(struct table *t, const struct gpw_group *group)
 	const uint8_t *place = t->row.place;
 	struct gpw_record *r = &t->record;
 
-	for (uint32_t roles = start_record(t, group); roles; roles &= roles - 1) {
-		size_t role = (size_t)__builtin_ctz(roles);
-		size_t column = group->column[role];
+	for (uint32_t fields = start_record(t, group); fields; fields &= fields - 1) {
+		size_t field = (size_t)__builtin_ctz(fields);
+		size_t column = group->column[field];
 
-		r->cell[role] = picked[place[column] - 1];
-		r->unit[role] = meanings[column].unit;
+		r->cell[field] = picked[place[column] - 1];
+		r->unit[field] = meanings[column].unit;
 	}
 	r->damage = GPW_SAMPLE_OK;
 }
 
 /* Returns how many of the row's cells are whole. */
-GPW_APART static size_t take_cells(struct table *t, const struct gpw_group *group)
+GPW_NOINLINE static size_t take_cells(struct table *t, const struct gpw_group *group)
 {
 	struct gpw_record *r = &t->record;
 	size_t whole = whole_cells(t, group);
 
-	if (group->column[GPW_ROLE_TIME] != GPW_NO_COLUMN && group->column[GPW_ROLE_TIME] >= whole)
+	if (group->column[GPW_FIELD_TIME] != GPW_NO_COLUMN &&
+	    group->column[GPW_FIELD_TIME] >= whole)
 		r->stamp.when = GPW_WHEN_BAD;
-	for (uint32_t roles = start_record(t, group); roles; roles &= roles - 1) {
-		int role = __builtin_ctz(roles);
-		size_t column = group->column[role];
+	for (uint32_t fields = start_record(t, group); fields; fields &= fields - 1) {
+		int field = __builtin_ctz(fields);
+		size_t column = group->column[field];
 
-		r->cell[role] =
+		r->cell[field] =
 			column < whole ? gpw_row_cell(&t->row, column) : (struct gpw_span){ 0 };
-		r->unit[role] = t->layout.meanings.v[column].unit;
+		r->unit[field] = t->layout.meanings.v[column].unit;
 	}
 	r->damage = damage_of(t, group, whole);
 	return whole;
@@ -157,10 +158,10 @@ int gpw_table_emit_group(struct gpw_log *log, struct table *t, struct gpw_error 
 		whole = take_cells(t, group);
 	if (r->damage && t->next_group == t->groups && gpw_span_holds_nul(t->line.text))
 		gpw_log_lose_time_line(log);
-	if (t->layout.spare_power < whole && !gpw_is_known_id(r->cell[GPW_ROLE_POWER]))
-		r->cell[GPW_ROLE_POWER] = gpw_row_cell(&t->row, t->layout.spare_power);
+	if (t->layout.spare_power < whole && !gpw_is_known_id(r->cell[GPW_FIELD_POWER]))
+		r->cell[GPW_FIELD_POWER] = gpw_row_cell(&t->row, t->layout.spare_power);
 	if (group->id[0])
-		r->cell[GPW_ROLE_GPU] = gpw_span_of(group->id);
+		r->cell[GPW_FIELD_GPU] = gpw_span_of(group->id);
 	r->line = t->line.number;
 	t->last_stamp = r->stamp;
 	note_bad_times(log, t, group);
@@ -170,7 +171,7 @@ int gpw_table_emit_group(struct gpw_log *log, struct table *t, struct gpw_error 
 bool gpw_table_tells_of_lost_gpu(const struct table *t)
 {
 	return t->line.text.p[0] == 'U' && t->layout.groups.n == 1 &&
-	       gpw_span_starts(t->line.text, LOST_GPU);
+	       gpw_span_starts_nocase(t->line.text, LOST_GPU);
 }
 
 /* The 1 of "GPU1: 0000:3B:00.0: Unknown Error". Older drivers give only the address. */
@@ -181,18 +182,18 @@ static struct gpw_span lost_index(struct gpw_span line)
 
 	if (!gpw_span_next_word(&rest, &word))
 		return word;
-	word.n -= gpw_span_ends(word, ":");
+	word.n -= gpw_span_ends_nocase(word, ":");
 	word.n = gpw_span_is_digits(word) ? word.n : 0;
 	return word;
 }
 
 int gpw_table_emit_lost_gpu(struct gpw_log *log, struct table *t, struct gpw_error *err)
 {
-	bool has_time_column = t->layout.groups.v->column[GPW_ROLE_TIME] != GPW_NO_COLUMN;
+	bool has_time_column = t->layout.groups.v->column[GPW_FIELD_TIME] != GPW_NO_COLUMN;
 	struct gpw_record r = { .stamp = has_time_column ? t->last_stamp : log->time_line,
 				.line = t->line.number };
 
-	r.cell[GPW_ROLE_HOST] = gpw_buffer_span(&log->host);
-	r.cell[GPW_ROLE_GPU] = lost_index(t->line.text);
+	r.cell[GPW_FIELD_HOST] = gpw_buffer_span(&log->host);
+	r.cell[GPW_FIELD_GPU] = lost_index(t->line.text);
 	return gpw_log_emit(log, &r, err);
 }

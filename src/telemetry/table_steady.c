@@ -13,16 +13,16 @@
 #define LONGEST_STEP_NS (3600 * GPW_NS_PER_S)
 
 static struct steady_reading reading_of(const struct gpw_log *log, const struct table *t,
-					enum gpw_role role, double *value)
+					enum gpw_field field, double *value)
 {
 	const struct gpw_group *group = t->layout.groups.v;
-	const struct gpw_unit *unit = unit_of(t, group, role);
+	const struct gpw_unit *unit = unit_of(t, group, field);
 
 	return (struct steady_reading){
-		.role = role,
+		.field = field,
 		.unit = unit,
 		.most_digits = !unit || (!unit->exp10 && unit->factor == 1) ? 4 : 0,
-		.cell = log->in->picks.place[group->column[role]] - 1U,
+		.cell = log->in->picks.place[group->column[field]] - 1U,
 		.value = value,
 	};
 }
@@ -34,29 +34,29 @@ void gpw_table_plan_steady(struct gpw_log *log, struct table *t)
 	struct steady *plan = &t->steady;
 	/* In the order of record.c, since a cell may teach the next its decimal mark. */
 	const struct steady_reading sides[] = {
-		{ GPW_ROLE_ENERGY, .value = &s->energy_j },
-		{ GPW_ROLE_CAP, .value = &s->power_cap_w },
-		{ GPW_ROLE_GFX, .value = &s->gfx_pct },
-		{ GPW_ROLE_MEM, .value = &s->mem_pct },
-		{ GPW_ROLE_CLOCK, .value = &s->gfx_clock_mhz },
-		{ GPW_ROLE_TEMP, .value = &s->temp_c },
+		{ GPW_FIELD_ENERGY, .value = &s->energy_j },
+		{ GPW_FIELD_CAP, .value = &s->power_cap_w },
+		{ GPW_FIELD_GFX, .value = &s->gfx_pct },
+		{ GPW_FIELD_MEM, .value = &s->mem_pct },
+		{ GPW_FIELD_CLOCK, .value = &s->gfx_clock_mhz },
+		{ GPW_FIELD_TEMP, .value = &s->temp_c },
 	};
-	uint32_t known = 1U << GPW_ROLE_TIME | 1U << GPW_ROLE_GPU | 1U << GPW_ROLE_POWER;
+	uint32_t known = 1U << GPW_FIELD_TIME | 1U << GPW_FIELD_GPU | 1U << GPW_FIELD_POWER;
 
 	plan->is_possible = false;
 	if (!log->in->picks.count || t->layout.groups.n > 1 || group->id[0] ||
-	    (group->roles & known) != known || group->column[GPW_ROLE_TIME] != 0)
+	    (group->fields & known) != known || group->column[GPW_FIELD_TIME] != 0)
 		return;
-	plan->gpu_cell = log->in->picks.place[group->column[GPW_ROLE_GPU]] - 1U;
-	plan->power = reading_of(log, t, GPW_ROLE_POWER, &s->power_w);
+	plan->gpu_cell = log->in->picks.place[group->column[GPW_FIELD_GPU]] - 1U;
+	plan->power = reading_of(log, t, GPW_FIELD_POWER, &s->power_w);
 	plan->sides_end = plan->sides;
 	for (size_t i = 0; i < GPW_COUNT(sides); i++) {
-		if (group->column[sides[i].role] == GPW_NO_COLUMN)
+		if (group->column[sides[i].field] == GPW_NO_COLUMN)
 			continue;
-		known |= 1U << sides[i].role;
-		*plan->sides_end++ = reading_of(log, t, sides[i].role, sides[i].value);
+		known |= 1U << sides[i].field;
+		*plan->sides_end++ = reading_of(log, t, sides[i].field, sides[i].value);
 	}
-	plan->is_possible = group->roles == known;
+	plan->is_possible = group->fields == known;
 }
 
 /* False unless the cell is one to `most` digits, of four. A picked cell's are loaded at once. */
@@ -75,12 +75,12 @@ static inline bool read_digits(struct gpw_span cell, size_t most, double *value)
 static bool read_fully(struct gpw_log *log, const struct gpw_span *cells,
 		       const struct steady_reading *r)
 {
-	return gpw_quantity_read_fully(log, cells[r->cell], r->role, r->unit, r->value) ==
+	return gpw_quantity_read_fully(log, cells[r->cell], r->field, r->unit, r->value) ==
 	       GPW_QUANTITY_NUMBER;
 }
 
 /* False for a device that another may speak for. */
-GPW_APART static bool find_cap(const struct gpw_log *log, struct gpw_span gpu, double *cap_w)
+GPW_NOINLINE static bool find_cap(const struct gpw_log *log, struct gpw_span gpu, double *cap_w)
 {
 	const struct gpw_identity_device *device = gpw_identity_find(&log->identity, gpu);
 
@@ -89,13 +89,14 @@ GPW_APART static bool find_cap(const struct gpw_log *log, struct gpw_span gpu, d
 }
 
 /* What fails here fails again when the row has been declined. */
-GPW_APART static bool move_on(struct gpw_log *log, struct table *t)
+GPW_NOINLINE static bool move_on(struct gpw_log *log, struct table *t)
 {
 	struct gpw_stamp *stamp = &t->record.stamp;
 	struct gpw_error ignored;
 
-	if (gpw_log_read_time(log, t->line.picked[0], unit_of(t, t->layout.groups.v, GPW_ROLE_TIME),
-			      t->line.number, stamp, &ignored) < 0 ||
+	if (gpw_log_read_time(log, t->line.picked[0],
+			      unit_of(t, t->layout.groups.v, GPW_FIELD_TIME), t->line.number, stamp,
+			      &ignored) < 0 ||
 	    stamp->when != GPW_WHEN_KNOWN || stamp->time.zoned != t->last_stamp.time.zoned ||
 	    llabs(stamp->time.ns - t->last_stamp.time.ns) > LONGEST_STEP_NS || !log->time_text.n ||
 	    gpw_log_place(log, &t->record, &ignored) < 0)

@@ -66,7 +66,7 @@ static int add_row(struct gpw_agents *agents, const struct gpw_row *header,
 			       number(cell(header, row, "Location_Id"))),
 	};
 
-	if (!gpw_span_like(cell(header, row, "Agent_Type"), "GPU"))
+	if (!gpw_span_is_nocase(cell(header, row, "Agent_Type"), "GPU"))
 		return 0;
 	return add(agents, gpu, path, err);
 }
@@ -121,8 +121,8 @@ int gpw_agents_load(struct gpw_agents *agents, const char *path, struct gpw_erro
 
 struct gpw_span gpw_agent_name(struct gpw_span label)
 {
-	return gpw_span_from(label,
-			     gpw_span_starts(label, AGENT_PREFIX) ? strlen(AGENT_PREFIX) : 0);
+	return gpw_span_from(
+		label, gpw_span_starts_nocase(label, AGENT_PREFIX) ? strlen(AGENT_PREFIX) : 0);
 }
 
 /* NULL too if the id is two GPUs', as in a list that merges hosts. */
@@ -144,7 +144,7 @@ const struct gpw_agent *gpw_agents_find(const struct gpw_agents *agents, struct 
 					bool *doubtful)
 {
 	*doubtful = false;
-	if (gpw_span_starts(label, GPU_PREFIX)) {
+	if (gpw_span_starts_nocase(label, GPU_PREFIX)) {
 		int64_t place = number(gpw_span_from(label, strlen(GPU_PREFIX)));
 
 		return place >= 0 && (uint64_t)place < agents->n ? &agents->v[place] : NULL;

@@ -55,7 +55,7 @@ static struct gpw_span function_of(const char *kernel_name)
 	for (size_t i = last ? (size_t)(last - kernel_name) : 0; i > 0; i--) {
 		depth += name.p[i] == ')';
 		if (name.p[i] == '(' && --depth == 0)
-			return gpw_span_starts(gpw_span_from(name, i), "(anonymous")
+			return gpw_span_starts_nocase(gpw_span_from(name, i), "(anonymous")
 				       ? name
 				       : (struct gpw_span){ name.p, i };
 	}
@@ -93,7 +93,7 @@ static int add_rule(struct gpw_classes *classes, struct gpw_row *row, const stru
 				"'%.*s' is not a rule; write PATTERN,CLASS, with quotes around a "
 				"pattern that holds a comma",
 				GPW_QUOTE(text));
-	if (gpw_span_like(pattern, "pattern") && gpw_span_like(name, "class"))
+	if (gpw_span_is_nocase(pattern, "pattern") && gpw_span_is_nocase(name, "class"))
 		return 0;
 
 	struct gpw_class_rule rule = { gpw_pool_span(&classes->pool, pattern),

@@ -74,7 +74,7 @@ static struct gpw_span process_of(const struct gpw_trace_source *source)
 {
 	struct gpw_span prefix = gpw_trace_prefix(source->path);
 
-	prefix.n -= gpw_span_ends(prefix, "_");
+	prefix.n -= gpw_span_ends_nocase(prefix, "_");
 	return prefix;
 }
 

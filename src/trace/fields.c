@@ -86,15 +86,15 @@ int gpw_fail_field(const struct gpw_fields *f, size_t which, struct gpw_error *e
 			"the record at byte %" PRIu64
 			" has no usable %s ('%.*s'); give the file as "
 			"the profiler wrote it",
-			f->offset, f->paths[which], GPW_QUOTE(gpw_field(f, which)));
+			f->offset, f->paths[which], GPW_QUOTE(gpw_fields_text(f, which)));
 }
 
 int gpw_field_integer(const struct gpw_fields *f, size_t which, int64_t *out, struct gpw_error *err)
 {
-	return gpw_parse_int64(gpw_field(f, which), out) ? 0 : gpw_fail_field(f, which, err);
+	return gpw_parse_int64(gpw_fields_text(f, which), out) ? 0 : gpw_fail_field(f, which, err);
 }
 
 bool gpw_opens_json_object(struct gpw_span text)
 {
-	return gpw_span_starts(gpw_span_skip_space(text), "{") && !gpw_span_holds_nul(text);
+	return gpw_span_starts_nocase(gpw_span_skip_space(text), "{") && !gpw_span_holds_nul(text);
 }

@@ -26,7 +26,7 @@ GPW_MUST_USE int gpw_fields_read(struct gpw_fields *f, struct gpw_json_scanner *
 void gpw_fields_free(struct gpw_fields *f);
 
 /* Empty when the object lacks it. */
-static inline struct gpw_span gpw_field(const struct gpw_fields *f, size_t which)
+static inline struct gpw_span gpw_fields_text(const struct gpw_fields *f, size_t which)
 {
 	return gpw_buffer_span(&f->values[which]);
 }

@@ -33,8 +33,9 @@ static const struct gpw_trace_form counters = {
 
 static bool is_token_summary(struct gpw_span head)
 {
-	return gpw_span_starts(head, "{") && gpw_span_holds(head, "\"tokens_per_sec\"") &&
-	       !gpw_span_holds(head, "\"traceEvents\"");
+	return gpw_span_starts_nocase(head, "{") &&
+	       gpw_span_holds_nocase(head, "\"tokens_per_sec\"") &&
+	       !gpw_span_holds_nocase(head, "\"traceEvents\"");
 }
 
 static const struct gpw_trace_form token_summary = {
@@ -46,7 +47,7 @@ static const struct gpw_trace_form token_summary = {
 /* It has the shape of a torch trace, and would repeat the traces that it lies among. */
 static bool is_timeline(struct gpw_span head)
 {
-	return gpw_span_starts(head, GPW_TIMELINE_OPENING "M\",\"pid\":1,\"tid\":0,");
+	return gpw_span_starts_nocase(head, GPW_TIMELINE_OPENING "M\",\"pid\":1,\"tid\":0,");
 }
 
 static const struct gpw_trace_form timeline = {

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "base/instant.h"
-#include "trace/gpus.h"
+#include "trace/gpu_map.h"
 
 /* What is known of the file being read. */
 struct progress {
@@ -34,7 +34,7 @@ struct gpw_kernels {
 	const char *given_host; /* the first that it was used for; NULL until then */
 	GPW_ARRAY(struct loan) loans;
 	bool has_shared_clock;
-	struct gpw_gpus gpus;
+	struct gpw_gpu_map gpus;
 	struct gpw_findings findings;
 
 	struct gpw_trace_event event;
@@ -67,7 +67,7 @@ static int prepare(struct gpw_kernels *k, const char *const *paths, size_t count
 	if (!count)
 		return gpw_fail_usage(err, "no trace is named; give a file or a folder");
 	if (read_clock_options(k, err) < 0 ||
-	    gpw_gpus_open(&k->gpus, k->options, &k->findings, err) < 0)
+	    gpw_gpu_map_open(&k->gpus, k->options, &k->findings, err) < 0)
 		return -1;
 	for (size_t i = 0; i < count; i++)
 		if (gpw_trace_sources_add(&k->sources, paths[i], &k->findings, err) < 0)
@@ -233,7 +233,8 @@ static int make_kernel(struct gpw_kernels *k, const struct gpw_trace_event *even
 	if (set_times(k, event, err) < 0)
 		return -1;
 	k->events++;
-	return event->is_range ? 0 : gpw_gpus_place(&k->gpus, &k->now.file, event, &k->kernel, err);
+	return event->is_range ? 0
+			       : gpw_gpu_map_place(&k->gpus, &k->now.file, event, &k->kernel, err);
 }
 
 static int next_in_file(struct gpw_kernels *k, struct gpw_error *err)
@@ -263,7 +264,7 @@ static int open_file(struct gpw_kernels *k, struct gpw_error *err)
 	k->now.source = source;
 	if (gpw_trace_file_open(&k->now.file, source->path, &k->findings, err) < 0)
 		return -1;
-	return gpw_gpus_enter(&k->gpus, source, &k->now.file, err);
+	return gpw_gpu_map_enter(&k->gpus, source, &k->now.file, err);
 }
 
 static void close_file(struct gpw_kernels *k)
@@ -303,7 +304,7 @@ static int finish(struct gpw_kernels *k, struct gpw_error *err)
 		gpw_findings_add(&k->findings, GPW_CODE_clock_option_unused,
 				 (struct gpw_site){ .source = source },
 				 "the trace is on the wall clock already, so no offset is added");
-	gpw_gpus_report_unused(&k->gpus);
+	gpw_gpu_map_report_unused(&k->gpus);
 	return gpw_findings_failed(&k->findings) || k->sources.pool.failed ? gpw_fail_memory(err)
 									   : 0;
 }
@@ -362,7 +363,7 @@ void gpw_kernels_close(struct gpw_kernels *kernels)
 		return;
 	gpw_trace_file_close(&kernels->now.file);
 	gpw_trace_sources_free(&kernels->sources);
-	gpw_gpus_free(&kernels->gpus);
+	gpw_gpu_map_free(&kernels->gpus);
 	gpw_findings_free(&kernels->findings);
 	gpw_buffer_free(&kernels->name);
 	gpw_buffer_free(&kernels->host);

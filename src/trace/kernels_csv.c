@@ -34,9 +34,9 @@ static int which_word(const struct gpw_trace_file *file, enum gpw_trace_column c
 {
 	struct gpw_span cell = gpw_trace_table_cell(file, column);
 
-	if (!cell.p || gpw_span_like(cell, first))
+	if (!cell.p || gpw_span_is_nocase(cell, first))
 		return 0;
-	if (gpw_span_like(cell, second))
+	if (gpw_span_is_nocase(cell, second))
 		return 1;
 	if (gpw_span_is(cell, "read_error"))
 		return gpw_fail(err, GPW_E_DAMAGED, file->in->name, line,

@@ -80,13 +80,15 @@ static bool is_other_work(const struct gpw_perfetto_event *e,
 {
 	if (gpw_span_is(e->category, "rocm_hip_stream"))
 		return a[DISPATCH_ID].number < 0 &&
-		       (a[BEGIN_NS].number >= 0 || gpw_span_starts(e->name, "MEMORY_COPY_") ||
-			gpw_span_starts(e->name, "SCRATCH_MEMORY_"));
+		       (a[BEGIN_NS].number >= 0 ||
+			gpw_span_starts_nocase(e->name, "MEMORY_COPY_") ||
+			gpw_span_starts_nocase(e->name, "SCRATCH_MEMORY_"));
 	if (!gpw_span_is(e->category, "device_hip"))
 		return false;
 	if (a[OP].text.p)
 		return !gpw_span_is(a[OP].text, "DISPATCH");
-	return gpw_span_starts(e->name, "CopyHostTo") || gpw_span_starts(e->name, "CopyDeviceTo") ||
+	return gpw_span_starts_nocase(e->name, "CopyHostTo") ||
+	       gpw_span_starts_nocase(e->name, "CopyDeviceTo") ||
 	       gpw_span_is(e->name, "FillBuffer") || gpw_span_is(e->name, "Marker");
 }
 
@@ -96,7 +98,7 @@ static int64_t number_after(struct gpw_span name, const char *label)
 	struct gpw_span word;
 	int64_t number;
 
-	while (gpw_span_next_word(&name, &word) && !gpw_span_like(word, label))
+	while (gpw_span_next_word(&name, &word) && !gpw_span_is_nocase(word, label))
 		;
 	if (!gpw_span_next_word(&name, &word))
 		return -1;
@@ -124,7 +126,8 @@ static void put_agent(struct gpw_buffer *out, struct gpw_span track,
 		const char *prefix;
 		int64_t number;
 	} labels[] = {
-		{ "GPU ", gpw_span_starts(track, "COMPUTE GPU") ? number_after(track, "GPU") : -1 },
+		{ "GPU ",
+		  gpw_span_starts_nocase(track, "COMPUTE GPU") ? number_after(track, "GPU") : -1 },
 		{ "Agent ", a[AGENT].number },
 		{ "Agent ", a[NODE_ID].number },
 		{ "Agent ", number_after(track, "Agent") },

@@ -79,8 +79,8 @@ static int read_metadata(struct gpw_trace_file *file, struct gpw_trace_event *ev
 	(void)event;
 	if (gpw_fields_read(&s->fields, &s->scanner, paths, err) < 0)
 		return -1;
-	gpw_buffer_set(&s->pid, gpw_field(&s->fields, 0));
-	gpw_buffer_set(&s->host, gpw_field(&s->fields, 1));
+	gpw_buffer_set(&s->pid, gpw_fields_text(&s->fields, 0));
+	gpw_buffer_set(&s->host, gpw_fields_text(&s->fields, 1));
 	return s->pid.failed || s->host.failed ? gpw_fail_memory(err) : 0;
 }
 
@@ -110,8 +110,8 @@ static int read_symbol(struct gpw_trace_file *file, struct gpw_trace_event *even
 	(void)event;
 	if (gpw_fields_read(&s->fields, &s->scanner, paths, err) < 0)
 		return -1;
-	return define(s, &s->symbols, gpw_field(&s->fields, gpw_field(&s->fields, 1).n ? 1 : 2),
-		      err);
+	return define(s, &s->symbols,
+		      gpw_fields_text(&s->fields, gpw_fields_text(&s->fields, 1).n ? 1 : 2), err);
 }
 
 static int read_message(struct gpw_trace_file *file, struct gpw_trace_event *event,
@@ -123,7 +123,7 @@ static int read_message(struct gpw_trace_file *file, struct gpw_trace_event *eve
 	(void)event;
 	if (gpw_fields_read(&s->fields, &s->scanner, paths, err) < 0)
 		return -1;
-	return define(s, &s->messages, gpw_field(&s->fields, 1), err);
+	return define(s, &s->messages, gpw_fields_text(&s->fields, 1), err);
 }
 
 enum record_field {
@@ -143,7 +143,7 @@ static int read_record(struct state *s, const char *const *paths, struct gpw_tra
 		return -1;
 	event->pid = gpw_buffer_span(&s->pid);
 	event->host = gpw_buffer_span(&s->host);
-	event->queue = gpw_field(&s->fields, QUEUE);
+	event->queue = gpw_fields_text(&s->fields, QUEUE);
 	event->line = s->fields.line;
 	return 0;
 }
@@ -163,7 +163,7 @@ static int read_dispatch(struct gpw_trace_file *file, struct gpw_trace_event *ev
 	if (read_record(s, paths, event, err) < 0 ||
 	    gpw_field_integer(&s->fields, AGENT, &handle, err) < 0)
 		return -1;
-	event->name = look_up(&s->symbols, gpw_field(&s->fields, NAME_ID));
+	event->name = look_up(&s->symbols, gpw_fields_text(&s->fields, NAME_ID));
 	if (!event->name.p)
 		return gpw_fail_field(&s->fields, NAME_ID, err);
 	gpw_each (agent, &file->agents)
@@ -190,7 +190,7 @@ static int read_marker(struct gpw_trace_file *file, struct gpw_trace_event *even
 
 	if (read_record(s, paths, event, err) < 0)
 		return -1;
-	event->name = look_up(&s->messages, gpw_field(&s->fields, NAME_ID));
+	event->name = look_up(&s->messages, gpw_fields_text(&s->fields, NAME_ID));
 	event->is_range = event->name.p != NULL;
 	return event->is_range;
 }
@@ -279,7 +279,7 @@ static void close_json(struct gpw_trace_file *file)
 
 static bool claims(struct gpw_span head)
 {
-	return gpw_opens_json_object(head) && gpw_span_holds(head, "\"" ROOT_KEY "\"");
+	return gpw_opens_json_object(head) && gpw_span_holds_nocase(head, "\"" ROOT_KEY "\"");
 }
 
 const struct gpw_trace_form gpw_trace_rocprofv3_json = {

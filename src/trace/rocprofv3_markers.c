@@ -27,7 +27,8 @@ static int open_markers(struct gpw_trace_file *file, struct gpw_error *err)
 
 	int rc = gpw_input_peek_line(file->in, 0, GPW_MAX_COLUMNS, &first, err);
 
-	if (rc > 0 && gpw_span_holds(first.text, "_API") && !gpw_span_holds(first.text, "MARKER"))
+	if (rc > 0 && gpw_span_holds_nocase(first.text, "_API") &&
+	    !gpw_span_holds_nocase(first.text, "MARKER"))
 		return gpw_fail(err, GPW_E_FORMAT, file->in->name, 0,
 				"this is a trace of API calls on the host, with no kernels; give "
 				"the kernel trace beside it");
@@ -42,7 +43,7 @@ static int next_range(struct gpw_trace_file *file, struct gpw_trace_event *event
 	do
 		rc = gpw_trace_table_next(file, event, err);
 	while (rc > 0 &&
-	       !gpw_span_starts(gpw_trace_table_cell(file, GPW_TRACE_KIND), "MARKER_CORE"));
+	       !gpw_span_starts_nocase(gpw_trace_table_cell(file, GPW_TRACE_KIND), "MARKER_CORE"));
 	event->is_range = true;
 	return rc;
 }

@@ -24,7 +24,7 @@ struct gpw_span gpw_trace_prefix(const char *path)
 	struct gpw_span stem = gpw_path_stem(path);
 
 	for (size_t i = 0; i < GPW_COUNT(kinds); i++)
-		if (gpw_span_ends(stem, kinds[i]))
+		if (gpw_span_ends_nocase(stem, kinds[i]))
 			return (struct gpw_span){ stem.p, stem.n - strlen(kinds[i]) };
 	return stem;
 }
@@ -90,7 +90,7 @@ static size_t count_endings(struct gpw_pool *pool, struct gpw_span folder, const
 	if (list_folder(&paths, folder, &names, &err) < 0)
 		paths.n = 0;
 	gpw_each (path, &paths)
-		if (gpw_span_ends(gpw_span_of(*path), ending) && !count++)
+		if (gpw_span_ends_nocase(gpw_span_of(*path), ending) && !count++)
 			*found = gpw_pool_copy(pool, *path);
 	pool->failed |= names.failed || err.status == GPW_E_MEMORY;
 	gpw_pool_free(&names);
@@ -121,7 +121,7 @@ static const char *pid_in_name(struct gpw_pool *pool, const char *path)
 {
 	struct gpw_span prefix = gpw_span_from(gpw_trace_prefix(path), gpw_path_folder(path).n);
 
-	if (!gpw_span_ends(prefix, "_"))
+	if (!gpw_span_ends_nocase(prefix, "_"))
 		return "";
 	prefix.n--;
 	return gpw_span_is_digits(prefix) ? gpw_pool_span(pool, prefix) : "";
@@ -130,7 +130,7 @@ static const char *pid_in_name(struct gpw_pool *pool, const char *path)
 static int add_source(struct gpw_trace_sources *sources, struct gpw_trace_source source,
 		      struct gpw_error *err)
 {
-	int seen = gpw_path_meet(&sources->seen, source.path, err);
+	int seen = gpw_file_set_add(&sources->seen, source.path, err);
 
 	if (seen != 0)
 		return GPW_MIN(seen, 0);
@@ -147,11 +147,12 @@ static bool is_named_as_trace(struct gpw_pool *pool, const char *path)
 					       ".pftrace",	    ".pt.trace.json" };
 	struct gpw_span name = gpw_path_unpacked_name(path);
 	for (size_t i = 0; i < GPW_COUNT(endings); i++)
-		if (gpw_span_ends(name, endings[i]))
+		if (gpw_span_ends_nocase(name, endings[i]))
 			return true;
 	/* Benchmarks call their files results.json too, but not after a process. */
-	return (gpw_span_ends(name, "_results.json") && *pid_in_name(pool, path)) ||
-	       (gpw_span_holds(name, "perfetto-trace") && gpw_span_ends(name, ".proto"));
+	return (gpw_span_ends_nocase(name, "_results.json") && *pid_in_name(pool, path)) ||
+	       (gpw_span_holds_nocase(name, "perfetto-trace") &&
+		gpw_span_ends_nocase(name, ".proto"));
 }
 
 /* Logs, statistics and the like are what a folder is expected to hold, and pass without a word. */
@@ -209,7 +210,7 @@ static int add_folder(struct gpw_trace_sources *sources, const char *path,
 		      struct gpw_findings *findings, struct gpw_error *err)
 {
 	const char *root = gpw_pool_printf(&sources->pool, "%s%s", path,
-					   gpw_span_ends(gpw_span_of(path), "/") ? "" : "/");
+					   gpw_span_ends_nocase(gpw_span_of(path), "/") ? "" : "/");
 	struct walk w = { sources, findings, .root_bytes = strlen(root) };
 	int rc = list_folder(&w.pending, gpw_span_of(root), &sources->pool, err);
 
@@ -255,7 +256,7 @@ static struct gpw_span folder_name(const char *path)
 	struct gpw_span folder = gpw_path_folder(path);
 	size_t start;
 
-	while (gpw_span_ends(folder, "/"))
+	while (gpw_span_ends_nocase(folder, "/"))
 		folder.n--;
 	for (start = folder.n; start && folder.p[start - 1] != '/';)
 		start--;
@@ -269,10 +270,10 @@ static bool may_be_host(struct gpw_span folder)
 						"worker_process_" };
 
 	for (size_t i = 0; i < GPW_COUNT(numbered); i++)
-		if (gpw_span_starts(folder, numbered[i]) &&
+		if (gpw_span_starts_nocase(folder, numbered[i]) &&
 		    gpw_span_is_digits(gpw_span_from(folder, strlen(numbered[i]))))
 			return false;
-	return !gpw_span_starts(folder, ".");
+	return !gpw_span_starts_nocase(folder, ".");
 }
 
 /* rocprofv3 writes HOST/PID_KIND. One folder alone may be called anything. */

@@ -54,7 +54,7 @@ struct state {
 static int read_microseconds(const struct gpw_fields *f, enum field which, int64_t *ns,
 			     struct gpw_error *err)
 {
-	struct gpw_span text = gpw_field(f, which);
+	struct gpw_span text = gpw_fields_text(f, which);
 	struct gpw_decimal d;
 
 	if (!text.n || gpw_decimal_scan(text, '.', &d) != text.n || !gpw_decimal_int64(&d, 3, ns))
@@ -68,23 +68,23 @@ static int spool_event(struct state *s, struct gpw_error *err)
 	const struct gpw_fields *f = &s->fields;
 	struct record r = {
 		.line = f->line,
-		.is_range = gpw_span_is(gpw_field(f, CATEGORY), "user_annotation"),
+		.is_range = gpw_span_is(gpw_fields_text(f, CATEGORY), "user_annotation"),
 	};
 
-	if (!r.is_range && !gpw_span_like(gpw_field(f, CATEGORY), "kernel"))
+	if (!r.is_range && !gpw_span_is_nocase(gpw_fields_text(f, CATEGORY), "kernel"))
 		return 0;
-	if (!gpw_span_is(gpw_field(f, PHASE), "X"))
+	if (!gpw_span_is(gpw_fields_text(f, PHASE), "X"))
 		return gpw_fail_field(f, PHASE, err);
 	if (read_microseconds(f, START, &r.start_ns, err) < 0 ||
 	    read_microseconds(f, DURATION, &r.duration_ns, err) < 0)
 		return -1;
 	for (size_t i = 0; i < TEXTS; i++)
-		r.text_bytes[i] = gpw_field(f, i).n;
+		r.text_bytes[i] = gpw_fields_text(f, i).n;
 
 	int rc = gpw_spool_add(&s->spool, &r, sizeof r, err);
 
 	for (size_t i = 0; rc == 0 && i < TEXTS; i++)
-		rc = gpw_spool_add(&s->spool, gpw_field(f, i).p, r.text_bytes[i], err);
+		rc = gpw_spool_add(&s->spool, gpw_fields_text(f, i).p, r.text_bytes[i], err);
 	return rc;
 }
 
@@ -229,8 +229,8 @@ static void close_torch(struct gpw_trace_file *file)
 
 static bool claims(struct gpw_span head)
 {
-	return gpw_opens_json_object(head) && (gpw_span_holds(head, "\"traceEvents\"") ||
-					       gpw_span_holds(head, "\"deviceProperties\""));
+	return gpw_opens_json_object(head) && (gpw_span_holds_nocase(head, "\"traceEvents\"") ||
+					       gpw_span_holds_nocase(head, "\"deviceProperties\""));
 }
 
 const struct gpw_trace_form gpw_trace_torch = {

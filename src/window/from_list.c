@@ -32,8 +32,8 @@ static bool take_header(struct reading *r)
 	for (size_t role = 0; role < COLUMNS; role++) {
 		column[role] = 0;
 		while (column[role] < r->row.width &&
-		       !gpw_span_like(gpw_span_trim(gpw_row_cell(&r->row, column[role])),
-				      names[role]))
+		       !gpw_span_is_nocase(gpw_span_trim(gpw_row_cell(&r->row, column[role])),
+					   names[role]))
 			column[role]++;
 		found += column[role] < r->row.width;
 	}
@@ -90,7 +90,7 @@ static bool has_digit(struct gpw_span text)
 /* "#1" is a name. */
 static bool is_comment(struct gpw_span line)
 {
-	return gpw_span_starts(line, "#") && !(line.n > 1 && gpw_is_digit(line.p[1]));
+	return gpw_span_starts_nocase(line, "#") && !(line.n > 1 && gpw_is_digit(line.p[1]));
 }
 
 /* A first row whose times are misspelt is no title, and must be refused like any other. */

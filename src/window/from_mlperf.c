@@ -53,8 +53,8 @@ int gpw_window_from_mlperf(struct gpw_window *w, struct gpw_input *in,
 	w->source = "mlperf";
 	while ((rc = gpw_input_line(in, &line, err)) > 0)
 		for (size_t i = 0; i < 2; i++)
-			if (gpw_span_starts(line.text, GPW_MLPERF_PREFIX) &&
-			    gpw_span_holds(line.text, edges[i].key) &&
+			if (gpw_span_starts_nocase(line.text, GPW_MLPERF_PREFIX) &&
+			    gpw_span_holds_nocase(line.text, edges[i].key) &&
 			    read_edge(&edges[i], &line, in->name, err) < 0)
 				return -1;
 	if (rc < 0)

@@ -170,7 +170,7 @@ static int read_result(struct gpw_window *w, struct gpw_input *in,
 {
 	if (gpw_input_want(in, 16, err) < 0)
 		return -1;
-	if (gpw_span_starts(gpw_input_held(in), GPW_MLPERF_PREFIX))
+	if (gpw_span_starts_nocase(gpw_input_held(in), GPW_MLPERF_PREFIX))
 		return w->source ? 0 : gpw_window_from_mlperf(w, in, options, err);
 	return from_json(w, in, options, err);
 }

@@ -39,8 +39,8 @@ static bool is_power_key(const char *key, struct gpw_span value)
 		if (strcmp(key, others[i]) == 0)
 			return true;
 	/* A name that a benchmark may use for something of its own. */
-	return strcmp(key, "workers") == 0 && gpw_span_holds(value, "\"worker_idx\"") &&
-	       gpw_span_holds(value, "\"avg_power_w\"");
+	return strcmp(key, "workers") == 0 && gpw_span_holds_nocase(value, "\"worker_idx\"") &&
+	       gpw_span_holds_nocase(value, "\"avg_power_w\"");
 }
 
 static void put_audited_text(struct gpw_json_writer *w, const char *key, const char *text)
@@ -107,7 +107,8 @@ static void put_figures(struct gpw_json_writer *w, const struct gpw_result *r)
 	gpw_json_put_int(w, "power_valid", gpw_result_valid(r));
 	for (enum gpw_metric m = 0; m < GPW_METRIC_COUNT; m++) {
 		struct gpw_span key = gpw_span_of(gpw_metric_keys[m]);
-		int places = gpw_span_ends(key, "_w") || gpw_span_ends(key, "_j") ? 3 : 6;
+		int places =
+			gpw_span_ends_nocase(key, "_w") || gpw_span_ends_nocase(key, "_j") ? 3 : 6;
 
 		if (!isnan(gpw_result_get(r, m)))
 			gpw_json_put_double(w, key.p, gpw_round(r->metrics[m], places));

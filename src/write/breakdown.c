@@ -82,7 +82,7 @@ static const char *shorten(struct gpw_pool *pool, const char *name)
 {
 	if (strlen(name) <= MOST_NAME_BYTES)
 		return name;
-	name += gpw_span_starts(gpw_span_of(name), "void ") ? 5 : 0;
+	name += gpw_span_starts_nocase(gpw_span_of(name), "void ") ? 5 : 0;
 	/* A bracket opens the arguments, unless it is that of "(anonymous namespace)". */
 	for (const char *p = name; *p && *p != '<' && (*p != '(' || *name == '('); p++)
 		if (p > name && p[-1] == ':' && p[0] == ':')

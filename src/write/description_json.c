@@ -8,9 +8,9 @@
 static void put_columns(struct gpw_json_writer *w, const struct gpw_log_info *info)
 {
 	gpw_json_open_object(w, "columns");
-	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
-		if (info->columns[role])
-			gpw_json_put_string(w, gpw_role_name(role), info->columns[role]);
+	for (enum gpw_field field = 0; field < GPW_FIELD_COUNT; field++)
+		if (info->columns[field])
+			gpw_json_put_string(w, gpw_field_name(field), info->columns[field]);
 	gpw_json_close(w);
 }
 

@@ -43,15 +43,15 @@ static void put_columns(struct gpw_buffer *out, const struct gpw_log_info *info)
 {
 	const char *label = "columns";
 
-	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++) {
-		bool needed =
-			role == GPW_ROLE_TIME || role == GPW_ROLE_GPU || role == GPW_ROLE_POWER;
+	for (enum gpw_field field = 0; field < GPW_FIELD_COUNT; field++) {
+		bool needed = field == GPW_FIELD_TIME || field == GPW_FIELD_GPU ||
+			      field == GPW_FIELD_POWER;
 
-		if (!info->columns[role] && !needed)
+		if (!info->columns[field] && !needed)
 			continue;
 		put_label(out, label);
-		gpw_buffer_printf(out, "%-15s", gpw_role_name(role));
-		put_text(out, "", info->columns[role] ? info->columns[role] : "(none)");
+		gpw_buffer_printf(out, "%-15s", gpw_field_name(field));
+		put_text(out, "", info->columns[field] ? info->columns[field] : "(none)");
 		label = "";
 	}
 }

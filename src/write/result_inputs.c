@@ -8,7 +8,7 @@ static void put_log(struct gpw_json_writer *w, const struct gpw_stored_log *log)
 	gpw_json_put_string(w, "host", log->request.host);
 	gpw_json_put_string(w, "format", info->format);
 	gpw_json_put_string(w, "producer", info->producer);
-	gpw_json_put_string(w, "power_column", info->columns[GPW_ROLE_POWER]);
+	gpw_json_put_string(w, "power_column", info->columns[GPW_FIELD_POWER]);
 	gpw_json_put_string(w, "timezone", info->zone);
 	gpw_json_put_string(w, "identity", info->identity);
 	gpw_json_put_count(w, "rows", info->rows);

@@ -155,10 +155,9 @@ static void put_roles(struct gpw_json_writer *w, const struct gpw_result *r)
 
 	gpw_json_open_object(w, "per_gpu_role");
 	gpw_each (gpu, &r->gpus)
-		gpw_json_put_string(w, gpu->id,
-				    is_dcgm && gpu->worker == GPW_AGGREGATE
-					    ? "agg"
-					    : gpw_worker_name(gpu->worker));
+		gpw_json_put_string(
+			w, gpu->id,
+			is_dcgm && gpu->role == GPW_AGGREGATE ? "agg" : gpw_role_name(gpu->role));
 	gpw_json_close(w);
 }
 

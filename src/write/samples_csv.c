@@ -73,7 +73,7 @@ int gpw_samples_csv_choose(struct gpw_samples_csv *csv, const char *list, struct
 	for (struct gpw_span name; gpw_span_next_item(&rest, ',', &name);) {
 		unsigned char i = 0;
 
-		while (i < GPW_SAMPLE_COLUMNS && !gpw_span_like(name, columns[i].name))
+		while (i < GPW_SAMPLE_COLUMNS && !gpw_span_is_nocase(name, columns[i].name))
 			i++;
 		if (i == GPW_SAMPLE_COLUMNS)
 			return fail_unknown(name, err);

@@ -15,7 +15,7 @@ struct gpw_samples_csv {
 	size_t count;
 };
 
-/* list is names parted by commas, or NULL for all. */
+/* list is names comma-separated, or NULL for all. */
 GPW_MUST_USE int gpw_samples_csv_choose(struct gpw_samples_csv *csv, const char *list,
 					struct gpw_error *err);
 

@@ -108,8 +108,9 @@ static bool is_beyond_cjson(struct gpw_span text)
 
 	for (size_t i = 0; i < text.n && run < 64; i++)
 		run = strchr("0123456789+-.eE", text.p[i]) ? run + 1 : 0;
-	return run == 64 || gpw_span_holds(text, "NaN") || gpw_span_holds(text, "Infinity") ||
-	       gpw_span_holds(text, "\\ud") || gpw_span_holds(text, "\\u0000");
+	return run == 64 || gpw_span_holds_nocase(text, "NaN") ||
+	       gpw_span_holds_nocase(text, "Infinity") || gpw_span_holds_nocase(text, "\\ud") ||
+	       gpw_span_holds_nocase(text, "\\u0000");
 }
 
 /* cJSON takes some text that is no JSON, but what it prints must be read. */
@@ -122,7 +123,7 @@ static void check_with_cjson(struct gpw_span bytes, const cJSON *ours)
 
 	cJSON *theirs = cJSON_ParseWithOpts(gpw_buffer_text(&text), NULL, true);
 
-	if (ours && (theirs ? !gpw_span_holds(bytes, "\\u0000") : !is_beyond_cjson(bytes)))
+	if (ours && (theirs ? !gpw_span_holds_nocase(bytes, "\\u0000") : !is_beyond_cjson(bytes)))
 		check_against_cjson(ours, theirs);
 	if (theirs) {
 		char *printed = cJSON_Print(theirs);

@@ -202,7 +202,7 @@ static bool is_odd_id(const char *id)
 {
 	struct gpw_span text = gpw_span_of(id);
 
-	return gpw_span_trim(text).n != text.n || gpw_span_starts(text, "Agent");
+	return gpw_span_trim(text).n != text.n || gpw_span_starts_nocase(text, "Agent");
 }
 
 static void keep_kernel(struct reading *r, const struct gpw_kernel *k)

@@ -13,7 +13,7 @@ static bool take_option(struct gpw_span *rest, struct gpw_options *options)
 	struct gpw_buffer line = { 0 };
 	struct gpw_error err = { 0 };
 
-	if (!end || !gpw_span_starts(*rest, "--"))
+	if (!end || !gpw_span_starts_nocase(*rest, "--"))
 		return false;
 	gpw_buffer_add(&line, (struct gpw_span){ rest->p + 2, (size_t)(end - rest->p) - 2 });
 	*rest = gpw_span_from(*rest, line.n + 3);

@@ -282,7 +282,7 @@ static void check_zone_file(struct gpw_span bytes)
 
 void fuzz(struct gpw_span bytes)
 {
-	if (gpw_span_starts(bytes, "TZif"))
+	if (gpw_span_starts_nocase(bytes, "TZif"))
 		check_zone_file(bytes);
 	else
 		each_line(bytes, check_line);

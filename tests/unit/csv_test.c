@@ -13,7 +13,7 @@ static void split(struct gpw_row *row, struct gpw_span text, char delimiter)
 		    err);
 }
 
-/* want has the cells, parted by bars. */
+/* want has the cells, separated by bars. */
 static void assert_cells(const char *line, const char *want)
 {
 	struct gpw_buffer got = { 0 };

@@ -45,7 +45,7 @@ int cli_default_to_stdin(struct cli *cli, struct gpw_error *err)
 	return gpw_append(&cli->paths, "-") ? 0 : gpw_fail_memory(err);
 }
 
-int cli_spare(const char *input, const char *output, struct gpw_error *err)
+int cli_refuse_overwrite(const char *input, const char *output, struct gpw_error *err)
 {
 	if (!input || !output || strcmp(output, "-") == 0 || !gpw_path_is_same(output, input))
 		return 0;
@@ -53,7 +53,7 @@ int cli_spare(const char *input, const char *output, struct gpw_error *err)
 			"the output would replace an input; give it another name");
 }
 
-int cli_spare_named(const struct cli *cli, const char *output, struct gpw_error *err)
+int cli_refuse_overwrite_named(const struct cli *cli, const char *output, struct gpw_error *err)
 {
 	const struct gpw_options *o = cli->options;
 	const struct gpw_strings *const lists[] = { &cli->paths, &o->traces, &o->power_logs };
@@ -62,10 +62,10 @@ int cli_spare_named(const struct cli *cli, const char *output, struct gpw_error 
 
 	for (size_t i = 0; i < GPW_COUNT(lists); i++)
 		gpw_each (file, lists[i])
-			if (cli_spare(*file, output, err) < 0)
+			if (cli_refuse_overwrite(*file, output, err) < 0)
 				return -1;
 	for (size_t i = 0; i < GPW_COUNT(files); i++)
-		if (cli_spare(files[i], output, err) < 0)
+		if (cli_refuse_overwrite(files[i], output, err) < 0)
 			return -1;
 	/* It may be one of those that a folder stands for. */
 	if (output && cli->groups & GPW_OPTIONS_TRACE && gpw_is_profilers_file(output))
@@ -278,7 +278,7 @@ static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
 		if (!gpw_append(&cli->paths, argv[optind]))
 			return gpw_fail_memory(err);
 	}
-	return cli_spare_named(cli, cli->output, err);
+	return cli_refuse_overwrite_named(cli, cli->output, err);
 }
 
 int cli_run(struct cli *cli, int argc, char **argv, int (*work)(struct cli *, struct gpw_error *))

@@ -57,10 +57,11 @@ int cli_run(struct cli *cli, int argc, char **argv, int (*work)(struct cli *, st
 GPW_MUST_USE int cli_default_to_stdin(struct cli *cli, struct gpw_error *err);
 
 /* Fails if writing `output` would replace `input`. Either may be NULL. */
-GPW_MUST_USE int cli_spare(const char *input, const char *output, struct gpw_error *err);
+GPW_MUST_USE int cli_refuse_overwrite(const char *input, const char *output, struct gpw_error *err);
 
 /* The same, for the operands and the files that the shared options name. */
-GPW_MUST_USE int cli_spare_named(const struct cli *cli, const char *output, struct gpw_error *err);
+GPW_MUST_USE int cli_refuse_overwrite_named(const struct cli *cli, const char *output,
+					    struct gpw_error *err);
 
 /* Reads the value of the option or variable `name` as a duration. */
 GPW_MUST_USE int cli_seconds(const char *name, const char *text, double least_s, int64_t *ns,

@@ -11,10 +11,11 @@ int cli_load_entries(const struct cli *cli, struct gpw_entries *entries, const c
 	for (size_t i = had; cli->output && i < entries->n; i++) {
 		const struct gpw_entry *e = &entries->v[i];
 
-		if (cli_spare(e->source, cli->output, err) < 0)
+		if (cli_refuse_overwrite(e->source, cli->output, err) < 0)
 			return -1;
 		gpw_json_each (input, gpw_list_at(e->json, "inputs"))
-			if (cli_spare(gpw_text_at(input, "source"), cli->output, err) < 0)
+			if (cli_refuse_overwrite(gpw_text_at(input, "source"), cli->output, err) <
+			    0)
 				return -1;
 	}
 	return 0;

@@ -7,11 +7,12 @@ int cli_default_logs(struct cli *cli, struct gpw_error *err)
 								   : cli_default_to_stdin(cli, err);
 }
 
-int cli_spare_used(const struct gpw_analysis *a, const char *output, struct gpw_error *err)
+int cli_refuse_overwrite_used(const struct gpw_analysis *a, const char *output,
+			      struct gpw_error *err)
 {
 	gpw_each (window, &a->plan.windows)
 		gpw_each (file, &window->used)
-			if (cli_spare(file->source, output, err) < 0)
+			if (cli_refuse_overwrite(file->source, output, err) < 0)
 				return -1;
 	return 0;
 }
@@ -21,7 +22,7 @@ int cli_analyse(const struct cli *cli, struct gpw_analysis **out, struct gpw_err
 	const struct gpw_result *result;
 
 	if (gpw_analysis_open(out, cli->paths.v, cli->paths.n, cli->options, err) < 0 ||
-	    cli_spare_used(*out, cli->output, err) < 0)
+	    cli_refuse_overwrite_used(*out, cli->output, err) < 0)
 		return -1;
 	return gpw_analysis_next(*out, &result, err) < 0 ? -1 : 0;
 }

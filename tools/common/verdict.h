@@ -21,9 +21,9 @@
 /* Standard input stands in for the logs, unless an option names them. */
 GPW_MUST_USE int cli_default_logs(struct cli *cli, struct gpw_error *err);
 
-/* As cli_spare(), for every file that the analysis used. */
-GPW_MUST_USE int cli_spare_used(const struct gpw_analysis *a, const char *output,
-				struct gpw_error *err);
+/* As cli_refuse_overwrite(), for every file that the analysis used. */
+GPW_MUST_USE int cli_refuse_overwrite_used(const struct gpw_analysis *a, const char *output,
+					   struct gpw_error *err);
 
 /* Reads the tool's logs and judges the first window. Close *out even after a failure. */
 GPW_MUST_USE int cli_analyse(const struct cli *cli, struct gpw_analysis **out,

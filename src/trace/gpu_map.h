@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* From a trace's agents to amd-smi's GPUs: by --gpu-map, or by PCI address; never by an index. */
-#ifndef GPW_TRACE_GPUS_H
-#define GPW_TRACE_GPUS_H
+#ifndef GPW_TRACE_GPU_MAP_H
+#define GPW_TRACE_GPU_MAP_H
 
 #include <gpw/kernels.h>
 
@@ -19,8 +19,8 @@ struct gpw_trace_gpu {
 	char pci[GPW_PCI_TEXT_BYTES];
 };
 
-/* A zeroed map is ready for gpw_gpus_open(). */
-struct gpw_gpus {
+/* A zeroed map is ready for gpw_gpu_map_open(). */
+struct gpw_gpu_map {
 	const struct gpw_options *options;
 	struct gpw_findings *findings;
 	GPW_ARRAY(struct gpw_gpu_choice) choices;
@@ -40,20 +40,20 @@ struct gpw_gpus {
 };
 
 /* Reads --gpu-map and --identity. Free the map even after a failure. */
-GPW_MUST_USE int gpw_gpus_open(struct gpw_gpus *gpus, const struct gpw_options *options,
-			       struct gpw_findings *findings, struct gpw_error *err);
+GPW_MUST_USE int gpw_gpu_map_open(struct gpw_gpu_map *gpus, const struct gpw_options *options,
+				  struct gpw_findings *findings, struct gpw_error *err);
 
 /* Looks beside a file that has been opened for its agents and its host's identity. */
-GPW_MUST_USE int gpw_gpus_enter(struct gpw_gpus *gpus, const struct gpw_trace_source *source,
-				struct gpw_trace_file *file, struct gpw_error *err);
+GPW_MUST_USE int gpw_gpu_map_enter(struct gpw_gpu_map *gpus, const struct gpw_trace_source *source,
+				   struct gpw_trace_file *file, struct gpw_error *err);
 
 /* Sets the gpu, agent and pci of a kernel whose host and source are set. */
-GPW_MUST_USE int gpw_gpus_place(struct gpw_gpus *gpus, const struct gpw_trace_file *file,
-				const struct gpw_trace_event *event, struct gpw_kernel *kernel,
-				struct gpw_error *err);
+GPW_MUST_USE int gpw_gpu_map_place(struct gpw_gpu_map *gpus, const struct gpw_trace_file *file,
+				   const struct gpw_trace_event *event, struct gpw_kernel *kernel,
+				   struct gpw_error *err);
 
 /* Notes the GPUs that the traces list and that ran no kernel, and the map's idle entries. */
-void gpw_gpus_report_unused(struct gpw_gpus *gpus);
-void gpw_gpus_free(struct gpw_gpus *gpus);
+void gpw_gpu_map_report_unused(struct gpw_gpu_map *gpus);
+void gpw_gpu_map_free(struct gpw_gpu_map *gpus);
 
 #endif

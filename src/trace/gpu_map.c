@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-#include "trace/gpus.h"
+#include "trace/gpu_map.h"
 
 #include "base/number.h"
 
 #define MOST_GPUS_NAMED 16
 
 /* Lasts as long as the map. */
-static const char *keep(struct gpw_gpus *gpus, struct gpw_span text)
+static const char *keep(struct gpw_gpu_map *gpus, struct gpw_span text)
 {
 	const char *kept = gpw_names_intern(&gpus->texts, text);
 
@@ -14,7 +14,7 @@ static const char *keep(struct gpw_gpus *gpus, struct gpw_span text)
 	return kept ? kept : "";
 }
 
-static int add_choice(struct gpw_gpus *gpus, struct gpw_span item, struct gpw_error *err)
+static int add_choice(struct gpw_gpu_map *gpus, struct gpw_span item, struct gpw_error *err)
 {
 	struct gpw_span rest = item;
 	struct gpw_span agent = { 0 };
@@ -41,8 +41,8 @@ static int add_choice(struct gpw_gpus *gpus, struct gpw_span item, struct gpw_er
 	return gpw_append(&gpus->choices, choice) && !gpus->pool.failed ? 0 : gpw_fail_memory(err);
 }
 
-int gpw_gpus_open(struct gpw_gpus *gpus, const struct gpw_options *options,
-		  struct gpw_findings *findings, struct gpw_error *err)
+int gpw_gpu_map_open(struct gpw_gpu_map *gpus, const struct gpw_options *options,
+		     struct gpw_findings *findings, struct gpw_error *err)
 {
 	struct gpw_span rest = gpw_span_of(options->gpu_map);
 	struct gpw_span item;
@@ -57,7 +57,7 @@ int gpw_gpus_open(struct gpw_gpus *gpus, const struct gpw_options *options,
 				 : 0;
 }
 
-static void find_identity(struct gpw_gpus *gpus, const struct gpw_trace_source *source)
+static void find_identity(struct gpw_gpu_map *gpus, const struct gpw_trace_source *source)
 {
 	const char *path = NULL;
 	struct gpw_error cause;
@@ -71,8 +71,8 @@ static void find_identity(struct gpw_gpus *gpus, const struct gpw_trace_source *
 		gpw_findings_add_error(gpus->findings, GPW_CODE_identity_unusable, &cause);
 }
 
-int gpw_gpus_enter(struct gpw_gpus *gpus, const struct gpw_trace_source *source,
-		   struct gpw_trace_file *file, struct gpw_error *err)
+int gpw_gpu_map_enter(struct gpw_gpu_map *gpus, const struct gpw_trace_source *source,
+		      struct gpw_trace_file *file, struct gpw_error *err)
 {
 	const char *agents = NULL;
 
@@ -90,7 +90,7 @@ int gpw_gpus_enter(struct gpw_gpus *gpus, const struct gpw_trace_source *source,
 }
 
 /* "Device 1" may be given as 1, unless the map has it in full. */
-static struct gpw_gpu_choice *chosen(const struct gpw_gpus *gpus, const char *agent, int64_t pci)
+static struct gpw_gpu_choice *chosen(const struct gpw_gpu_map *gpus, const char *agent, int64_t pci)
 {
 	const char *blank = strrchr(agent, ' ');
 	struct gpw_gpu_choice *by_number = NULL;
@@ -98,7 +98,7 @@ static struct gpw_gpu_choice *chosen(const struct gpw_gpus *gpus, const char *ag
 	gpw_each (choice, &gpus->choices) {
 		struct gpw_span text = gpw_span_of(choice->agent);
 
-		if (gpw_span_like(text, agent) ||
+		if (gpw_span_is_nocase(text, agent) ||
 		    (pci != GPW_PCI_UNKNOWN && gpw_pci_parse(text) == pci))
 			return choice;
 		if (blank && gpw_span_is(text, blank + 1))
@@ -122,7 +122,8 @@ static const char *identified(const struct gpw_identity *identity, int64_t pci)
 }
 
 /* NULL when the address does not tell. */
-static const char *at_address(struct gpw_gpus *gpus, const struct gpw_agents *agents, int64_t pci)
+static const char *at_address(struct gpw_gpu_map *gpus, const struct gpw_agents *agents,
+			      int64_t pci)
 {
 	if (pci == GPW_PCI_UNKNOWN)
 		return NULL;
@@ -143,7 +144,8 @@ static const char *at_address(struct gpw_gpus *gpus, const struct gpw_agents *ag
 	return gpu;
 }
 
-static void enlist(struct gpw_gpus *gpus, struct gpw_names *set, const char *host, const char *gpu)
+static void enlist(struct gpw_gpu_map *gpus, struct gpw_names *set, const char *host,
+		   const char *gpu)
 {
 	struct gpw_buffer name = { 0 };
 
@@ -153,7 +155,8 @@ static void enlist(struct gpw_gpus *gpus, struct gpw_names *set, const char *hos
 }
 
 /* Beside --gpu-map, ranks may be the very numbers that the user is correcting. */
-static void enlist_agents(struct gpw_gpus *gpus, const struct gpw_agents *agents, const char *host)
+static void enlist_agents(struct gpw_gpu_map *gpus, const struct gpw_agents *agents,
+			  const char *host)
 {
 	for (size_t i = 0; !gpus->choices.n && i < agents->n && i < MOST_GPUS_NAMED; i++) {
 		const char *gpu = at_address(gpus, agents, agents->v[i].pci);
@@ -163,7 +166,8 @@ static void enlist_agents(struct gpw_gpus *gpus, const struct gpw_agents *agents
 	}
 }
 
-static void explain(struct gpw_gpus *gpus, const struct gpw_trace_gpu *found, struct gpw_site site)
+static void explain(struct gpw_gpu_map *gpus, const struct gpw_trace_gpu *found,
+		    struct gpw_site site)
 {
 	if (found->gpu && !gpus->has_identity)
 		gpw_findings_add(gpus->findings, GPW_CODE_gpu_ranked_by_pci, site,
@@ -180,7 +184,7 @@ static void explain(struct gpw_gpus *gpus, const struct gpw_trace_gpu *found, st
 				 found->agent, *found->agent ? "'" : "");
 }
 
-static bool is_chosen_gpu(const struct gpw_gpus *gpus, const char *gpu)
+static bool is_chosen_gpu(const struct gpw_gpu_map *gpus, const char *gpu)
 {
 	gpw_each (choice, &gpus->choices)
 		if (strcmp(choice->gpu, gpu) == 0)
@@ -189,7 +193,7 @@ static bool is_chosen_gpu(const struct gpw_gpus *gpus, const char *gpu)
 }
 
 /* A rank holds only if amd-smi saw the same GPUs, and there can be signs that it did not. */
-static void check_rank(struct gpw_gpus *gpus, const struct gpw_agents *agents,
+static void check_rank(struct gpw_gpu_map *gpus, const struct gpw_agents *agents,
 		       struct gpw_trace_gpu *found, struct gpw_site site)
 {
 	site.hint = "give --identity the output of amd-smi list --json from where the power was "
@@ -204,7 +208,7 @@ static void check_rank(struct gpw_gpus *gpus, const struct gpw_agents *agents,
 			found->agent, found->gpu);
 }
 
-static void work_out(struct gpw_gpus *gpus, const struct gpw_trace_file *file,
+static void work_out(struct gpw_gpu_map *gpus, const struct gpw_trace_file *file,
 		     const struct gpw_trace_event *event, const struct gpw_kernel *kernel,
 		     struct gpw_trace_gpu *out)
 {
@@ -258,9 +262,9 @@ static struct gpw_span make_key(struct gpw_buffer *key, const struct gpw_trace_e
 	return gpw_buffer_span(key);
 }
 
-int gpw_gpus_place(struct gpw_gpus *gpus, const struct gpw_trace_file *file,
-		   const struct gpw_trace_event *event, struct gpw_kernel *kernel,
-		   struct gpw_error *err)
+int gpw_gpu_map_place(struct gpw_gpu_map *gpus, const struct gpw_trace_file *file,
+		      const struct gpw_trace_event *event, struct gpw_kernel *kernel,
+		      struct gpw_error *err)
 {
 	size_t number = gpw_names_add(&gpus->keys, make_key(&gpus->key, event));
 
@@ -288,7 +292,7 @@ static int in_natural_order(const void *a, const void *b)
 	return gpw_natural_order(*(const char *const *)a, *(const char *const *)b);
 }
 
-void gpw_gpus_report_unused(struct gpw_gpus *gpus)
+void gpw_gpu_map_report_unused(struct gpw_gpu_map *gpus)
 {
 	struct gpw_strings unused = { 0 };
 	struct gpw_buffer list = { 0 };
@@ -316,7 +320,7 @@ void gpw_gpus_report_unused(struct gpw_gpus *gpus)
 	free((void *)unused.v);
 }
 
-void gpw_gpus_free(struct gpw_gpus *gpus)
+void gpw_gpu_map_free(struct gpw_gpu_map *gpus)
 {
 	free(gpus->choices.v);
 	free(gpus->known.v);
