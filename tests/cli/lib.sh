@@ -47,6 +47,13 @@ near() {
 		"${3:-out}" >/dev/null || fail "$1 is $(jq -c "$1" "${3:-out}"), not $2"
 }
 
+# limit_file_size BLOCKS: for a subshell. Under "make coverage", the limit would cut the files of
+# counts that all tests share, so these counts go to the test's folder.
+limit_file_size() {
+	export GCOV_PREFIX=$PWD/.counts
+	ulimit -f "$1"
+}
+
 # Runs every test, or those whose name holds $ONLY.
 run_tests() {
 	local name folder status number=0 failures=0

@@ -134,7 +134,7 @@ test_telemetry_never_fails_the_command() {
 
 test_a_full_disk_leaves_whole_rows() {
 	local sampler='echo timestamp,gpu,power_w; while sleep 0.02; do echo "$(date +%s.%N),0,500"; done'
-	(ulimit -f 1 && run 5 power-record -d run --sampler "$sampler" \
+	(limit_file_size 1 && run 5 power-record -d run --sampler "$sampler" \
 		sh -c 'until grep -q "cannot write" err; do sleep 0.1; done; exit 5')
 	same "$(tail -c 5 run/gpu_metrics.csv)" ,500
 }
@@ -162,7 +162,7 @@ test_a_sampler_that_prints_only_errors_is_restarted() {
 }
 
 test_a_full_folder_is_not_blamed_on_the_sampler() {
-	(ulimit -f 0 && exec power-record -d run --sampler 'echo timestamp,gpu,power; exec sleep 60' echo ran) 2>&1 | cat >err
+	(limit_file_size 0 && exec power-record -d run --sampler 'echo timestamp,gpu,power; exec sleep 60' echo ran) 2>&1 | cat >err
 	has err 'the log cannot be written'
 	has err '^ran$'
 	lacks err 'by hand'

@@ -260,7 +260,7 @@ test_misuse_is_status_2() {
 test_a_failed_write_leaves_the_old_file() {
 	ramps >log.csv
 	echo old >result.json
-	run 2 bash -c 'ulimit -f 1; exec power-window log.csv --window whole -o result.json'
+	(limit_file_size 1 && run 2 power-window log.csv --window whole -o result.json)
 	same "$(cat result.json)" old
 	same "$(find . -name '.gpw*')" ''
 }
