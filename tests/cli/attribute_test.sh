@@ -79,6 +79,21 @@ test_ranges_nest_on_a_thread_and_share_across_threads() {
 	parts '["outer",11000,"side",3500,"inner",3000,"(idle)",2500]'
 }
 
+test_only_parts_that_outlast_the_samples_are_separable() {
+	log 1 't <= 30 ? 400 : 600' >log.csv
+	echo '2 k 10 50' | kernels
+	# Each second has the same mix, so no sample tells a from b. The step takes 1 s at 500 W.
+	seq 10 49 | awk '{ print 1, "a", $1, $1 + 0.75; print 1, "b", $1 + 0.75, $1 + 1 }' | ranges
+	attribute 0 --by range
+	finding parts_not_separable '.severity, .source' '["note","t"]'
+	json '[.total_gpu_energy_j, .separable]' '[19900,false]'
+	printf '%s\n' '1 a 10 30' '1 b 30 50' | ranges
+	attribute 0 --by range
+	finding parts_not_separable .severity '[]'
+	json .separable true
+	json '[.parts[] | select(.name != "(idle)") | .name, .allocated_j]' '["b",11900,"a",8000]'
+}
+
 test_gpus_that_the_trace_misses() {
 	log 3 'g == 2 ? 100 : 500' >log.csv
 	printf '%s\n' '2 k 10 50' '3 stray 10 50' | kernels

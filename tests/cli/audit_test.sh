@@ -104,6 +104,16 @@ test_idle_gpus() {
 	finding device_absent_from_window .gpu '["7"]'
 }
 
+test_the_choice_of_active_gpus_is_noted() {
+	log 4 'g % 2 ? 600 : 140' >log.csv
+	judge 0 --gpus active
+	near .metrics.total_gpu_energy_j $((2 * 600 * 40))
+	finding gpus_inferred '.severity, .joules_at_stake' "[\"note\",$((2 * 140 * 40))]"
+	has out '2 GPUs at work \(--gpus 1,3\) and 2 idle'
+	judge 0 --gpus 1,3
+	finding gpus_inferred .severity '[]'
+}
+
 test_partitions() {
 	expect '["identical_device_series"]' 4 '500 + (t * t * (7 + int(g / 2))) % 97'
 	finding identical_device_series .gpu '["1","3"]'
@@ -137,6 +147,17 @@ test_two_hosts_in_one_file() {
 	paste -d '\n' <(log 1 '600 + n') <(log 1 '600 + n * 7 % 40') >log.csv
 	judge 0
 	warnings '[]'
+}
+
+test_readings_of_one_stamp_are_averaged() {
+	log 1 500 >log.csv
+	judge 0
+	finding duplicate_samples_averaged .line '[]'
+	# At t = 30, 500 W and 700 W count as 600 W, which adds 100 J.
+	sed -i "32a $((T0 + 30)),0,700" log.csv
+	judge 0
+	near .metrics.total_gpu_energy_j 20100
+	finding duplicate_samples_averaged '.severity, .gpu, .line, .count' '["note","0",33,1]'
 }
 
 test_logs_that_run_newest_first() {
@@ -183,6 +204,17 @@ test_counter_diagnosis() {
 	rm log_energy_end.csv
 	judge 0
 	json .accumulator_check '{"available":false,"reason":"missing_end_snapshot"}'
+}
+
+test_a_snapshot_that_cannot_be_read_leaves_the_counter_unchecked() {
+	ramps >log.csv
+	snapshots 27600 41400
+	finding energy_counter_unchecked .source '[]'
+	gzip <log_energy_start.csv | head -c -9 >log_energy_end.csv
+	judge 0
+	finding energy_counter_unchecked '.severity, .source' '["note","log_energy_end.csv"]'
+	json .accumulator_check.available false
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
 }
 
 test_timed_snapshots_are_compared_over_their_own_span() {

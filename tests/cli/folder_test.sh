@@ -156,6 +156,19 @@ test_a_node_without_telemetry_voids_the_run() {
 	json .reasons '["telemetry_file_empty"]'
 }
 
+test_a_marker_of_skipped_telemetry_counts_only_without_a_log() {
+	result r/result.json 10.5 50.5
+	echo 'no driver' >r/gpu_metrics.skipped
+	run 1 power-window r
+	json .reasons '["telemetry_file_missing"]'
+	finding telemetry_skipped '.severity, .source, (.message | endswith(": no driver"))' \
+		'["warning","r/gpu_metrics.skipped",true]'
+	ramps >r/gpu_metrics.csv
+	run 0 power-window r
+	warnings '[]'
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+}
+
 test_a_sweep_gives_a_line_each_and_overlaps_are_refused() {
 	result r/c16.json 30 50
 	result r/results/c4.json 10 30
@@ -211,6 +224,18 @@ test_counts_without_a_window() {
 	json .reasons '["active_window_unclear"]'
 }
 
+test_an_inferred_window_is_noted() {
+	log 2 't > 20 && t <= 50 ? 700 : 140' >log.csv
+	run 0 power-window log.csv --window active
+	# 35% of the way from 280 W to 1400 W is 672 W, which the total crosses at 20.35 and 50.65.
+	# That is 29 s at 1400 W, and twice 0.65 s at a mean of 1036 W.
+	finding window_inferred '.severity, .source' '["note","log.csv"]'
+	has out 'inferred from 30.3 s in which the total power is over 672 W'
+	near .metrics.total_gpu_energy_j 41946.8
+	run 0 power-window log.csv --window whole
+	finding window_inferred .source '[]'
+}
+
 # recorded FOLDER HOST START END [STATUS]: as power-record leaves it.
 recorded() {
 	mkdir -p "$1"
@@ -236,6 +261,17 @@ test_a_recorded_commands_span_is_the_window() {
 	result all/two/result.json 20 50
 	run 0 power-window all/two
 	json '[.window_source, .metrics.total_gpu_energy_j]' '["benchmark_result",15000]'
+}
+
+test_restarts_of_the_sampler_are_noted_and_void_nothing() {
+	recorded r h 10 50
+	sed -i '2s/}/,\n"sampler_restarts": 2}/' r/command.json
+	run 0 power-window r
+	finding sampler_restarted '.severity, .source, .line, .count' '["note","r/command.json",3,2]'
+	near .metrics.total_gpu_energy_j 20000
+	sed -i '3s/2/0/' r/command.json
+	run 0 power-window r
+	finding sampler_restarted .count '[]'
 }
 
 test_a_host_with_only_a_lesser_log_is_missed_aloud() {
@@ -334,6 +370,17 @@ test_aiperf_reasons() {
 	json '.findings[0].line' 7 r/power_validation.json
 	rm r/*.txt
 	agentx 1 '["profile_timezone_offset_missing"]'
+}
+
+test_a_window_file_that_cannot_be_written_voids_the_run() {
+	profile
+	# A folder in its place stops root too.
+	mkdir r/agentic_power_window.json
+	agentx 1 '["power_window_unwritable"]'
+	json '[.power_valid, .joules_per_output_token]' '[0,null]' agg.json
+	rmdir r/agentic_power_window.json
+	agentx 0 '[]'
+	json .joules_per_output_token 46.1 agg.json
 }
 
 test_atoms_agentic_result_names_its_artifacts() {

@@ -338,6 +338,15 @@ test_no_header() {
 	reads "$CLEAN" --header timestamp,index,power.draw
 }
 
+test_unknown_time_name() {
+	table taken,gpu,power '2026-09-21T14:13:2%dZ,%d,%d'
+	reads "$CLEAN"
+	has err "log:[12]: .*'taken'.*time_column_guessed"
+	table timestamp,gpu,power '2026-09-21T14:13:2%dZ,%d,%d'
+	reads "$CLEAN"
+	lacks err time_column_guessed
+}
+
 test_unknown_power_name() {
 	table timestamp,gpu,board_power '179000000%d,%d,%d'
 	reads "$CLEAN"

@@ -65,6 +65,20 @@ test_gpus_are_ranked_by_address() {
 	has err 'nothing from GPU 1;'
 }
 
+# By their addresses, agents 2, 3 and 4 are GPUs 0, 1 and 2.
+test_gpus_that_ran_nothing_are_named() {
+	printf '%s\n' Node_Id,Logical_Node_Id,Agent_Type,Location_Id,Domain \
+		0,0,CPU,0,0 1,1,CPU,0,0 2,2,GPU,256,0 3,3,GPU,512,0 4,4,GPU,768,0 >trace_agent_info.csv
+	kernel_trace "k 10 20 Agent 3" >trace.csv
+	run 0 trace-normalize trace.csv
+	same "$(gpus)" 1
+	has err 'nothing from GPUs 0, 2;.*gpus_without_kernels'
+	kernel_trace "k 10 20 Agent "{2,3,4} >trace.csv
+	run 0 trace-normalize trace.csv
+	same "$(gpus)" "0 1 2"
+	lacks err gpus_without_kernels
+}
+
 test_the_identity_decides() {
 	cp -r "$TRACES/rocprofv3" run
 	echo '[{"gpu": 6, "bdf": "0000:75:00.0", "uuid": "a"}]' >id.json

@@ -119,6 +119,65 @@ test_a_log_cut_at_any_byte_gives_no_other_number() {
 	same "$valid" 16
 }
 
+test_a_last_row_without_a_line_end_is_not_used() {
+	ramps | sed -n 1,105p >whole.csv
+	cp whole.csv log.csv
+	judge 0
+	warnings '[]'
+	# Line 105 is GPU 1's only reading after the window, and its 753 W is cut to 75.
+	head -c -2 whole.csv >log.csv
+	judge 1
+	finding truncated_last_row '.severity, .line' '["warning",105]'
+	json .device_issues '{"1":["benchmark_window_not_bracketed"]}'
+	# Far from the window, the row is not needed.
+	ramps | head -c -2 >log.csv
+	judge 0
+	finding truncated_last_row .line '[123]'
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+}
+
+test_a_reading_without_a_gpu_voids_the_run_only_near_the_window() {
+	ramps | sed '62s/,0,/,,/' >log.csv
+	judge 1
+	json '[.reasons, .metrics]' '[["gpu_identity_missing"],{}]'
+	finding gpu_identity_missing '.gpu, .line, .count' '[null,62,1]'
+	ramps | sed '4s/,0,/,,/' >log.csv
+	judge 0
+	finding gpu_identity_missing .line '[]'
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+}
+
+test_one_sample_is_too_few() {
+	ramps | awk -F, -v t=$((T0 + 30)) '$2 != 1 || $1 == t' >log.csv
+	judge 1
+	json '[.reasons, .device_issues]' '[["insufficient_power_samples"],{"1":["insufficient_power_samples"]}]'
+	# The header and GPU 0's rows for t = 0..30 come before it.
+	finding insufficient_power_samples '.gpu, .line' '["1",33]'
+	run 1 power-window log.csv --window whole
+	finding insufficient_power_samples '.gpu, .line' '["1",33]'
+	# Two are enough, if they bracket the window.
+	ramps | awk -F, -v t0="$T0" '$2 != 1 || $1 == t0 + 10 || $1 == t0 + 51' >log.csv
+	judge 0 --max-gap 41
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+}
+
+test_a_mean_needs_a_sample_inside_the_window() {
+	log 1 500 >log.csv
+	local window=(--start $((T0 + 10)).25 --end $((T0 + 10)).75)
+	run 1 power-window log.csv "${window[@]}" --method mean
+	json '[.reasons, .metrics]' '[["insufficient_power_samples"],{}]'
+	run 0 power-window log.csv "${window[@]}"
+	near .metrics.total_gpu_energy_j 250
+}
+
+test_gpus_that_share_no_span_have_no_whole_window() {
+	log 2 500 | awk -F, -v t=$((T0 + 30)) 'NR == 1 || $2 == ($1 >= t)' >log.csv
+	run 1 power-window log.csv --window whole
+	json '[.reasons, .metrics]' '[["insufficient_power_samples"],{}]'
+	# GPU 0 ends at t = 29, and GPU 1 begins at 30.
+	finding insufficient_power_samples '.gpu, .line' '["0",31]'
+}
+
 test_shuffling_rows_changes_nothing() {
 	log 3 '500 + 10 * n' >sorted.csv
 	cp sorted.csv log.csv
@@ -212,6 +271,28 @@ test_methods() {
 		judge 1 --method counter
 		json .reasons '["energy_counter_unusable"]'
 	done
+}
+
+test_a_counter_that_its_power_contradicts_is_used_but_doubted() {
+	# Both GPUs read 500 W. Their counters say 510 W, which is within 5%, and 600 W.
+	log 2 500 total_energy_consumption '1e5 + (g ? 600 : 510) * t' >log.csv
+	judge 0 --method counter
+	json .per_gpu_energy_j '{"0":20400,"1":24000}'
+	finding energy_counter_in_doubt '.severity, .gpu' '["warning","1"]'
+	judge 0
+	json .per_gpu_energy_j '{"0":20000,"1":20000}'
+	finding energy_counter_in_doubt .gpu '[]'
+}
+
+# A wall meter's readings have no upper limit, and 4 s at 1e308 W is more than a double holds.
+test_an_energy_that_overflows_is_a_verdict() {
+	local window=(--start 2026-03-04T10:00:00Z --end 2026-03-04T10:00:04Z)
+	printf 'Time,03-04-2026 10:00:0%d.000,Watts,1e308,Volts,240\n' 0 1 2 3 4 >spl.txt
+	run 1 power-window spl.txt "${window[@]}"
+	json '[.reasons, .metrics]' '[["non_finite_power_metric"],{}]'
+	sed -i s/1e308/1e6/ spl.txt
+	run 0 power-window spl.txt "${window[@]}"
+	near .metrics.total_gpu_energy_j 4000000
 }
 
 test_mlperf_window() {
