@@ -3,18 +3,42 @@
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-test_every_finding_code_is_explained() {
+# rows_in_table PATTERN: counts the matches in the table of codes, wherever its lines break.
+rows_in_table() {
+	tr -d ' \t\n\134' <"$ROOT/src/base/codes.h" | grep -oE "$1" | wc -l
+}
+
+# counts FILE WANT: it has WANT lines, and WANT is above zero.
+counts() {
+	[ "$2" -gt 0 ] || fail "nothing was counted for $1"
+	[ "$(wc -l <"$1")" -eq "$2" ] || fail "$1 has $(wc -l <"$1") lines, not $2"
+}
+
+# Leaves every finding code in the file codes.
+list_codes() {
 	sed -n 's/^\tX(\([a-z_]*\),.*/\1/p' "$ROOT"/src/base/codes.h >codes
-	[ "$(wc -l <codes)" -gt 40 ]
+	counts codes "$(rows_in_table ',(ERROR|WARNING|NOTE),')"
+}
+
+test_every_finding_code_is_explained() {
+	list_codes
 	cat "$ROOT"/man/* >manual
 	while read -r code; do
 		has manual "^\.It .*\b$code\b"
 	done <codes
 }
 
+# Only the suites of "make check" count, and neither their comments nor this file.
+test_every_finding_code_is_named_by_a_test() {
+	list_codes
+	grep -hvE '^\s*(#|/?\*)' --exclude=manual_test.sh "$ROOT"/tests/cli/*_test.sh "$ROOT"/tests/unit/*_test.c |
+		tr -cs a-z0-9_ '\n' | sort -u >words
+	same "$(sort codes | comm -23 - words | xargs)" ''
+}
+
 test_the_warnings_that_put_a_total_in_doubt_are_starred() {
 	sed -n 's/^\tX(\([a-z_]*\), [A-Z]*, true,.*/\1/p' "$ROOT"/src/base/codes.h | sort >doubts
-	has doubts frozen_readings
+	counts doubts "$(rows_in_table ',true,')"
 	same "$(sed -n 's/^\.It .. \([a-z_]*\) No \*$/\1/p' "$ROOT"/man/* | sort)" "$(cat doubts)"
 }
 
@@ -43,11 +67,11 @@ test_every_option_in_the_manual_is_a_tools() {
 	for tool in "$ROOT"/tools/*.c; do
 		"$(basename "$tool" .c)" --help
 	done >help
-	grep -h '^\.It Fl' "$ROOT"/man/* | grep -oE 'Fl -[a-z0-9-]+' | cut -c 4- | sort -u >listed
-	has listed '^-max-gap$'
+	grep -h '^\.It Fl' "$ROOT"/man/* | grep -oE 'Fl -[a-z0-9-]+' | cut -c 4- >named
+	counts named "$(grep -h '^\.It ' "$ROOT"/man/* | grep -o 'Fl \\\?-' | wc -l)"
 	while read -r option; do
 		has help "^  (-., |    )-$option( |$)"
-	done <listed
+	done <named
 }
 
 test_every_option_is_in_the_manual() {
@@ -61,9 +85,11 @@ test_every_option_is_in_the_manual() {
 			[ ! -e "$ROOT/man/$other" ] || cat "$ROOT/man/$other"
 		done >>page
 		sed -i 's/\\-/-/g' page
-		sed -En 's/^  (-., |    )--([a-z0-9-]+).*/\2/p' out | while read -r option; do
+		sed -En 's/^  (-., |    )--([a-z0-9-]+).*/\2/p' out >options
+		counts options "$(grep -cE '^ {1,8}-' out)"
+		while read -r option; do
 			has page "^\.It .*Fl (-|Fl )$option\b"
-		done
+		done <options
 	done
 }
 
@@ -71,7 +97,7 @@ test_the_readme_shows_what_the_demo_prints() {
 	run 0 "$ROOT/tools/demo.sh"
 	# shellcheck disable=SC2016
 	sed -n '/^`\{3\}console/,/^`\{3\}$/{/^`/d;p}' "$ROOT/README.md" >shown
-	[ -s shown ]
+	counts shown "$(awk '/^```/ { inside = /console/; next } { n += inside } END { print n + 0 }' "$ROOT/README.md")"
 	same "$(grep -vxF -f out shown || true)" ''
 }
 
