@@ -2,6 +2,8 @@
 #ifndef GPW_BASE_ERROR_H
 #define GPW_BASE_ERROR_H
 
+#include <stdbool.h>
+
 #include <gpw/error.h>
 
 /* Keeps a function out of a caller that runs for each row, and would be slowed by its bulk. */
@@ -22,5 +24,18 @@ void gpw_error_set_errno(struct gpw_error *err, const char *source, const char *
 #define gpw_fail_usage(err, ...) gpw_fail(err, GPW_E_USAGE, NULL, 0, __VA_ARGS__)
 #define gpw_fail_memory(err) \
 	gpw_fail(err, GPW_E_MEMORY, NULL, 0, "out of memory; free some, or give less input at once")
+
+/* True if the run's files are at fault, and so it becomes a finding. Else the analysis fails. */
+static inline bool gpw_failure_is_verdict(const struct gpw_error *err)
+{
+	return err->status != GPW_E_MEMORY && err->status != GPW_E_LIMIT &&
+	       err->status != GPW_E_USAGE;
+}
+
+/* True if the system is at fault, so that it tells nothing about what the file holds. */
+static inline bool gpw_failure_is_system(const struct gpw_error *err)
+{
+	return err->status == GPW_E_MEMORY || err->status == GPW_E_IO;
+}
 
 #endif

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "discover/folder_scan.h"
-#include "run/failure.h"
 
 void gpw_contents_free(struct gpw_contents *c)
 {

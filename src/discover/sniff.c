@@ -6,7 +6,6 @@
 
 #include "discover/conventions.h"
 #include "io/tree.h"
-#include "run/failure.h"
 #include "telemetry/log.h"
 
 #define HEAD_BYTES ((size_t)64 << 10)

@@ -23,7 +23,7 @@ static const cJSON *next_series(const struct chart *c, const cJSON *series)
 
 static size_t points_in(const cJSON *series)
 {
-	return (size_t)cJSON_GetArraySize(gpw_list_at(series, "power_w"));
+	return (size_t)cJSON_GetArraySize(gpw_json_list_at(series, "power_w"));
 }
 
 static double highest_w(const struct chart *c)
@@ -31,7 +31,7 @@ static double highest_w(const struct chart *c)
 	double most_w = 0;
 
 	for (const cJSON *s = c->first; s; s = next_series(c, s)) {
-		const cJSON *watts = gpw_list_at(s, "power_w");
+		const cJSON *watts = gpw_json_list_at(s, "power_w");
 
 		gpw_json_each (w, watts)
 			most_w = fmax(most_w, gpw_json_number(w));
@@ -42,8 +42,8 @@ static double highest_w(const struct chart *c)
 static void put_points(struct gpw_buffer *out, const struct chart *c, const cJSON *series,
 		       bool as_dots)
 {
-	const cJSON *times = gpw_list_at(series, "time_s");
-	const cJSON *watts = gpw_list_at(series, "power_w");
+	const cJSON *times = gpw_json_list_at(series, "time_s");
+	const cJSON *watts = gpw_json_list_at(series, "power_w");
 	const cJSON *w = watts ? watts->child : NULL;
 
 	for (const cJSON *t = times ? times->child : NULL; t && w; t = t->next, w = w->next) {
@@ -68,7 +68,7 @@ static void put_lines(struct gpw_buffer *out, const struct chart *c)
 			gpw_html(out, "<polyline class=total data-name=Total points=\"");
 		else
 			gpw_html(out, "<polyline class=c%zu data-name=\"GPU %s\" points=\"",
-				 i % GPW_PLOT_COLOURS, gpw_text_at(s, "gpu"));
+				 i % GPW_PLOT_COLOURS, gpw_json_text_at(s, "gpu"));
 		put_points(out, c, s, false);
 		gpw_html(out, "\"/>\n");
 		if (!c->has_dots)
@@ -114,7 +114,7 @@ static const struct kind {
 
 static const struct kind *kind_of(const cJSON *mark)
 {
-	const char *key = gpw_text_at(mark, "kind");
+	const char *key = gpw_json_text_at(mark, "kind");
 
 	for (size_t i = 0; key && i < GPW_COUNT(kinds); i++)
 		if (strcmp(key, kinds[i].key) == 0)
@@ -124,23 +124,23 @@ static const struct kind *kind_of(const cJSON *mark)
 
 static void describe_mark(struct gpw_buffer *out, const cJSON *mark, const struct kind *kind)
 {
-	double rows = gpw_number_at(mark, "rows");
+	double rows = gpw_json_number_at(mark, "rows");
 
-	gpw_html(out, "GPU %s: ", gpw_text_at(mark, "gpu"));
+	gpw_html(out, "GPU %s: ", gpw_json_text_at(mark, "gpu"));
 	if (rows > 0)
 		gpw_html(out, "%g %s%s (%s), ", rows, kind->name, rows > 1 ? "s" : "",
-			 gpw_text_at(mark, "cause"));
+			 gpw_json_text_at(mark, "cause"));
 	else
 		gpw_html(out, "a %s of %g s, ending at ", kind->name,
-			 gpw_number_at(mark, "to_s") - gpw_number_at(mark, "from_s"));
+			 gpw_json_number_at(mark, "to_s") - gpw_json_number_at(mark, "from_s"));
 	gpw_html_put_place(out, mark);
 }
 
 static void put_mark(struct gpw_buffer *out, const struct chart *c, const cJSON *mark)
 {
 	const struct kind *kind = kind_of(mark);
-	double from_s = gpw_number_at(mark, "from_s");
-	double to_s = gpw_number_at(mark, "to_s");
+	double from_s = gpw_json_number_at(mark, "from_s");
+	double to_s = gpw_json_number_at(mark, "to_s");
 	double from_pct = gpw_plot_x_pct(&c->plot, from_s - c->zero_s);
 	double to_pct = gpw_plot_x_pct(&c->plot, to_s - c->zero_s);
 
@@ -166,8 +166,8 @@ static void put_spans(struct gpw_buffer *out, const struct chart *c)
 		const struct kind *kind = kind_of(mark);
 
 		if (kind)
-			put_band(out, c, kind->key, gpw_number_at(mark, "from_s"),
-				 gpw_number_at(mark, "to_s"));
+			put_band(out, c, kind->key, gpw_json_number_at(mark, "from_s"),
+				 gpw_json_number_at(mark, "to_s"));
 	}
 	gpw_html(out, "</g>\n");
 }
@@ -193,11 +193,11 @@ static void put_chart(struct gpw_buffer *out, const struct chart *c)
 /* Gives the chart the view's GPUs and axes. False if there is nothing to draw. */
 static bool aim(struct chart *c, const cJSON *view)
 {
-	const cJSON *gpus = gpw_list_at(view, "gpus");
+	const cJSON *gpus = gpw_json_list_at(view, "gpus");
 
 	c->first = gpus ? gpus->child : NULL;
-	c->plot.left = gpw_number_at(view, "from_s") - c->zero_s;
-	c->plot.right = gpw_number_at(view, "to_s") - c->zero_s;
+	c->plot.left = gpw_json_number_at(view, "from_s") - c->zero_s;
+	c->plot.right = gpw_json_number_at(view, "to_s") - c->zero_s;
 	c->plot.top = gpw_plot_top(highest_w(c));
 	return gpus && c->plot.right > c->plot.left && isfinite(c->plot.right - c->plot.left);
 }
@@ -209,7 +209,7 @@ static void put_legend(struct gpw_buffer *out, const struct chart *c)
 	gpw_html(out, "<ul class=legend>");
 	for (const cJSON *s = c->first; s; s = s->next)
 		gpw_html(out, "<li><i class=c%zu></i>GPU %s</li>", i++ % GPW_PLOT_COLOURS,
-			 gpw_text_at(s, "gpu"));
+			 gpw_json_text_at(s, "gpu"));
 	gpw_html(out, "<li><i class=window></i>window</li>");
 	for (i = 0; i < GPW_COUNT(kinds); i++)
 		gpw_json_each (mark, c->marks)
@@ -264,7 +264,7 @@ static void list_marks(struct gpw_buffer *out, const cJSON *marks)
 
 		if (!kind)
 			continue;
-		gpw_html(out, "<li>At %g s, ", gpw_number_at(mark, "from_s"));
+		gpw_html(out, "<li>At %g s, ", gpw_json_number_at(mark, "from_s"));
 		describe_mark(out, mark, kind);
 		gpw_html(out, "</li>\n");
 	}
@@ -273,12 +273,12 @@ static void list_marks(struct gpw_buffer *out, const cJSON *marks)
 
 static void put_omissions(struct gpw_buffer *out, const struct chart *c, const cJSON *curve)
 {
-	double gpus = gpw_number_at(curve, "gpus_left_out");
-	double marks = gpw_number_at(curve, "marks_left_out");
+	double gpus = gpw_json_number_at(curve, "gpus_left_out");
+	double marks = gpw_json_number_at(curve, "marks_left_out");
 	double dropped = 0;
 
 	for (const cJSON *s = c->first; s; s = s->next)
-		dropped += gpw_number_at(s, "samples") - (double)points_in(s);
+		dropped += gpw_json_number_at(s, "samples") - (double)points_in(s);
 	if (dropped > 0)
 		gpw_html(out, "<p class=note>The long curves are thinned to the lowest and highest "
 			      "sample of each stretch, so every peak is there.</p>\n");
@@ -301,8 +301,8 @@ void gpw_html_put_curve(struct gpw_buffer *out, const struct gpw_entry *e)
 		.title = "Each GPU, W",
 		.class = "each",
 		.plot.x_title = "seconds from the window's start",
-		.window_s = gpw_number_at(e->json, "benchmark_window.integration_duration_s"),
-		.marks = gpw_list_at(curve, "marks"),
+		.window_s = gpw_json_number_at(e->json, "benchmark_window.integration_duration_s"),
+		.marks = gpw_json_list_at(curve, "marks"),
 	};
 
 	gpw_html(out, "<h2>Power</h2>\n");
@@ -330,7 +330,7 @@ void gpw_html_put_curve(struct gpw_buffer *out, const struct gpw_entry *e)
 
 static size_t points_in_view(const cJSON *curve, const char *key)
 {
-	const cJSON *gpus = gpw_list_at(gpw_json_get(curve, key), "gpus");
+	const cJSON *gpus = gpw_json_list_at(gpw_json_get(curve, key), "gpus");
 	size_t count = 0;
 
 	gpw_json_each (series, gpus)
@@ -348,7 +348,7 @@ size_t gpw_html_curve_bytes(const struct gpw_entry *e)
 	const cJSON *curve = gpw_json_get(e->json, "curve");
 	size_t lines = points_in(gpw_json_get(curve, "total")) + points_in_view(curve, "whole");
 	size_t dots = points_in_view(curve, "start_edge") + points_in_view(curve, "end_edge");
-	size_t marks = (size_t)cJSON_GetArraySize(gpw_list_at(curve, "marks"));
+	size_t marks = (size_t)cJSON_GetArraySize(gpw_json_list_at(curve, "marks"));
 
 	return curve ? FRAMES_BYTES + POINT_BYTES * (lines + 2 * dots) + MARK_BYTES * marks : 0;
 }

@@ -19,9 +19,9 @@ static void put_left_out(struct gpw_buffer *out, size_t count, const char *noun)
 
 void gpw_html_put_place(struct gpw_buffer *out, const cJSON *object)
 {
-	const char *line = gpw_text_at(object, "line");
+	const char *line = gpw_json_text_at(object, "line");
 
-	gpw_html(out, "%s%s%s", gpw_text_at(object, "source"), line ? ":" : "", line);
+	gpw_html(out, "%s%s%s", gpw_json_text_at(object, "source"), line ? ":" : "", line);
 }
 
 struct severity {
@@ -37,7 +37,7 @@ static const struct severity severities[] = {
 /* What is neither an error nor a warning is a note. */
 static const struct severity *severity_of(const cJSON *finding)
 {
-	const char *name = gpw_text_at(finding, "severity");
+	const char *name = gpw_json_text_at(finding, "severity");
 	const struct severity *s = severities;
 
 	while (s < &severities[GPW_COUNT(severities) - 1] && (!name || strcmp(name, s->name) != 0))
@@ -47,8 +47,8 @@ static const struct severity *severity_of(const cJSON *finding)
 
 static bool agree(const cJSON *a, const cJSON *b, const char *key)
 {
-	const char *left = gpw_text_at(a, key);
-	const char *right = gpw_text_at(b, key);
+	const char *left = gpw_json_text_at(a, key);
+	const char *right = gpw_json_text_at(b, key);
 
 	return strcmp(left ? left : "", right ? right : "") == 0;
 }
@@ -69,10 +69,10 @@ static const cJSON *next_alike(const cJSON *finding)
 
 static void put_finding(struct gpw_buffer *out, const cJSON *f, bool with_hint)
 {
-	double stake_j = gpw_number_at(f, "joules_at_stake");
-	const char *hint = gpw_text_at(f, "hint");
+	double stake_j = gpw_json_number_at(f, "joules_at_stake");
+	const char *hint = gpw_json_text_at(f, "hint");
 
-	gpw_html(out, "<p>%s", gpw_text_at(f, "message"));
+	gpw_html(out, "<p>%s", gpw_json_text_at(f, "message"));
 	if (stake_j > 0) {
 		gpw_html(out, " (");
 		gpw_html_put_si(out, stake_j, "J");
@@ -93,7 +93,7 @@ static size_t put_alike(struct gpw_buffer *out, const cJSON *f)
 
 	gpw_html(out,
 		 "<li class=%s><p><span class=\"badge %s\">%s</span> <code><b>%s</b></code></p>\n",
-		 s->tone, s->tone, s->name, gpw_text_at(f, "code"));
+		 s->tone, s->tone, s->name, gpw_json_text_at(f, "code"));
 	while (f) {
 		const cJSON *next = ++count < MOST_OF_A_CODE ? next_alike(f) : NULL;
 
@@ -123,7 +123,7 @@ static bool admit(struct firsts *firsts, const cJSON *finding)
 
 void gpw_html_put_findings(struct gpw_buffer *out, const struct gpw_entry *e)
 {
-	const cJSON *findings = gpw_list_at(e->json, "findings");
+	const cJSON *findings = gpw_json_list_at(e->json, "findings");
 	struct firsts firsts = { 0 };
 	size_t shown = 0;
 
@@ -217,7 +217,7 @@ static void put_window(struct gpw_buffer *out, const cJSON *result)
 	if (!gpw_json_instant(gpw_json_get(window, "start_time_unix"), &start_ns))
 		return;
 	gpw_html(out, "<dt>Window</dt><dd>%g s from ",
-		 gpw_number_at(window, "integration_duration_s"));
+		 gpw_json_number_at(window, "integration_duration_s"));
 	gpw_put_instant(out, start_ns / 1000000 * 1000000);
 	gpw_html(out, "</dd>\n");
 }
@@ -226,11 +226,11 @@ static void put_input(struct gpw_buffer *out, const cJSON *input)
 {
 	static const char *const keys[] = { "producer", "power_column", "timezone", "sha256" };
 
-	gpw_html(out, "<dd><code>%s</code>", gpw_text_at(input, "source"));
+	gpw_html(out, "<dd><code>%s</code>", gpw_json_text_at(input, "source"));
 	for (size_t i = 0; i < GPW_COUNT(keys); i++)
-		if (gpw_text_at(input, keys[i]))
+		if (gpw_json_text_at(input, keys[i]))
 			gpw_html(out, " <span class=muted>&middot; %s</span>",
-				 gpw_text_at(input, keys[i]));
+				 gpw_json_text_at(input, keys[i]));
 	gpw_html(out, "</dd>\n");
 }
 
@@ -245,16 +245,16 @@ void gpw_html_put_method(struct gpw_buffer *out, const struct gpw_entry *e)
 		{ "GPUs chosen", "rules.gpus" },
 		{ "Internal error", "internal_error.message" },
 	};
-	const cJSON *inputs = gpw_list_at(e->json, "inputs");
-	const char *log = gpw_text_at(e->json, "telemetry_source");
+	const cJSON *inputs = gpw_json_list_at(e->json, "inputs");
+	const char *log = gpw_json_text_at(e->json, "telemetry_source");
 	size_t count = 0;
 
 	gpw_html(out, "<h2>How it was measured</h2>\n<dl class=facts>\n");
 	put_window(out, e->json);
 	for (size_t i = 0; i < GPW_COUNT(facts); i++)
-		if (gpw_text_at(e->json, facts[i].path))
+		if (gpw_json_text_at(e->json, facts[i].path))
 			gpw_html(out, "<dt>%s</dt><dd>%s</dd>\n", facts[i].name,
-				 gpw_text_at(e->json, facts[i].path));
+				 gpw_json_text_at(e->json, facts[i].path));
 	gpw_html(out, "<dt>Files</dt>");
 	if (!inputs)
 		gpw_html(out, "<dd><code>%s</code></dd>\n", log ? log : e->source);

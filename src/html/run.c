@@ -94,7 +94,7 @@ static void put_tiles(struct gpw_buffer *out, const struct gpw_entry *e)
 	if (open_tile(out, "Mean power", gpw_entry_metric(e, "avg_total_gpu_power_w"), "W"))
 		close_tile(out, "", gpw_entry_metric(e, "avg_power_w"), " W a GPU");
 	if (open_tile(out, "Per query", gpw_entry_metric(e, "joules_per_successful_query"), "J"))
-		close_tile(out, "", gpw_number_at(e->json, "benchmark_window.completed"),
+		close_tile(out, "", gpw_json_number_at(e->json, "benchmark_window.completed"),
 			   " completed");
 	if (open_tile(out, "Throughput", gpw_entry_metric(e, "output_tokens_per_s"), "tok/s"))
 		close_tile(out, "output, over ", gpw_entry_metric(e, "duration_s"), " s");

@@ -6,7 +6,7 @@
 
 static double gpu_count(const struct gpw_entry *e, const char *key)
 {
-	return gpw_number_at(e->json, key);
+	return gpw_json_number_at(e->json, key);
 }
 
 static double degenerate_rows(const struct gpw_entry *e, const char *key)

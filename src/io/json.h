@@ -9,6 +9,7 @@
 
 #include <cjson/cJSON.h>
 
+#include "base/findings.h"
 #include "io/json_scan.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): item is a declarator. */
@@ -47,6 +48,27 @@ bool gpw_json_integer(const cJSON *node, int64_t *out);
 bool gpw_json_instant(const cJSON *node, int64_t *ns);
 /* The line on which a node that was read begins. */
 uint64_t gpw_json_line(const cJSON *node);
+/* Whatever the order of keys, and the spelling of numbers, which may differ by `slack`. */
+bool gpw_json_equal(const cJSON *a, const cJSON *b, double slack);
+
+/* The value that a path of keys, joined by dots, leads to. */
+
+/* The text of a string or of a number; else NULL. */
+const char *gpw_json_text_at(const cJSON *object, const char *path);
+/* NULL unless it is a string, and not empty. */
+const char *gpw_json_string_at(const cJSON *object, const char *path);
+/* NAN unless it is a finite number. */
+double gpw_json_number_at(const cJSON *object, const char *path);
+/* -1 unless it is a whole number, and not negative. */
+int64_t gpw_json_count_at(const cJSON *object, const char *path);
+/* NULL unless it is an array with items. */
+const cJSON *gpw_json_list_at(const cJSON *object, const char *path);
+/* True if it is this string. */
+bool gpw_json_is_at(const cJSON *object, const char *path, const char *text);
+/* True also if it is absent. */
+bool gpw_json_is_null_at(const cJSON *object, const char *path);
+/* Its line in the file `source`, for a finding. */
+struct gpw_site gpw_json_site(const char *source, const cJSON *object, const char *path);
 
 /* Builds a tree from the top down. A zeroed writer is ready. Lack of memory shows at the end. */
 struct gpw_json_writer {

@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* From the scanner's tokens to a tree, and the values in it. */
+/* From the scanner's tokens to a tree. */
 #include <limits.h>
-#include <math.h>
 
 #include "base/array.h"
-#include "base/instant.h"
-#include "base/number.h"
 #include "io/json.h"
 
 /* A tree takes many times the bytes of its text, so what it keeps has limits of its own. */
@@ -142,74 +139,4 @@ int gpw_json_read_all(cJSON **out, struct gpw_input *in, size_t max_items, struc
 	}
 	gpw_json_scanner_free(&s);
 	return rc;
-}
-
-static const cJSON *member(const cJSON *object, struct gpw_span key)
-{
-	const cJSON *found = NULL;
-
-	if (!cJSON_IsObject(object))
-		return NULL;
-	gpw_json_each (item, object)
-		if (gpw_span_is(key, item->string))
-			found = item;
-	return found;
-}
-
-const cJSON *gpw_json_get(const cJSON *object, const char *key)
-{
-	return member(object, gpw_span_of(key));
-}
-
-const cJSON *gpw_json_path(const cJSON *object, const char *path)
-{
-	struct gpw_span rest = gpw_span_of(path);
-	struct gpw_span key;
-
-	while (gpw_span_next_item(&rest, '.', &key))
-		object = member(object, key);
-	return object;
-}
-
-const char *gpw_json_string(const cJSON *node)
-{
-	return node && cJSON_IsString(node) ? node->valuestring : NULL;
-}
-
-static struct gpw_span digits_of(const cJSON *node)
-{
-	return gpw_span_of(node && cJSON_IsRaw(node) ? node->valuestring : NULL);
-}
-
-const char *gpw_json_scalar(const cJSON *node)
-{
-	return cJSON_IsRaw(node) ? digits_of(node).p : gpw_json_string(node);
-}
-
-double gpw_json_number(const cJSON *node)
-{
-	double value;
-
-	return gpw_parse_double(digits_of(node), &value) ? value : NAN;
-}
-
-bool gpw_json_integer(const cJSON *node, int64_t *out)
-{
-	struct gpw_decimal d;
-
-	return gpw_decimal_scan(digits_of(node), '.', &d) && gpw_decimal_int64(&d, 0, out) &&
-	       (double)*out == gpw_decimal_double(&d, 0);
-}
-
-bool gpw_json_instant(const cJSON *node, int64_t *ns)
-{
-	struct gpw_decimal d;
-
-	return gpw_decimal_scan(digits_of(node), '.', &d) && gpw_decimal_int64(&d, 9, ns) &&
-	       *ns >= 0 && *ns <= GPW_LAST_NS;
-}
-
-uint64_t gpw_json_line(const cJSON *node)
-{
-	return node ? (uint64_t)node->valueint : 0;
 }

@@ -5,7 +5,6 @@
 
 #include "io/tree.h"
 #include "judge/counter.h"
-#include "run/failure.h"
 
 /* A script takes its snapshots a moment before the first sample and after the last. */
 #define EDGE_SLACK_S 1.0

@@ -61,14 +61,14 @@ int gpw_agentic_open(struct gpw_package *p, struct gpw_plan *plan, struct gpw_er
 static void compare_topology(struct gpw_result *r, const cJSON *aggregate, const char *path)
 {
 	const cJSON *apart = gpw_json_get(aggregate, "disagg");
-	int64_t prefill = gpw_key_count(aggregate, "num_prefill_gpu");
-	int64_t decode = gpw_key_count(aggregate, "num_decode_gpu");
+	int64_t prefill = gpw_json_count_at(aggregate, "num_prefill_gpu");
+	int64_t decode = gpw_json_count_at(aggregate, "num_decode_gpu");
 	int64_t gpus[GPW_ROLE_COUNT] = { 0 };
 
 	if (prefill < 0 || decode < 0 || GPW_MAX(prefill, decode) > GPW_MAX_DEVICES ||
 	    !(prefill + decode) || (apart && !cJSON_IsBool(apart))) {
 		gpw_findings_add(&r->findings, GPW_CODE_agentic_gpu_topology_invalid,
-				 gpw_key_site(path, aggregate, "num_prefill_gpu"),
+				 gpw_json_site(path, aggregate, "num_prefill_gpu"),
 				 "num_prefill_gpu, num_decode_gpu and disagg give no set of GPUs");
 		return;
 	}

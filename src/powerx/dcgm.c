@@ -51,18 +51,18 @@ static bool check_producer(struct gpw_package *p)
 {
 	const char *pin = p->options->expected_producer_sha;
 	struct gpw_site site =
-		gpw_key_site(p->dcgm->manifest_path, p->dcgm->manifest, "producer_git_commit");
+		gpw_json_site(p->dcgm->manifest_path, p->dcgm->manifest, "producer_git_commit");
 
-	p->producer_commit = gpw_key_text(p->dcgm->manifest, "producer_git_commit");
-	p->exporter_sha256 = gpw_key_text(gpw_json_get(p->dcgm->manifest, "dcgm_exporter"),
-					  "container_image_sha256");
+	p->producer_commit = gpw_json_string_at(p->dcgm->manifest, "producer_git_commit");
+	p->exporter_sha256 = gpw_json_string_at(gpw_json_get(p->dcgm->manifest, "dcgm_exporter"),
+						"container_image_sha256");
 	if (!pin) {
 		site.as_note = p->found;
 		gpw_findings_add(&p->findings, GPW_CODE_producer_pin_missing, site,
 				 "nothing says which commit should have made this package");
 		return p->found;
 	}
-	if (gpw_key_is(p->dcgm->manifest, "producer_git_commit", pin))
+	if (gpw_json_is_at(p->dcgm->manifest, "producer_git_commit", pin))
 		return true;
 	gpw_findings_add(&p->findings, GPW_CODE_producer_commit_mismatch, site,
 			 "the package was made by commit %s, not by %s",
@@ -78,7 +78,7 @@ static bool check_verdict(struct gpw_package *p)
 	if (dcgm->failures.list.n ? cJSON_IsFalse(stored) : cJSON_IsTrue(stored))
 		return true;
 	gpw_findings_add(&p->findings, GPW_CODE_producer_verdict_mismatch,
-			 gpw_key_site(dcgm->manifest_path, dcgm->manifest, "publication_valid"),
+			 gpw_json_site(dcgm->manifest_path, dcgm->manifest, "publication_valid"),
 			 "publication_valid is not %s, as the package's files make it",
 			 dcgm->failures.list.n ? "false" : "true");
 	return false;
@@ -109,7 +109,7 @@ static bool groups_fit_roles(const struct gpw_dcgm *dcgm)
 static void check_topology(struct gpw_package *p)
 {
 	struct gpw_site site =
-		gpw_key_site(p->dcgm->manifest_path, p->dcgm->manifest, "expected_devices");
+		gpw_json_site(p->dcgm->manifest_path, p->dcgm->manifest, "expected_devices");
 	int64_t gpus[GPW_ROLE_COUNT];
 
 	if (gpw_package_expects(p, gpus))

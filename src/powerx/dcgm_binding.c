@@ -3,7 +3,6 @@
 #include "discover/conventions.h"
 #include "io/tree.h"
 #include "powerx/dcgm.h"
-#include "run/failure.h"
 
 static const struct gpw_dcgm_window *window_of(const struct gpw_dcgm *dcgm, int64_t concurrency)
 {
@@ -11,8 +10,8 @@ static const struct gpw_dcgm_window *window_of(const struct gpw_dcgm *dcgm, int6
 	size_t count = 0;
 
 	gpw_each (window, &dcgm->windows)
-		if (!window->fault && gpw_key_is(window->json, "status", "completed") &&
-		    gpw_key_count(window->json, "concurrency") == concurrency)
+		if (!window->fault && gpw_json_is_at(window->json, "status", "completed") &&
+		    gpw_json_count_at(window->json, "concurrency") == concurrency)
 			found = count++ ? NULL : window;
 	return found;
 }
@@ -38,8 +37,8 @@ static int have_same_values(const struct gpw_tree *tree, const char *a, const ch
 
 static bool have_same_edges(const cJSON *a, const cJSON *b)
 {
-	return gpw_key_number(a, GPW_START_KEY) == gpw_key_number(b, GPW_START_KEY) &&
-	       gpw_key_number(a, GPW_END_KEY) == gpw_key_number(b, GPW_END_KEY);
+	return gpw_json_number_at(a, GPW_START_KEY) == gpw_json_number_at(b, GPW_START_KEY) &&
+	       gpw_json_number_at(a, GPW_END_KEY) == gpw_json_number_at(b, GPW_END_KEY);
 }
 
 static int check_copy(struct gpw_result *r, const cJSON *bench, struct gpw_error *err)
@@ -52,7 +51,7 @@ static int check_copy(struct gpw_result *r, const cJSON *bench, struct gpw_error
 		return -1;
 	if (same < 0)
 		gpw_findings_add(&r->findings, GPW_CODE_measurement_window_result_missing,
-				 gpw_key_site(window->path, window->json, "result_path"),
+				 gpw_json_site(window->path, window->json, "result_path"),
 				 "%s cannot be read", window->result);
 	else if (!same)
 		gpw_findings_add(&r->findings, GPW_CODE_result_content_mismatch, site,
@@ -66,11 +65,12 @@ static int check_copy(struct gpw_result *r, const cJSON *bench, struct gpw_error
 
 static int select_window(struct gpw_result *r, const cJSON *bench, struct gpw_error *err)
 {
-	r->package_window = window_of(r->package->dcgm, gpw_key_count(bench, "max_concurrency"));
+	r->package_window =
+		window_of(r->package->dcgm, gpw_json_count_at(bench, "max_concurrency"));
 	if (r->package_window)
 		return check_copy(r, bench, err);
 	gpw_findings_add(&r->findings, GPW_CODE_window_for_result_missing,
-			 gpw_key_site(r->window->file, bench, "max_concurrency"),
+			 gpw_json_site(r->window->file, bench, "max_concurrency"),
 			 "the package has no completed window of this max_concurrency, or several");
 	return 0;
 }

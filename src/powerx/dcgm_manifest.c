@@ -11,7 +11,7 @@
 
 static void fail_key(struct gpw_package *p, const char *code, const char *key)
 {
-	gpw_dcgm_fail(p, gpw_key_site(p->dcgm->manifest_path, p->dcgm->manifest, key), code, key);
+	gpw_dcgm_fail(p, gpw_json_site(p->dcgm->manifest_path, p->dcgm->manifest, key), code, key);
 }
 
 static void require(struct gpw_package *p, const char *key, bool holds)
@@ -63,27 +63,28 @@ static void check_fields(struct gpw_package *p)
 	};
 	const cJSON *m = p->dcgm->manifest;
 
-	require(p, "schema_version", gpw_key_count(m, "schema_version") == 1);
+	require(p, "schema_version", gpw_json_count_at(m, "schema_version") == 1);
 	for (size_t i = 0; i < GPW_COUNT(constants); i++)
-		require(p, constants[i].key, gpw_key_is(m, constants[i].key, constants[i].value));
+		require(p, constants[i].key,
+			gpw_json_is_at(m, constants[i].key, constants[i].value));
 	for (size_t i = 0; i < GPW_COUNT(keys); i++) {
-		require(p, keys[i].text, gpw_key_text(m, keys[i].text));
-		require(p, keys[i].time, !isnan(gpw_key_number(m, keys[i].time)));
-		require(p, keys[i].period, gpw_key_number(m, keys[i].period) > 0);
-		require(p, keys[i].count, gpw_key_count(m, keys[i].count) >= 0);
+		require(p, keys[i].text, gpw_json_string_at(m, keys[i].text));
+		require(p, keys[i].time, !isnan(gpw_json_number_at(m, keys[i].time)));
+		require(p, keys[i].period, gpw_json_number_at(m, keys[i].period) > 0);
+		require(p, keys[i].count, gpw_json_count_at(m, keys[i].count) >= 0);
 	}
 	require(p, "required", cJSON_IsBool(gpw_json_get(m, "required")));
 	require(p, "dcgm_exporter",
-		gpw_key_text(gpw_json_get(m, "dcgm_exporter"), "container_image_resolved"));
+		gpw_json_string_at(gpw_json_get(m, "dcgm_exporter"), "container_image_resolved"));
 }
 
 static enum gpw_role role_of(const cJSON *assignment)
 {
-	if (gpw_key_is(assignment, "worker_role", "agg"))
+	if (gpw_json_is_at(assignment, "worker_role", "agg"))
 		return GPW_AGGREGATE;
-	if (gpw_key_is(assignment, "worker_role", "prefill"))
+	if (gpw_json_is_at(assignment, "worker_role", "prefill"))
 		return GPW_PREFILL;
-	return gpw_key_is(assignment, "worker_role", "decode") ? GPW_DECODE : GPW_NO_ROLE;
+	return gpw_json_is_at(assignment, "worker_role", "decode") ? GPW_DECODE : GPW_NO_ROLE;
 }
 
 static bool is_device_entry(const cJSON *entry)
@@ -91,12 +92,13 @@ static bool is_device_entry(const cJSON *entry)
 	const cJSON *assignments = gpw_json_get(entry, "assignments");
 
 	gpw_json_each (a, assignments)
-		if (!role_of(a) || gpw_key_count(a, "worker_index") < 0 ||
-		    gpw_key_count(a, "worker_process") < 0 ||
-		    (!gpw_key_is_null(a, "het_group") && gpw_key_count(a, "het_group") < 0))
+		if (!role_of(a) || gpw_json_count_at(a, "worker_index") < 0 ||
+		    gpw_json_count_at(a, "worker_process") < 0 ||
+		    (!gpw_json_is_null_at(a, "het_group") && gpw_json_count_at(a, "het_group") < 0))
 			return false;
-	return gpw_key_text(entry, "hostname") && gpw_key_count(entry, "gpu_index") >= 0 &&
-	       cJSON_IsArray(assignments) && assignments->child;
+	return gpw_json_string_at(entry, "hostname") &&
+	       gpw_json_count_at(entry, "gpu_index") >= 0 && cJSON_IsArray(assignments) &&
+	       assignments->child;
 }
 
 const cJSON *gpw_dcgm_expect(struct gpw_package *p)
@@ -110,8 +112,8 @@ const cJSON *gpw_dcgm_expect(struct gpw_package *p)
 		if (!is_device_entry(entry))
 			return entry;
 	gpw_json_each (entry, windows)
-		if (!gpw_key_text(entry, "benchmark_type") ||
-		    gpw_key_count(entry, "concurrency") < 0)
+		if (!gpw_json_string_at(entry, "benchmark_type") ||
+		    gpw_json_count_at(entry, "concurrency") < 0)
 			return entry;
 	return NULL;
 }
@@ -139,8 +141,9 @@ static void expect_device(struct gpw_package *p, struct hosts *hosts, const cJSO
 {
 	const cJSON *assignments = gpw_json_get(entry, "assignments");
 	struct gpw_site site = { .source = p->dcgm->manifest_path, .line = gpw_json_line(entry) };
-	struct gpw_dcgm_device *d = gpw_dcgm_device(p, gpw_span_of(gpw_key_text(entry, "hostname")),
-						    gpw_key_count(entry, "gpu_index"));
+	struct gpw_dcgm_device *d =
+		gpw_dcgm_device(p, gpw_span_of(gpw_json_string_at(entry, "hostname")),
+				gpw_json_count_at(entry, "gpu_index"));
 
 	if (!d)
 		return;
@@ -149,12 +152,12 @@ static void expect_device(struct gpw_package *p, struct hosts *hosts, const cJSO
 		return;
 	}
 	d->role = role_of(assignments->child);
-	d->het_group = gpw_key_count(assignments->child, "het_group");
+	d->het_group = gpw_json_count_at(assignments->child, "het_group");
 	p->gpus[d->role]++;
 	gpw_json_each (a, assignments) {
 		if (role_of(a) != d->role)
 			gpw_dcgm_fail(p, site, "conflicting_worker_roles", d->host);
-		if (gpw_key_count(a, "het_group") != d->het_group)
+		if (gpw_json_count_at(a, "het_group") != d->het_group)
 			gpw_dcgm_fail(p, site, "conflicting_het_groups", d->host);
 	}
 	check_host_group(p, hosts, d, site);
@@ -261,9 +264,9 @@ void gpw_dcgm_check_evidence(struct gpw_package *p)
 	cJSON *observed = observed_devices(dcgm);
 	cJSON *errors = artifact_errors(dcgm);
 
-	if (gpw_key_count(dcgm->manifest, "sample_row_count") != (int64_t)dcgm->rows)
+	if (gpw_json_count_at(dcgm->manifest, "sample_row_count") != (int64_t)dcgm->rows)
 		fail_key(p, "stored_evidence_mismatch", "sample_row_count");
-	if (gpw_key_count(dcgm->manifest, "scrape_count") <= dcgm->last_scrape)
+	if (gpw_json_count_at(dcgm->manifest, "scrape_count") <= dcgm->last_scrape)
 		fail_key(p, "stored_evidence_mismatch", "scrape_count");
 	compare_stored(p, "observed_devices", observed);
 	compare_stored(p, "window_validations", dcgm->validations);

@@ -6,7 +6,6 @@
 #include "io/csv.h"
 #include "io/tree.h"
 #include "powerx/dcgm.h"
-#include "run/failure.h"
 
 /* DCGM's blank values start far above, and SMI's lowest is this. */
 #define LEAST_SENTINEL_W 65535

@@ -19,10 +19,10 @@ struct codes {
 
 bool gpw_dcgm_same_window(const cJSON *a, const cJSON *b)
 {
-	const char *type = gpw_key_text(a, "benchmark_type");
+	const char *type = gpw_json_string_at(a, "benchmark_type");
 
-	return type && gpw_key_is(b, "benchmark_type", type) &&
-	       gpw_key_count(a, "concurrency") == gpw_key_count(b, "concurrency");
+	return type && gpw_json_is_at(b, "benchmark_type", type) &&
+	       gpw_json_count_at(a, "concurrency") == gpw_json_count_at(b, "concurrency");
 }
 
 bool gpw_dcgm_is_under_root(const struct gpw_package *p, const char *path)
@@ -52,16 +52,17 @@ static bool is_plain_file(const struct gpw_tree *tree, const char *path)
 static bool status_fits(struct gpw_dcgm_window *w)
 {
 	const cJSON *j = w->json;
-	bool failed = gpw_key_is(j, "status", "failed");
-	bool interrupted = gpw_key_is(j, "status", "interrupted");
+	bool failed = gpw_json_is_at(j, "status", "failed");
+	bool interrupted = gpw_json_is_at(j, "status", "interrupted");
 
-	if (failed || interrupted ? !gpw_key_text(j, "reason") : !gpw_key_is_null(j, "reason"))
+	if (failed || interrupted ? !gpw_json_string_at(j, "reason")
+				  : !gpw_json_is_null_at(j, "reason"))
 		return false;
-	if (interrupted || gpw_key_is(j, "status", "running"))
-		return gpw_key_is_null(j, GPW_END_KEY) && gpw_key_is_null(j, "duration");
-	w->ended = (failed || gpw_key_is(j, "status", "completed")) &&
+	if (interrupted || gpw_json_is_at(j, "status", "running"))
+		return gpw_json_is_null_at(j, GPW_END_KEY) && gpw_json_is_null_at(j, "duration");
+	w->ended = (failed || gpw_json_is_at(j, "status", "completed")) &&
 		   gpw_json_instant(gpw_json_get(j, GPW_END_KEY), &w->span.end_ns) &&
-		   w->span.end_ns >= w->span.start_ns && gpw_key_number(j, "duration") > 0;
+		   w->span.end_ns >= w->span.start_ns && gpw_json_number_at(j, "duration") > 0;
 	return w->ended;
 }
 
@@ -69,17 +70,17 @@ static bool is_well_formed(struct gpw_dcgm_window *w)
 {
 	const cJSON *j = w->json;
 
-	return gpw_key_count(j, "schema_version") == 1 &&
-	       gpw_key_is(j, "clock_source", "head_node_unix_clock") &&
-	       gpw_key_text(j, "benchmark_type") && gpw_key_count(j, "concurrency") >= 0 &&
-	       gpw_key_text(j, "result_path") &&
+	return gpw_json_count_at(j, "schema_version") == 1 &&
+	       gpw_json_is_at(j, "clock_source", "head_node_unix_clock") &&
+	       gpw_json_string_at(j, "benchmark_type") &&
+	       gpw_json_count_at(j, "concurrency") >= 0 && gpw_json_string_at(j, "result_path") &&
 	       gpw_json_instant(gpw_json_get(j, GPW_START_KEY), &w->span.start_ns) &&
 	       status_fits(w);
 }
 
 static bool place_result(struct gpw_package *p, struct gpw_dcgm_window *w)
 {
-	const char *path = gpw_key_text(w->json, "result_path");
+	const char *path = gpw_json_string_at(w->json, "result_path");
 	struct gpw_span rest = gpw_span_of(path);
 
 	if (path[0] == '/' || path[0] == '~')
@@ -157,7 +158,7 @@ static int check_result(struct gpw_package *p, const struct gpw_dcgm_window *w, 
 			struct gpw_error *err)
 {
 	static const char *const keys[] = { GPW_START_KEY, GPW_END_KEY, "duration" };
-	double duration_s = gpw_key_number(w->json, "duration");
+	double duration_s = gpw_json_number_at(w->json, "duration");
 	cJSON *result;
 
 	if (gpw_package_read(p, w->result, 0, &result, err) < 0)
@@ -165,7 +166,7 @@ static int check_result(struct gpw_package *p, const struct gpw_dcgm_window *w, 
 	if (!result)
 		add_code(codes, "measurement_window_result_missing");
 	for (size_t i = 0; result && i < GPW_COUNT(keys); i++)
-		if (gpw_key_number(result, keys[i]) != gpw_key_number(w->json, keys[i]))
+		if (gpw_json_number_at(result, keys[i]) != gpw_json_number_at(w->json, keys[i]))
 			add_code(codes, "measurement_window_result_mismatch");
 	if (gpw_durations_differ(gpw_interval_s(w->span), duration_s))
 		add_code(codes, "measurement_window_clock_mismatch");
@@ -202,8 +203,8 @@ static void put_validation(struct gpw_json_writer *out, struct gpw_package *p, c
 			   const struct gpw_dcgm_window *w, const struct codes *codes)
 {
 	gpw_json_open_object(out, NULL);
-	gpw_json_put_string(out, "benchmark_type", gpw_key_text(entry, "benchmark_type"));
-	gpw_json_put_int(out, "concurrency", gpw_key_count(entry, "concurrency"));
+	gpw_json_put_string(out, "benchmark_type", gpw_json_string_at(entry, "benchmark_type"));
+	gpw_json_put_int(out, "concurrency", gpw_json_count_at(entry, "concurrency"));
 	gpw_json_put_string(out, "window_file", w ? w->name : NULL);
 	gpw_json_put_bool(out, "power_coverage_valid", !codes->n);
 	gpw_json_open_array(out, "reason_codes");
@@ -234,7 +235,7 @@ static int validate(struct gpw_json_writer *out, struct gpw_package *p, const cJ
 	if (!w)
 		add_code(&codes,
 			 count ? "measurement_window_duplicate" : "measurement_window_missing");
-	else if (!gpw_key_is(w->json, "status", "completed"))
+	else if (!gpw_json_is_at(w->json, "status", "completed"))
 		add_code(&codes, "measurement_window_incomplete");
 	else if (check_result(p, w, &codes, err) < 0)
 		return -1;
@@ -249,8 +250,8 @@ static int validate(struct gpw_json_writer *out, struct gpw_package *p, const cJ
 		gpw_dcgm_fail(p, site, codes.v[i],
 			      gpw_pool_printf(gpw_package_pool(p),
 					      "%s window of concurrency %" PRId64,
-					      gpw_key_text(entry, "benchmark_type"),
-					      gpw_key_count(entry, "concurrency")));
+					      gpw_json_string_at(entry, "benchmark_type"),
+					      gpw_json_count_at(entry, "concurrency")));
 	return 0;
 }
 

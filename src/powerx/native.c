@@ -50,7 +50,7 @@ static void check_request(struct gpw_package *p)
 
 static struct gpw_site site_of(const struct gpw_node *node, const char *key)
 {
-	return gpw_key_site(node->paths[GPW_NODE_MANIFEST], node->manifest, key);
+	return gpw_json_site(node->paths[GPW_NODE_MANIFEST], node->manifest, key);
 }
 
 /* A rank is in its folder's name, so ranks that are all below the count are 0 to n-1. */
@@ -60,9 +60,9 @@ static void check_topology(struct gpw_native *native)
 	int64_t count = (int64_t)native->nodes.n;
 
 	gpw_each (node, &native->nodes) {
-		const char *host = gpw_key_text(node->manifest, "node");
-		int64_t expected = gpw_key_count(node->manifest, "expected_num_nodes");
-		int64_t rank = gpw_key_count(node->manifest, "rank");
+		const char *host = gpw_json_string_at(node->manifest, "node");
+		int64_t expected = gpw_json_count_at(node->manifest, "expected_num_nodes");
+		int64_t rank = gpw_json_count_at(node->manifest, "rank");
 		size_t known = hosts.list.n;
 
 		native->findings.pool.failed |=
@@ -91,8 +91,8 @@ static void check_same(struct gpw_native *native, const char *key)
 	gpw_each (node, &native->nodes) {
 		if (!node->known)
 			continue;
-		first = first ? first : gpw_key_text(node->manifest, key);
-		if (!first || !gpw_key_is(node->manifest, key, first))
+		first = first ? first : gpw_json_string_at(node->manifest, key);
+		if (!first || !gpw_json_is_at(node->manifest, key, first))
 			gpw_findings_add(&native->findings, GPW_CODE_native_run_identity_mismatch,
 					 site_of(node, key),
 					 "%s is empty, or not that of the first node", key);
@@ -111,7 +111,7 @@ static void check_together(struct gpw_package *p)
 		gpw_package_compare_roles(p, gpus, GPW_CODE_native_role_gpu_count_mismatch,
 					  &native->findings);
 	gpw_each (node, &native->nodes) {
-		const char *revision = gpw_key_text(node->manifest, "collector_revision");
+		const char *revision = gpw_json_string_at(node->manifest, "collector_revision");
 
 		if (revision && !gpw_names_intern(&native->revisions, gpw_span_of(revision)))
 			native->findings.pool.failed = true;
@@ -149,13 +149,14 @@ static bool collected_over(const cJSON *manifest, const struct gpw_window *w)
 static void judge_collection(struct gpw_result *r, const struct gpw_node *node)
 {
 	const cJSON *m = node->manifest;
-	const char *host = gpw_key_text(m, "node");
+	const char *host = gpw_json_string_at(m, "node");
 
-	if (!gpw_key_is(m, "lifecycle", "complete") || gpw_key_count(m, "collector_exit_code"))
+	if (!gpw_json_is_at(m, "lifecycle", "complete") ||
+	    gpw_json_count_at(m, "collector_exit_code"))
 		gpw_findings_add(&r->findings, GPW_CODE_native_collector_incomplete,
 				 site_of(node, "lifecycle"), "the collector on %s did not end well",
 				 host);
-	if (!gpw_key_is(m, "clock_source", "utc_ntp") ||
+	if (!gpw_json_is_at(m, "clock_source", "utc_ntp") ||
 	    !cJSON_IsTrue(gpw_json_get(m, "clock_synchronized")))
 		gpw_findings_add(&r->findings, GPW_CODE_native_clock_not_synchronized,
 				 site_of(node, "clock_synchronized"),

@@ -6,7 +6,6 @@
 #include "device/identity.h"
 #include "discover/conventions.h"
 #include "powerx/native.h"
-#include "run/failure.h"
 #include "store/roles.h"
 
 struct visit {
@@ -29,7 +28,7 @@ static int abandon(struct gpw_node *node, struct gpw_site site, const char *faul
 
 static int reject_key(struct gpw_node *node, const char *key, const char *fault)
 {
-	return abandon(node, gpw_key_site(node->paths[GPW_NODE_MANIFEST], node->manifest, key),
+	return abandon(node, gpw_json_site(node->paths[GPW_NODE_MANIFEST], node->manifest, key),
 		       fault);
 }
 
@@ -49,28 +48,28 @@ static int reject_file(struct visit *v, const char *fault)
 static const char *bad_manifest_key(const struct gpw_node *node)
 {
 	const cJSON *m = node->manifest;
-	int64_t rank = gpw_key_count(m, "rank");
+	int64_t rank = gpw_json_count_at(m, "rank");
 	char folder[32];
 
 	snprintf(folder, sizeof folder, "node-%" PRId64, rank);
-	if (gpw_key_count(m, "schema_version") != 1)
+	if (gpw_json_count_at(m, "schema_version") != 1)
 		return "schema_version";
-	if (!gpw_key_is(m, "collector", GPW_NATIVE_COLLECTOR))
+	if (!gpw_json_is_at(m, "collector", GPW_NATIVE_COLLECTOR))
 		return "collector";
 	if (rank < 0 || strcmp(folder, gpw_path_name(node->folder)) != 0)
 		return "rank";
-	return node->role && gpw_key_is(m, "role", gpw_role_name(node->role)) ? NULL : "role";
+	return node->role && gpw_json_is_at(m, "role", gpw_role_name(node->role)) ? NULL : "role";
 }
 
 static const char *bad_identity_key(const cJSON *m)
 {
-	if (!gpw_key_text(m, "node"))
+	if (!gpw_json_string_at(m, "node"))
 		return "node";
 	if (!cJSON_IsString(gpw_json_get(m, "job_id")))
 		return "job_id";
 	if (!cJSON_IsString(gpw_json_get(m, "collector_revision")))
 		return "collector_revision";
-	return gpw_key_count(m, "expected_num_nodes") > 0 ? NULL : "expected_num_nodes";
+	return gpw_json_count_at(m, "expected_num_nodes") > 0 ? NULL : "expected_num_nodes";
 }
 
 static int read_manifest(struct visit *v)
@@ -81,7 +80,7 @@ static int read_manifest(struct visit *v)
 	if (gpw_package_read(v->package, node->paths[GPW_NODE_MANIFEST], GPW_JSON_WHOLE,
 			     &node->manifest, v->err) < 0)
 		return -1;
-	node->role = gpw_role_named(gpw_span_of(gpw_key_text(node->manifest, "role")));
+	node->role = gpw_role_named(gpw_span_of(gpw_json_string_at(node->manifest, "role")));
 	if ((key = bad_manifest_key(node)))
 		return reject_key(node, key, "invalid_native_manifest");
 	if ((key = bad_identity_key(node->manifest)))
@@ -138,9 +137,9 @@ static int read_identities(struct visit *v)
 {
 	struct gpw_node *node = v->node;
 	struct gpw_pool *pool = gpw_package_pool(v->package);
-	bool is_amd = gpw_key_is(node->manifest, "vendor", "amd");
+	bool is_amd = gpw_json_is_at(node->manifest, "vendor", "amd");
 
-	if (!is_amd && !gpw_key_is(node->manifest, "vendor", "nvidia"))
+	if (!is_amd && !gpw_json_is_at(node->manifest, "vendor", "nvidia"))
 		return reject_key(node, "vendor", "unsupported_native_vendor");
 	node->paths[GPW_NODE_IDENTITY] =
 		gpw_path_join(pool, node->folder,
@@ -221,7 +220,7 @@ static int read_log(struct visit *v)
 		return gpw_fail_memory(v->err);
 	log->request = (struct gpw_log_request){
 		.path = node->paths[GPW_NODE_LOG] = path,
-		.host = gpw_key_text(node->manifest, "node"),
+		.host = gpw_json_string_at(node->manifest, "node"),
 		.zone = "UTC",
 		.zone_source = node->paths[GPW_NODE_MANIFEST],
 	};

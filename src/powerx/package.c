@@ -7,7 +7,6 @@
 #include "io/tree.h"
 #include "powerx/dcgm.h"
 #include "powerx/native.h"
-#include "run/failure.h"
 
 int gpw_package_read(struct gpw_package *p, const char *path, size_t max_items, cJSON **out,
 		     struct gpw_error *err)

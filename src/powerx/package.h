@@ -3,8 +3,8 @@
 #ifndef GPW_POWERX_PACKAGE_H
 #define GPW_POWERX_PACKAGE_H
 
+#include "io/json.h"
 #include "judge/result.h"
-#include "powerx/json.h"
 #include "window/plan.h"
 
 enum gpw_package_kind {

@@ -22,10 +22,10 @@ static const char *difference(const struct gpw_entry *a, const struct gpw_entry 
 	if (method_a && method_b && strcmp(method_a, method_b) != 0)
 		return "method";
 	for (size_t i = 0; i < GPW_COUNT(counts); i++)
-		if (differ(gpw_number_at(a->json, counts[i]) /
-				   gpw_number_at(a->json, "benchmark_window.completed"),
-			   gpw_number_at(b->json, counts[i]) /
-				   gpw_number_at(b->json, "benchmark_window.completed")))
+		if (differ(gpw_json_number_at(a->json, counts[i]) /
+				   gpw_json_number_at(a->json, "benchmark_window.completed"),
+			   gpw_json_number_at(b->json, counts[i]) /
+				   gpw_json_number_at(b->json, "benchmark_window.completed")))
 			return "tokens per request";
 	return NULL;
 }
@@ -65,7 +65,7 @@ static struct gpw_configuration *configuration_of(struct gpw_comparison *c,
 		return NULL;
 	gpw_buffer_puts(&name, gpw_names_text(&c->label_sets, number));
 	gpw_buffer_printf(&name, "%sgpus=%.0f", name.n ? " " : "",
-			  gpw_number_at(e->json, "observed_gpu_count"));
+			  gpw_json_number_at(e->json, "observed_gpu_count"));
 
 	struct gpw_configuration *found =
 		name.failed ? NULL : configuration_named(c, gpw_buffer_span(&name));

@@ -12,8 +12,8 @@ const char *gpw_entry_label(const struct gpw_entry *e, const char *key)
 
 double gpw_entry_metric(const struct gpw_entry *e, const char *key)
 {
-	double duration_s = gpw_number_at(e->json, "benchmark_window.integration_duration_s");
-	double tokens = gpw_number_at(e->json, "benchmark_window.total_output_tokens");
+	double duration_s = gpw_json_number_at(e->json, "benchmark_window.integration_duration_s");
+	double tokens = gpw_json_number_at(e->json, "benchmark_window.total_output_tokens");
 
 	if (!e->valid)
 		return NAN;
@@ -26,7 +26,7 @@ double gpw_entry_metric(const struct gpw_entry *e, const char *key)
 
 double gpw_entry_error_j(const struct gpw_entry *e, const char *key)
 {
-	return gpw_number_at(gpw_json_get(e->json, "uncertainty"), key);
+	return gpw_json_number_at(gpw_json_get(e->json, "uncertainty"), key);
 }
 
 double gpw_entry_error_share(const struct gpw_entry *e, const char *key)
@@ -277,7 +277,7 @@ int gpw_entries_find_copies(struct gpw_entries *entries, struct gpw_error *err)
 	for (size_t i = 0; ok && i < entries->n; i++) {
 		struct gpw_entry *e = &entries->v[i];
 		const double figures[] = {
-			gpw_number_at(e->json, "benchmark_window.start_time_unix"),
+			gpw_json_number_at(e->json, "benchmark_window.start_time_unix"),
 			gpw_entry_metric(e, "duration_s"),
 			gpw_entry_metric(e, "total_gpu_energy_j"),
 		};

@@ -5,7 +5,7 @@
 
 #include "base/findings.h"
 #include "base/options.h"
-#include "report/json_at.h"
+#include "io/json.h"
 
 struct gpw_entry {
 	cJSON *json;	    /* gpw-result(5), or a sidecar of PowerX's, which has fewer keys */

@@ -64,7 +64,7 @@ static void add_row(struct gpw_grid *grid, const struct gpw_entry *e)
 	gpw_grid_text(grid, gpw_entry_verdict(e));
 	gpw_grid_text(grid, clip(&grid->pool, gpw_pool_take(&grid->pool, &why)));
 	gpw_grid_text(grid, clip(&grid->pool, gpw_entry_label(e, "concurrency")));
-	gpw_grid_number(grid, gpw_number_at(e->json, "observed_gpu_count"), 0);
+	gpw_grid_number(grid, gpw_json_number_at(e->json, "observed_gpu_count"), 0);
 	add_cost(grid, e);
 	for (size_t i = 0; i < GPW_COUNT(figures); i++) {
 		double value = gpw_entry_metric(e, figures[i].key);
@@ -118,14 +118,14 @@ static void put_table(struct gpw_buffer *out, const struct gpw_entries *entries)
 
 static const char *text_of(const cJSON *finding, const char *key)
 {
-	const char *text = gpw_text_at(finding, key);
+	const char *text = gpw_json_text_at(finding, key);
 
 	return text ? text : "";
 }
 
 static void put_finding(const struct gpw_page *page, const cJSON *f)
 {
-	double joules = gpw_number_at(f, "joules_at_stake");
+	double joules = gpw_json_number_at(f, "joules_at_stake");
 
 	gpw_buffer_puts(page->out, "- ");
 	gpw_page_printf(page, "%.20s %.80s: ", text_of(f, "severity"), text_of(f, "code"));

@@ -23,24 +23,19 @@ static int add(struct gpw_agents *agents, struct gpw_agent agent, const char *so
 	return gpw_append(agents, agent) ? 0 : gpw_fail_memory(err);
 }
 
-static int64_t member(const cJSON *agent, const char *path)
-{
-	int64_t value;
-
-	return gpw_json_integer(gpw_json_path(agent, path), &value) ? value : -1;
-}
-
 int gpw_agents_add_json(struct gpw_agents *agents, const cJSON *agent, const char *source,
 			struct gpw_error *err)
 {
 	struct gpw_agent gpu = {
-		.node = member(agent, "node_id"),
-		.logical_node = member(agent, "logical_node_id"),
-		.handle = member(agent, "id.handle"),
-		.pci = address(member(agent, "domain"), member(agent, "location_id")),
+		.node = gpw_json_count_at(agent, "node_id"),
+		.logical_node = gpw_json_count_at(agent, "logical_node_id"),
+		.handle = gpw_json_count_at(agent, "id.handle"),
+		.pci = address(gpw_json_count_at(agent, "domain"),
+			       gpw_json_count_at(agent, "location_id")),
 	};
 
-	return member(agent, "type") == JSON_TYPE_GPU ? add(agents, gpu, source, err) : 0;
+	return gpw_json_count_at(agent, "type") == JSON_TYPE_GPU ? add(agents, gpu, source, err)
+								 : 0;
 }
 
 static struct gpw_span cell(const struct gpw_row *header, const struct gpw_row *row,

@@ -6,7 +6,6 @@
 #include "base/number.h"
 #include "discover/conventions.h"
 #include "io/tree.h"
-#include "run/failure.h"
 #include "window/window.h"
 
 #define RECORDS "profile_export.jsonl"

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "io/tree.h"
-#include "run/failure.h"
 #include "window/window.h"
 
 struct spans {

@@ -4,7 +4,6 @@
 
 #include "discover/conventions.h"
 #include "io/tree.h"
-#include "run/failure.h"
 #include "window/window.h"
 
 static struct gpw_site site_of(const struct gpw_window *w, const cJSON *node)

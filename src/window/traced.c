@@ -2,7 +2,6 @@
 #include "window/traced.h"
 
 #include "device/identity.h"
-#include "run/failure.h"
 
 static int visit_all(const struct gpw_trace_walk *walk, struct gpw_kernels *kernels,
 		     struct gpw_error *err)

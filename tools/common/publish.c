@@ -13,9 +13,9 @@ int cli_load_entries(const struct cli *cli, struct gpw_entries *entries, const c
 
 		if (cli_refuse_overwrite(e->source, cli->output, err) < 0)
 			return -1;
-		gpw_json_each (input, gpw_list_at(e->json, "inputs"))
-			if (cli_refuse_overwrite(gpw_text_at(input, "source"), cli->output, err) <
-			    0)
+		gpw_json_each (input, gpw_json_list_at(e->json, "inputs"))
+			if (cli_refuse_overwrite(gpw_json_text_at(input, "source"), cli->output,
+						 err) < 0)
 				return -1;
 	}
 	return 0;
