@@ -4,7 +4,7 @@
 set -eu
 
 libraries='libc6-dev libcsv-dev libcjson-dev libgsl-dev libcmocka-dev zlib1g-dev libzstd-dev
-libsqlite3-dev libarchive-dev nettle-dev'
+libsqlite3-dev libarchive-dev nettle-dev libunistring-dev'
 packages="gcc make $libraries sqlite3 jq gzip zstd zip tzdata"
 
 case "$*" in

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "io/filters.h"
 
+#include <endian.h>
+#include <unistr.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -156,26 +158,18 @@ static struct gpw_stream *zstd_open(struct gpw_input *in)
 	return NULL;
 }
 
-static uint32_t utf16_unit(const struct filter_stream *f, size_t ahead)
-{
-	const unsigned char *p = (const unsigned char *)f->in->bytes + f->in->at + ahead;
-
-	return (uint32_t)p[f->big_endian] | (uint32_t)p[!f->big_endian] << 8;
-}
-
-/* Takes one character of at least two held bytes. */
+/* Takes one character of at least two held bytes. A lone surrogate becomes U+FFFD. */
 static uint32_t utf16_take(struct filter_stream *f)
 {
-	uint32_t code = utf16_unit(f, 0);
-	uint32_t low = gpw_input_held(f->in).n >= 4 ? utf16_unit(f, 2) : 0;
+	uint16_t units[2] = { 0 };
+	ucs4_t code;
 
-	f->in->at += 2;
-	if (code >> 11 != 0xd800 >> 11)
-		return code;
-	if (code >= 0xdc00 || low >> 10 != 0xdc00 >> 10)
-		return 0xfffd;
-	f->in->at += 2;
-	return 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
+	memcpy(units, gpw_input_held(f->in).p, gpw_input_held(f->in).n >= 4 ? 4 : 2);
+	for (size_t i = 0; i < GPW_COUNT(units); i++)
+		units[i] = f->big_endian ? be16toh(units[i]) : le16toh(units[i]);
+	/* Not iconv(), whose UTF-16 is a module that a static build cannot load. */
+	f->in->at += sizeof *units * (size_t)u16_mbtouc(&code, units, GPW_COUNT(units));
+	return code;
 }
 
 static ssize_t utf16_read(struct gpw_stream *stream, char *into, size_t room, struct gpw_error *err)
