@@ -21,18 +21,18 @@ static struct {
 
 static int check_trace(const struct gpw_plan *plan, struct gpw_error *err)
 {
-	const struct gpw_options *options = &plan->options;
-	bool read_twice = strcmp(plan->windows.v[0].source, "trace") == 0;
+	const struct gpw_options *options = plan->options;
+	bool read_twice = plan->windows.v[0].source == GPW_FROM_TRACE;
 
 	if (gpw_plan_window_count(plan) > 1)
 		return gpw_fail_usage(err, "one window is shared out at a time; choose it with "
 					   "--bench-result, or --start and --end");
-	if (!options->traces.n)
+	if (!plan->inputs->traces.n)
 		return gpw_fail_usage(err, "there is no trace to attribute to; give --trace");
 	if (options->method != GPW_TRAPEZOID)
 		return gpw_fail_usage(err,
 				      "only the power curve can be shared out; leave out --method");
-	gpw_each (trace, &options->traces)
+	gpw_each (trace, &plan->inputs->traces)
 		if (read_twice && gpw_path_kind(*trace) == GPW_PATH_OTHER)
 			return gpw_fail(err, GPW_E_USAGE, *trace, 0,
 					"a trace that also gives the window is read twice, which a "

@@ -23,10 +23,10 @@ static void put(const struct cli *cli, struct gpw_buffer *out, const struct gpw_
 	struct gpw_page page = { out, cli_markup(cli, cli->format == MARKDOWN) };
 
 	if (cli->format == JSON) {
-		gpw_put_result_json(out, &a->result, cli_json_style(a));
+		gpw_put_result_json(out, &a->result, cli_json_style(cli, a));
 	} else if (cli->format == GITHUB) {
 		gpw_put_annotations(out, &a->result.findings);
-	} else if (cli->options->recursive) {
+	} else if (cli->recursive) {
 		gpw_page_run_line(&page, &a->result);
 	} else {
 		if (a->judged > 1)
@@ -62,7 +62,7 @@ static int work(struct cli *cli, struct gpw_error *err)
 	struct gpw_analysis *analysis = NULL;
 	int status = -1;
 
-	if (cli->options->recursive)
+	if (cli->recursive)
 		return work_on_many(cli, err);
 	if (cli_default_logs(cli, err) == 0 && cli_analyse(cli, &analysis, err) == 0)
 		status = cli_write_results(cli, analysis, fail_on, put, err);

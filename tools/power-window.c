@@ -3,7 +3,7 @@
 #include "common/many.h"
 #include "common/verdict.h"
 #include "discover/conventions.h"
-#include "io/tree.h"
+#include "io/file.h"
 #include "write/aggregate.h"
 #include "write/profile_window.h"
 #include "write/result_json.h"
@@ -52,26 +52,27 @@ static int check_modes(struct gpw_error *err)
 }
 
 /* As PowerX names it, where --agg-result comes without --validation-result. */
-static int name_sidecar(struct gpw_options *options, struct gpw_error *err)
+static int name_sidecar(struct cli *cli, struct gpw_error *err)
 {
+	const struct gpw_options *options = cli->options;
 	const char *bench = options->bench_result;
 
 	if (!flags.aggregate || flags.sidecar)
 		return 0;
 	if (options->result_dir) {
 		flags.sidecar =
-			gpw_path_join(&options->pool, options->result_dir, "power_validation.json");
+			gpw_path_join(&cli->pool, options->result_dir, "power_validation.json");
 	} else if (bench) {
 		struct gpw_span folder = gpw_path_folder(bench);
 		struct gpw_span stem = gpw_span_from(gpw_path_stem(bench), folder.n);
 
-		flags.sidecar = gpw_pool_printf(&options->pool, "%.*spower_validation_%.*s.json",
+		flags.sidecar = gpw_pool_printf(&cli->pool, "%.*spower_validation_%.*s.json",
 						(int)folder.n, folder.p, (int)stem.n, stem.p);
 	} else {
 		return gpw_fail_usage(err, "the sidecar is named after the benchmark result; give "
 					   "--bench-result, or --validation-result");
 	}
-	return options->pool.failed ? gpw_fail_memory(err) : 0;
+	return cli->pool.failed ? gpw_fail_memory(err) : 0;
 }
 
 static int check_outputs(const struct cli *cli, struct gpw_error *err)
@@ -124,12 +125,30 @@ static int say_headline(const struct cli *cli, const struct gpw_result *r, struc
 	return 0;
 }
 
-/* As in PowerX, a sidecar that cannot be written fails only a strict run. */
-static int deliver_as_powerx(const struct cli *cli, struct gpw_result *r, struct gpw_error *err)
+/* As in PowerX, a file that cannot be written is one more reason against the run. */
+static int write_powerx_files(const struct cli *cli, struct gpw_analysis *a, struct gpw_error *err)
 {
-	if ((cli->options->result_dir && gpw_save_profile_window(r, err) < 0) ||
-	    gpw_aggregate_patch(flags.aggregate, r, flags.audit_summary ? flags.sidecar : NULL,
-				err) < 0)
+	if (cli->options->result_dir && gpw_save_profile_window(&a->result, err) < 0 &&
+	    gpw_analysis_add_failure(a, GPW_CODE_power_window_unwritable, err) < 0)
+		return -1;
+	gpw_package_check_aggregate(&a->result, flags.aggregate);
+	if (gpw_findings_failed(&a->result.findings))
+		return gpw_fail_memory(err);
+	if (gpw_aggregate_patch(flags.aggregate, &a->result,
+				flags.audit_summary ? flags.sidecar : NULL, err) == 0)
+		return 0;
+	if (err->status == GPW_E_MEMORY || gpw_path_kind(flags.aggregate) == GPW_PATH_FILE)
+		return gpw_analysis_add_failure(a, GPW_CODE_aggregate_result_unwritable, err);
+	gpw_error_set(err, GPW_E_MISSING, flags.aggregate, 0, "there is no such file to patch");
+	return gpw_analysis_add_failure(a, GPW_CODE_aggregate_result_missing, err);
+}
+
+/* As in PowerX, a sidecar that cannot be written fails only a strict run. */
+static int deliver_as_powerx(const struct cli *cli, struct gpw_analysis *a, struct gpw_error *err)
+{
+	const struct gpw_result *r = &a->result;
+
+	if (write_powerx_files(cli, a, err) < 0)
 		return -1;
 	if (write_sidecar(r, err) < 0) {
 		cli_say_error(cli, err);
@@ -145,8 +164,8 @@ static int deliver_as_powerx(const struct cli *cli, struct gpw_result *r, struct
 
 static void put(const struct cli *cli, struct gpw_buffer *out, const struct gpw_analysis *a)
 {
-	gpw_put_result_json(out, &a->result, cli_json_style(a));
-	if (cli_json_style(a) == GPW_JSON_INDENTED)
+	gpw_put_result_json(out, &a->result, cli_json_style(cli, a));
+	if (cli_json_style(cli, a) == GPW_JSON_INDENTED)
 		gpw_each (f, &a->result.findings.list)
 			if (f->severity != GPW_NOTE)
 				cli_say_finding(cli, f);
@@ -160,7 +179,7 @@ static int deliver(const struct cli *cli, struct gpw_analysis *a, struct gpw_err
 	if (cli_refuse_overwrite_used(a, flags.sidecar, err) < 0)
 		return -1;
 	if (flags.aggregate)
-		return deliver_as_powerx(cli, &a->result, err);
+		return deliver_as_powerx(cli, a, err);
 	if (flags.sidecar && write_sidecar(&a->result, err) < 0)
 		return -1;
 	return cli_write_results(cli, a, flags.fail_on, put, err);
@@ -171,8 +190,7 @@ static int work_on_one(struct cli *cli, struct gpw_error *err)
 	struct gpw_analysis *analysis = NULL;
 	struct gpw_error failure;
 
-	if (choose_logs(cli, err) < 0 || name_sidecar(cli->options, err) < 0 ||
-	    check_outputs(cli, err) < 0)
+	if (choose_logs(cli, err) < 0 || name_sidecar(cli, err) < 0 || check_outputs(cli, err) < 0)
 		return -1;
 
 	int status = cli_analyse(cli, &analysis, err);
@@ -203,7 +221,7 @@ static int work(struct cli *cli, struct gpw_error *err)
 	if (check_modes(err) < 0)
 		return -1;
 
-	int status = cli->options->recursive ? work_on_many(cli, err) : work_on_one(cli, err);
+	int status = cli->recursive ? work_on_many(cli, err) : work_on_one(cli, err);
 
 	return status == CLI_INVALID && is_best_effort() ? CLI_OK : status;
 }

@@ -96,17 +96,24 @@ static int describe(struct cli *cli, struct gpw_buffer *out, struct gpw_error *e
 	if (columns_option)
 		return gpw_fail_usage(err, "--columns is for samples; leave it out of --describe");
 
-	int rc = gpw_log_check_paths(&cli->paths, cli->options, err);
+	struct gpw_log_requests requests = { 0 };
+	struct gpw_files logs = { 0 };
+	int rc = gpw_files_add_paths(&logs, cli->paths.v, cli->paths.n)
+			 ? gpw_log_requests_make(&requests, &logs, cli->options, err)
+			 : gpw_fail_memory(err);
 
-	for (size_t i = 0; rc == 0 && i < cli->paths.n; i++) {
+	for (size_t i = 0; rc == 0 && i < requests.n; i++) {
 		struct gpw_aliases aliases = { 0 };
-		struct gpw_log_request request = { .path = cli->paths.v[i], .aliases = &aliases };
+		struct gpw_log_request *request = &requests.v[i];
 
-		if (cli->options->hosts.n)
-			request.host = gpw_log_host(NULL, &cli->paths, i, cli->options);
-		rc = describe_log(cli, &request, out, err);
+		/* Each log is described by itself, so none needs a name made up from its path. */
+		request->host = cli->options->hosts.n ? request->host : NULL;
+		request->aliases = &aliases;
+		rc = describe_log(cli, request, out, err);
 		gpw_aliases_free(&aliases);
 	}
+	gpw_log_requests_free(&requests);
+	free(logs.v);
 	return rc;
 }
 

@@ -52,7 +52,7 @@ static void store(struct gpw_findings *f, struct gpw_finding finding)
 		number = gpw_names_add(&f->keys, gpw_buffer_span(&key));
 	gpw_buffer_free(&key);
 	if (number == GPW_NO_NAME) {
-		f->pool.failed = true;
+		f->failed = true;
 	} else if (number < f->list.n) {
 		repeat(&f->list.v[number], &finding);
 	} else {
@@ -73,7 +73,7 @@ void gpw_findings_add(struct gpw_findings *f, enum gpw_code code, struct gpw_sit
 	va_start(args, format);
 	gpw_buffer_vprintf(&message, format, args);
 	va_end(args);
-	f->pool.failed |= message.failed;
+	f->failed |= message.failed;
 
 	struct gpw_finding finding = {
 		.code = codes[code].name,
@@ -117,7 +117,7 @@ void gpw_findings_copy(struct gpw_findings *into, const struct gpw_finding *find
 
 void gpw_findings_merge(struct gpw_findings *into, const struct gpw_findings *from)
 {
-	into->pool.failed |= from->pool.failed;
+	into->failed |= gpw_findings_failed(from);
 	gpw_each (finding, &from->list)
 		store(into, *finding);
 }

@@ -31,7 +31,8 @@ struct gpw_site {
 struct gpw_findings {
 	GPW_ARRAY(struct gpw_finding) list;
 	struct gpw_names keys;
-	struct gpw_pool pool;
+	struct gpw_pool pool; /* of the findings' own text, hints that are being put together too */
+	bool failed;	      /* a check that lacks memory sets this, and goes on */
 };
 
 /* Copies the strings. A repeat for one code and GPU adds to the count and the joules. */
@@ -50,7 +51,7 @@ size_t gpw_findings_reasons(const struct gpw_findings *f, const char *reasons[GP
 
 static inline bool gpw_findings_failed(const struct gpw_findings *f)
 {
-	return f->pool.failed;
+	return f->failed || f->pool.failed;
 }
 
 void gpw_findings_free(struct gpw_findings *f);

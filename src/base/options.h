@@ -63,10 +63,6 @@ struct gpw_options {
 	const char *result_dir, *power_dir, *logs_root, *expected_producer_sha;
 	struct gpw_count prefill_gpus, decode_gpus, aggregate_gpus;
 
-	/* many runs */
-	bool recursive;
-	const struct gpw_tree *tree; /* where logs and results are; no option sets it */
-
 	/* results */
 	bool sha256, curve;
 	double sensor_gain_pct;

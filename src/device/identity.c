@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/number.h"
-#include "io/csv.h"
+#include "io/sheet.h"
 
 #define MOST_NOTICE_LINES 32
 #define MOST_NOTICE_BYTES 4096
@@ -212,39 +212,34 @@ static size_t bind_header(const struct gpw_row *row, size_t columns[FACT_COUNT +
 	return columns[GPU] == SIZE_MAX ? 0 : row->width;
 }
 
-static int read_rows(struct gpw_identity *identity, struct gpw_input *in, struct gpw_row *row,
-		     struct gpw_error *err)
+static int read_rows(struct gpw_identity *identity, struct gpw_sheet *sheet, struct gpw_error *err)
 {
+	const struct gpw_row *row = &sheet->row;
 	size_t columns[FACT_COUNT + 1];
 	size_t width = 0;
-	char delimiter = ',';
-	struct gpw_line line;
 	int rc;
 
-	while ((rc = gpw_input_line(in, &line, err)) > 0) {
+	while ((rc = gpw_sheet_next(sheet, err)) > 0) {
 		struct gpw_span facts[FACT_COUNT];
 
-		if (!width)
-			delimiter = gpw_csv_delimiter(line.text);
-		if (gpw_csv_split(row, &line, delimiter, in->name, err) < 0)
-			return -1;
 		if (!width) {
 			width = bind_header(row, columns);
+			if (width)
+				gpw_sheet_settle(sheet);
 			continue;
 		}
-		/* A blank line, a remark, or the header once more. */
-		if (gpw_row_is_empty_from(row, 0) ||
-		    fact_named(gpw_row_cell(row, columns[GPU])) == GPU ||
+		/* The header once more, or a remark. */
+		if (fact_named(gpw_row_cell(row, columns[GPU])) == GPU ||
 		    (row->width == 1 && width > 1 && !gpw_is_digit(gpw_row_cell(row, 0).p[0])))
 			continue;
 		if (row->width != width)
-			return gpw_fail(err, GPW_E_DAMAGED, in->name, line.number,
+			return gpw_fail(err, GPW_E_DAMAGED, sheet->in->name, sheet->line.number,
 					"the row has %zu cells under a header of %zu; save the "
 					"identity again",
 					row->width, width);
 		for (size_t fact = 0; fact < FACT_COUNT; fact++)
 			facts[fact] = gpw_span_trim(gpw_row_cell(row, columns[fact]));
-		if (add_device(identity, facts, in->name, line.number, err) < 0)
+		if (add_device(identity, facts, sheet->in->name, sheet->line.number, err) < 0)
 			return -1;
 	}
 	return rc;
@@ -278,20 +273,6 @@ static int find_json(struct gpw_input *in, struct gpw_error *err)
 		ahead += line.size;
 	}
 	return 0;
-}
-
-static int read_either(struct gpw_identity *identity, struct gpw_input *in, struct gpw_error *err)
-{
-	struct gpw_row row = { 0 };
-	int is_json = find_json(in, err);
-
-	if (is_json)
-		return is_json < 0 ? -1 : read_json(identity, in, err);
-
-	int rc = read_rows(identity, in, &row, err);
-
-	gpw_row_free(&row);
-	return rc;
 }
 
 /* The address outranks the UUID, which boards without a serial number have been seen to share. */
@@ -343,21 +324,19 @@ static int mark_secondaries(struct gpw_identity *identity, struct gpw_error *err
 	return failed ? gpw_fail_memory(err) : 0;
 }
 
-int gpw_identity_load(struct gpw_identity *identity, const struct gpw_tree *tree, const char *path,
-		      struct gpw_error *err)
+int gpw_identity_load(struct gpw_identity *identity, struct gpw_file file, struct gpw_error *err)
 {
-	struct gpw_input *in;
+	/* A header may start with '#', as nvidia-smi dmon's does. */
+	struct gpw_sheet sheet = { .keeps_comments = true };
+	int rc = gpw_sheet_open(&sheet, file, err) < 0 ? -1 : find_json(sheet.in, err);
 
-	if (gpw_tree_open(&in, tree, path, err) < 0)
-		return -1;
-
-	int rc = read_either(identity, in, err);
-
-	gpw_input_close(in);
+	if (rc >= 0)
+		rc = rc ? read_json(identity, sheet.in, err) : read_rows(identity, &sheet, err);
+	gpw_sheet_close(&sheet);
 	if (rc < 0)
 		return -1;
 	if (!identity->devices.n)
-		return gpw_fail(err, GPW_E_FORMAT, path, 0,
+		return gpw_fail(err, GPW_E_FORMAT, file.path, 0,
 				"it lists no GPU; save it with amd-smi list --json, or nvidia-smi "
 				"--query-gpu=index,uuid,pci.bus_id --format=csv");
 	return mark_secondaries(identity, err);
@@ -382,12 +361,11 @@ const struct gpw_identity_device *gpw_identity_find(const struct gpw_identity *i
 const char *const gpw_identity_endings[GPW_IDENTITY_ENDINGS] = { "_identity.json", "_devices.json",
 								 "_identity.csv" };
 
-const char *gpw_identity_beside(struct gpw_pool *pool, const struct gpw_tree *tree,
-				const char *log_path)
+const char *gpw_identity_beside(struct gpw_pool *pool, struct gpw_file log)
 {
 	const char *found = NULL;
 
 	for (size_t i = 0; !found && i < GPW_IDENTITY_ENDINGS; i++)
-		found = gpw_tree_sibling(pool, tree, log_path, gpw_identity_endings[i]);
+		found = gpw_file_sibling(pool, log, gpw_identity_endings[i]);
 	return found;
 }

@@ -6,7 +6,7 @@
 #include "base/names.h"
 #include "base/pool.h"
 #include "device/pci.h"
-#include "io/tree.h"
+#include "io/file.h"
 
 struct gpw_identity_device {
 	const char *gpu;
@@ -28,8 +28,8 @@ struct gpw_identity {
 };
 
 /* Free the identity even after a failure. */
-GPW_MUST_USE int gpw_identity_load(struct gpw_identity *identity, const struct gpw_tree *tree,
-				   const char *path, struct gpw_error *err);
+GPW_MUST_USE int gpw_identity_load(struct gpw_identity *identity, struct gpw_file file,
+				   struct gpw_error *err);
 void gpw_identity_free(struct gpw_identity *identity);
 
 /* NULL when it is not listed. */
@@ -41,8 +41,7 @@ const struct gpw_identity_device *gpw_identity_find(const struct gpw_identity *i
 extern const char *const gpw_identity_endings[GPW_IDENTITY_ENDINGS];
 
 /* The identity file that lies beside a log under one of PowerX's names, or NULL. */
-const char *gpw_identity_beside(struct gpw_pool *pool, const struct gpw_tree *tree,
-				const char *log_path);
+const char *gpw_identity_beside(struct gpw_pool *pool, struct gpw_file log);
 
 /* False for what tools write in place of an id: nothing, N/A, [Not Supported], none. */
 bool gpw_is_known_id(struct gpw_span text);

@@ -3,6 +3,8 @@
 #ifndef GPW_DISCOVER_CONVENTIONS_H
 #define GPW_DISCOVER_CONVENTIONS_H
 
+#include "io/path.h"
+
 /* The files that go with a log are named by its stem. */
 #define GPW_LOG_STEM "gpu_metrics"
 #define GPW_LOG_FILE GPW_LOG_STEM ".csv"
@@ -15,6 +17,12 @@
 #define GPW_MANIFEST_FILE "manifest.json"
 #define GPW_DCGM_SAMPLES_FILE "samples.csv"
 #define GPW_NATIVE_FOLDER "native_power"
+#define GPW_NATIVE_COLLECTOR "inferencex-native-smi"
+
+static inline bool gpw_native_is_node(const char *path)
+{
+	return strncmp(gpw_path_name(path), "node-", strlen("node-")) == 0;
+}
 
 /* AIPerf's. */
 #define GPW_AIPERF_FOLDER "aiperf_artifacts"

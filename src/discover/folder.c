@@ -16,9 +16,9 @@ static int best_rank(const struct gpw_contents *c, enum gpw_file_kind kind)
 }
 
 /* The names are sorted, so x.csv.gz follows x.csv. */
-static bool is_packed_copy(const struct gpw_strings *chosen, const char *path)
+static bool is_packed_copy(const struct gpw_files *chosen, const char *path)
 {
-	const char *last = chosen->n ? chosen->v[chosen->n - 1] : NULL;
+	const char *last = chosen->n ? chosen->v[chosen->n - 1].path : NULL;
 
 	if (!last || strncmp(last, path, strlen(last)) != 0)
 		return false;
@@ -29,7 +29,7 @@ static bool is_packed_copy(const struct gpw_strings *chosen, const char *path)
 }
 
 static bool choose(const struct gpw_scan *s, const struct gpw_contents *c, enum gpw_file_kind kind,
-		   struct gpw_strings *chosen)
+		   struct gpw_files *chosen)
 {
 	int best = best_rank(c, kind);
 
@@ -37,7 +37,7 @@ static bool choose(const struct gpw_scan *s, const struct gpw_contents *c, enum 
 		if (file->kind != kind)
 			continue;
 		if (file->rank == best && !is_packed_copy(chosen, file->path)) {
-			if (!gpw_append(chosen, file->path))
+			if (!gpw_append(chosen, gpw_scan_file(s, file->path)))
 				return false;
 		} else if (kind == GPW_FILE_LOG) {
 			gpw_findings_add(&s->folder->findings, GPW_CODE_file_not_used,
@@ -56,7 +56,7 @@ static bool choose(const struct gpw_scan *s, const struct gpw_contents *c, enum 
 static bool has_log_beside(const struct gpw_folder *folder, const char *path)
 {
 	gpw_each (log, &folder->logs)
-		if (gpw_span_equal(gpw_path_folder(*log), gpw_path_folder(path)))
+		if (gpw_span_equal(gpw_path_folder(log->path), gpw_path_folder(path)))
 			return true;
 	return false;
 }
@@ -72,7 +72,7 @@ static bool explain_marker(const struct gpw_scan *s, const char *path)
 
 	if (has_log_beside(folder, path))
 		return true;
-	if (gpw_tree_open(&in, s->options->tree, path, &err) == 0 &&
+	if (gpw_file_open(&in, gpw_scan_file(s, path), &err) == 0 &&
 	    gpw_input_peek_line(in, 0, 300, &why, &err) < 0)
 		why.text.n = 0;
 	gpw_findings_add(&folder->findings, GPW_CODE_telemetry_skipped,
@@ -82,26 +82,27 @@ static bool explain_marker(const struct gpw_scan *s, const char *path)
 	gpw_input_close(in);
 	return err.status != GPW_E_MEMORY &&
 	       gpw_append(&folder->logs,
-			  gpw_pool_printf(s->pool, "%.*s" GPW_LOG_FILE, (int)beside.n, beside.p));
+			  gpw_scan_file(s, gpw_pool_printf(s->pool, "%.*s" GPW_LOG_FILE,
+							   (int)beside.n, beside.p)));
 }
 
 static bool settle(const struct gpw_scan *s, const struct gpw_contents *c)
 {
 	struct gpw_folder *folder = s->folder;
 	bool done = choose(s, c, GPW_FILE_RESULT, &folder->results) &&
-		    (folder->power_dir || choose(s, c, GPW_FILE_LOG, &folder->logs));
+		    (folder->power_dir.path || choose(s, c, GPW_FILE_LOG, &folder->logs));
 
 	gpw_each (file, &c->files) {
 		if (file->kind == GPW_FILE_SKIPPED)
 			done &= explain_marker(s, file->path);
 		else if (file->kind == GPW_FILE_COMMAND)
-			done &= gpw_append(&folder->commands, file->path);
-		else if (file->kind == GPW_FILE_ROLES && !folder->roles)
-			folder->roles = file->path;
+			done &= gpw_append(&folder->commands, gpw_scan_file(s, file->path));
+		else if (file->kind == GPW_FILE_ROLES && !folder->roles.path)
+			folder->roles = gpw_scan_file(s, file->path);
 	}
 	if (c->unreadable.n && !folder->unreadable.path)
 		folder->unreadable = c->unreadable.v[0];
-	folder->is_of_nodes = folder->commands.n && gpw_scan_is_node(s, folder->commands.v[0]);
+	folder->is_of_nodes = folder->commands.n && gpw_scan_is_node(s, folder->commands.v[0].path);
 	if (done && !s->pool->failed)
 		gpw_scan_check(s, c);
 	return done;
@@ -118,37 +119,36 @@ static int scan_folder(const struct gpw_scan *s, const char *path, struct gpw_co
 		return gpw_fail_memory(err);
 
 	bool has_own = gpw_contents_have_telemetry(c) || gpw_contents_have(c, GPW_FILE_RESULT) ||
-		       folder->power_dir || gpw_scan_is_job(s, c);
+		       folder->power_dir.path || gpw_scan_is_job(s, c);
 
 	/* A walk must not read an archive's whole top to learn that it is no run. */
-	if (!has_own && s->options->recursive && c->subfolders.n > 3 &&
-	    !gpw_scan_may_be_hosts(s, c))
+	if (!has_own && s->in_walk && c->subfolders.n > 3 && !gpw_scan_may_be_hosts(s, c))
 		return 0;
-	if (!folder->power_dir && gpw_scan_adopt_subfolders(s, c, err) < 0)
+	if (!folder->power_dir.path && gpw_scan_adopt_subfolders(s, c, err) < 0)
 		return -1;
-	if (folder->power_dir && !gpw_contents_have(c, GPW_FILE_RESULT) &&
+	if (folder->power_dir.path && !gpw_contents_have(c, GPW_FILE_RESULT) &&
 	    gpw_scan_find_package_results(s, c, err) < 0)
 		return -1;
 	if (!settle(s, c))
 		return gpw_fail_memory(err);
 	/* Without a file of its own, it takes a log in one subfolder and a result in another. */
-	folder->is_run = has_own ? folder->logs.n || folder->power_dir || !folder->holds_runs
+	folder->is_run = has_own ? folder->logs.n || folder->power_dir.path || !folder->holds_runs
 				 : folder->logs.n && folder->results.n && !folder->holds_runs;
 	if (!folder->is_run)
 		folder->parts.n = 0;
 	return 0;
 }
 
-int gpw_folder_scan(struct gpw_folder *folder, const char *path, const struct gpw_options *options,
-		    struct gpw_error *err)
+int gpw_folder_scan(struct gpw_folder *folder, struct gpw_file place, bool in_walk,
+		    const struct gpw_options *options, struct gpw_error *err)
 {
 	struct gpw_error failure = { 0 };
-	struct gpw_scan s = { folder, options, &folder->findings.pool, path, &failure };
+	struct gpw_scan s = { folder, options, &folder->pool, place, in_walk, &failure };
 	struct gpw_contents c = { 0 };
-	int rc = scan_folder(&s, path, &c, err);
+	int rc = scan_folder(&s, place.path, &c, err);
 
 	gpw_contents_free(&c);
-	if (gpw_findings_failed(&folder->findings))
+	if (folder->pool.failed || gpw_findings_failed(&folder->findings))
 		return gpw_fail_memory(err);
 	if (rc == 0 && failure.status) {
 		*err = failure;
@@ -164,5 +164,6 @@ void gpw_folder_free(struct gpw_folder *folder)
 	free(folder->commands.v);
 	free(folder->parts.v);
 	gpw_findings_free(&folder->findings);
+	gpw_pool_free(&folder->pool);
 	*folder = (struct gpw_folder){ 0 };
 }

@@ -4,7 +4,7 @@
 #define GPW_DISCOVER_FOLDER_H
 
 #include "base/findings.h"
-#include "base/options.h"
+#include "io/file.h"
 
 /* A file that could not be read, and so may be of any kind. */
 struct gpw_unreadable {
@@ -13,13 +13,13 @@ struct gpw_unreadable {
 
 /* A zeroed folder is empty. Paths start with the folder's own. */
 struct gpw_folder {
-	struct gpw_strings logs;     /* one for each host */
-	struct gpw_strings results;  /* benchmark JSON, AIPerf summaries or MLPerf detail logs */
-	struct gpw_strings commands; /* power-record's command.json, one for each host */
-	bool is_of_nodes;	     /* the first of those is of a job's node */
-	const char *power_dir;	     /* a PowerX package, which stands in for the logs */
+	struct gpw_files logs;	   /* one for each host */
+	struct gpw_files results;  /* benchmark JSON, AIPerf summaries or MLPerf detail logs */
+	struct gpw_files commands; /* power-record's command.json, one for each host */
+	bool is_of_nodes;	   /* the first of those is of a job's node */
+	struct gpw_file power_dir; /* a PowerX package, which stands in for the logs */
 	const char *logs_root;
-	const char *roles;
+	struct gpw_file roles;
 	struct gpw_unreadable unreadable; /* the first such file; its path is NULL if none */
 
 	/* For a walk over many: is this a run, and which subfolders are parts of it? */
@@ -27,11 +27,15 @@ struct gpw_folder {
 	struct gpw_strings parts;
 	bool holds_runs; /* some subfolder has both a log and a result */
 
-	struct gpw_findings findings; /* its pool holds the paths */
+	struct gpw_findings findings;
+	struct gpw_pool pool;
 };
 
-/* Looks in options->tree. Free the folder even after a failure. */
-GPW_MUST_USE int gpw_folder_scan(struct gpw_folder *folder, const char *path,
+/*
+ * Adds what the folder at `place` holds. In a walk over many, one that is plainly no run is not
+ * looked into. Free the folder even after a failure.
+ */
+GPW_MUST_USE int gpw_folder_scan(struct gpw_folder *folder, struct gpw_file place, bool in_walk,
 				 const struct gpw_options *options, struct gpw_error *err);
 void gpw_folder_free(struct gpw_folder *folder);
 

@@ -32,15 +32,15 @@ static void check_host_folder(const struct gpw_scan *s, const struct gpw_content
 	const char *peer = NULL;
 
 	gpw_each (log, &s->folder->logs)
-		if (gpw_span_equal(host_beside(*log, path), name))
+		if (gpw_span_equal(host_beside(log->path, path), name))
 			return;
 	gpw_each (log, &s->folder->logs) {
-		struct gpw_span host = host_beside(*log, path);
+		struct gpw_span host = host_beside(log->path, path);
 
 		if (!peer && host.n &&
 		    (gpw_scan_differ_in_numbers_only(host, name) || has_lesser_log(c, path) ||
-		     gpw_tree_find(s->pool, s->options->tree, path, host.p + host.n + 1)))
-			peer = *log;
+		     gpw_file_find(s->pool, gpw_scan_file(s, path), host.p + host.n + 1)))
+			peer = log->path;
 	}
 	if (peer)
 		gpw_findings_add(&s->folder->findings, GPW_CODE_host_without_log,
@@ -54,12 +54,12 @@ static struct gpw_span unpacked(const char *path)
 	return (struct gpw_span){ path, gpw_path_folder(path).n + gpw_path_unpacked_name(path).n };
 }
 
-static const char *named_like(const struct gpw_strings *paths, const char *path)
+static const char *named_like(const struct gpw_files *files, const char *path)
 {
-	gpw_each (other, paths)
-		if (gpw_scan_differ_in_numbers_only(unpacked(*other), unpacked(path)) &&
-		    !gpw_span_equal(unpacked(*other), unpacked(path)))
-			return *other;
+	gpw_each (other, files)
+		if (gpw_scan_differ_in_numbers_only(unpacked(other->path), unpacked(path)) &&
+		    !gpw_span_equal(unpacked(other->path), unpacked(path)))
+			return other->path;
 	return NULL;
 }
 
@@ -85,7 +85,7 @@ static void check_other_file(const struct gpw_scan *s, const char *path)
 void gpw_scan_check(const struct gpw_scan *s, const struct gpw_contents *c)
 {
 	gpw_each (file, &c->unreadable)
-		if (!s->folder->power_dir)
+		if (!s->folder->power_dir.path)
 			gpw_findings_add(&s->folder->findings, GPW_CODE_host_without_log,
 					 (struct gpw_site){ .source = file->path },
 					 "this may be a host's log, and is left out: %s",

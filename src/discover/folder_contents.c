@@ -70,7 +70,7 @@ static bool is_alias(const struct gpw_scan *s, const struct gpw_sniffed *link,
 	struct gpw_sniffed target;
 	struct gpw_error err;
 
-	if (s->options->tree || readlink(link->path, real[0], 1) < 0 ||
+	if (s->place.tree || readlink(link->path, real[0], 1) < 0 ||
 	    gpw_span_starts_nocase(name, GPW_LOG_STEM) || !realpath(link->path, real[0]))
 		return false;
 	gpw_each (entry, entries)
@@ -79,7 +79,9 @@ static bool is_alias(const struct gpw_scan *s, const struct gpw_sniffed *link,
 			return !gpw_scan_differ_in_numbers_only(
 				       name, gpw_span_of(gpw_path_name(*entry))) &&
 			       (link->kind == GPW_FILE_OTHER ||
-				(gpw_scan_look(s, gpw_sniff(&target, *entry, s->options, &err),
+				(gpw_scan_look(s,
+					       gpw_sniff(&target, gpw_scan_file(s, *entry),
+							 s->options, &err),
 					       &err) == 0 &&
 				 target.kind == link->kind));
 	return false;
@@ -106,15 +108,15 @@ int gpw_contents_read(struct gpw_contents *c, const struct gpw_scan *s, const ch
 		      struct gpw_error *err)
 {
 	struct gpw_strings entries = { 0 };
-	int rc = gpw_tree_list(&entries, s->pool, s->options->tree, path, err);
+	int rc = gpw_file_list(&entries, s->pool, gpw_scan_file(s, path), err);
 
 	for (size_t i = 0; rc == 0 && i < entries.n; i++) {
-		enum gpw_path_kind kind = gpw_tree_kind(s->options->tree, entries.v[i]);
+		enum gpw_path_kind kind = gpw_file_type(gpw_scan_file(s, entries.v[i]));
 		struct gpw_sniffed file = { .path = entries.v[i] };
 
 		/* A link to nothing may be a log whose file is gone. */
 		if (kind != GPW_PATH_FOLDER && kind != GPW_PATH_OTHER)
-			rc = gpw_sniff(&file, entries.v[i], s->options, err);
+			rc = gpw_sniff(&file, gpw_scan_file(s, entries.v[i]), s->options, err);
 		if (rc == 0 && !is_alias(s, &file, &entries) && !add_entry(s, c, kind, file, err))
 			rc = gpw_fail_memory(err);
 	}
@@ -141,8 +143,8 @@ bool gpw_scan_file_says(const struct gpw_scan *s, const char *folder, const char
 	struct gpw_error err;
 	cJSON *root = NULL;
 
-	if (gpw_tree_has_file(s->options->tree, path))
-		gpw_scan_look(s, gpw_tree_load_json(&root, s->options->tree, path, 0, &err), &err);
+	if (gpw_file_exists(gpw_scan_file(s, path)))
+		gpw_scan_look(s, gpw_file_load_json(&root, gpw_scan_file(s, path), 0, &err), &err);
 
 	const char *value = gpw_json_string(gpw_json_get(root, key));
 	bool says = value && strcmp(value, text) == 0;

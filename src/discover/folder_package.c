@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Finds a PowerX package in a run's folder, and the results that go with it. */
 #include "discover/folder_scan.h"
-#include "powerx/native.h"
 
 /* NULL if nothing is there. Where the file system cannot tell, a guess would make a package. */
 static const char *find(const struct gpw_scan *s, const char *folder, const char *name)
 {
 	const char *path = gpw_path_join(s->pool, folder, name);
-	enum gpw_path_kind kind = gpw_tree_kind(s->options->tree, path);
+	enum gpw_path_kind kind = gpw_file_type(gpw_scan_file(s, path));
 
 	if (kind == GPW_PATH_UNKNOWN)
 		gpw_error_set_errno(s->failure, path, "look at it");
@@ -17,13 +16,12 @@ static const char *find(const struct gpw_scan *s, const char *folder, const char
 /* Read as plain logs, a package would lose its checks, and count GPUs that it does not select. */
 static bool is_package(const struct gpw_scan *s, const char *path)
 {
-	const struct gpw_tree *tree = s->options->tree;
 	struct gpw_strings entries = { 0 };
 	struct gpw_error err;
 	bool found = find(s, path, GPW_MANIFEST_FILE) && find(s, path, GPW_DCGM_SAMPLES_FILE) &&
 		     find(s, path, "windows");
 
-	gpw_scan_look(s, gpw_tree_list(&entries, s->pool, tree, path, &err), &err);
+	gpw_scan_look(s, gpw_file_list(&entries, s->pool, gpw_scan_file(s, path), &err), &err);
 	gpw_each (entry, &entries)
 		found = found || (gpw_native_is_node(*entry) &&
 				  gpw_scan_file_says(s, *entry, GPW_MANIFEST_FILE, "collector",
@@ -65,20 +63,23 @@ bool gpw_scan_find_package(const struct gpw_scan *s, const char *path, struct gp
 					      "LOGS/power", "power" };
 	struct gpw_folder *folder = s->folder;
 
-	for (size_t i = 0; !folder->power_dir && i < GPW_COUNT(places); i++) {
+	for (size_t i = 0; !folder->power_dir.path && i < GPW_COUNT(places); i++) {
 		const char *place = find(s, path, places[i]);
 
 		if (!place || !(gpw_scan_is_named(place, GPW_NATIVE_FOLDER) ||
 				find(s, place, GPW_MANIFEST_FILE)))
 			continue;
-		folder->power_dir = place;
+		folder->power_dir = gpw_scan_file(s, place);
 		folder->logs_root =
 			gpw_path_join(s->pool, path, strchr(places[i], '/') ? "LOGS" : ".");
 	}
-	if (!folder->power_dir && (folder->power_dir = package_by_content(s, path, c)))
-		folder->logs_root = folder_above(s, folder->power_dir);
+	if (!folder->power_dir.path) {
+		folder->power_dir = gpw_scan_file(s, package_by_content(s, path, c));
+		if (folder->power_dir.path)
+			folder->logs_root = folder_above(s, folder->power_dir.path);
+	}
 	gpw_each (subfolder, &c->subfolders)
-		if (folder->power_dir && !gpw_append(&folder->parts, *subfolder))
+		if (folder->power_dir.path && !gpw_append(&folder->parts, *subfolder))
 			return false;
 	return true;
 }

@@ -16,8 +16,8 @@ bool gpw_scan_is_node(const struct gpw_scan *s, const char *command)
 /* Only within the run: a search that starts at AIPerf's artifacts finds a run in each profile. */
 static bool is_aiperf_folder(const struct gpw_scan *s, const char *path)
 {
-	if (strncmp(path, s->path, strlen(s->path)) == 0)
-		path += strlen(s->path);
+	if (strncmp(path, s->place.path, strlen(s->place.path)) == 0)
+		path += strlen(s->place.path);
 	return gpw_scan_is_named(path, GPW_AIPERF_FOLDER) || strstr(path, GPW_AIPERF_FOLDER "/");
 }
 
@@ -59,17 +59,19 @@ static int gather(const struct gpw_scan *s, const char *path, int depth, struct 
 static bool repeats_a_result(const struct gpw_scan *s, const struct gpw_contents *c,
 			     const char *subfolder)
 {
-	const struct gpw_tree *tree = s->options->tree;
 	struct gpw_error err;
 
 	gpw_each (file, &c->files) {
-		const char *copy =
-			file->kind == GPW_FILE_RESULT
-				? gpw_tree_find(s->pool, tree, subfolder, gpw_path_name(file->path))
-				: NULL;
+		const char *copy = file->kind == GPW_FILE_RESULT
+					   ? gpw_file_find(s->pool, gpw_scan_file(s, subfolder),
+							   gpw_path_name(file->path))
+					   : NULL;
 
-		if (copy && gpw_tree_has_file(tree, copy) &&
-		    gpw_scan_look(s, gpw_tree_same_bytes(tree, file->path, copy, &err), &err) > 0)
+		if (copy && gpw_file_exists(gpw_scan_file(s, copy)) &&
+		    gpw_scan_look(s,
+				  gpw_file_same_bytes(gpw_scan_file(s, file->path),
+						      gpw_scan_file(s, copy), &err),
+				  &err) > 0)
 			return true;
 	}
 	return false;
@@ -120,9 +122,10 @@ int gpw_scan_adopt_subfolders(const struct gpw_scan *s, struct gpw_contents *c,
 /* power-record under srun leaves only the nodes' folders, so the first of them is looked at. */
 bool gpw_scan_is_job(const struct gpw_scan *s, const struct gpw_contents *c)
 {
-	const char *path = c->subfolders.n ? gpw_tree_find(s->pool, s->options->tree,
-							   c->subfolders.v[0], GPW_COMMAND_FILE)
-					   : NULL;
+	const char *path = c->subfolders.n
+				   ? gpw_file_find(s->pool, gpw_scan_file(s, c->subfolders.v[0]),
+						   GPW_COMMAND_FILE)
+				   : NULL;
 
 	return path && gpw_scan_is_node(s, path);
 }

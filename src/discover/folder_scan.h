@@ -6,16 +6,23 @@
 #include "discover/conventions.h"
 #include "discover/folder.h"
 #include "discover/sniff.h"
-#include "io/tree.h"
+#include "io/file.h"
 
 struct gpw_scan {
 	struct gpw_folder *folder;
 	const struct gpw_options *options;
 	struct gpw_pool *pool; /* the folder's */
-	const char *path;
+	struct gpw_file place;
+	bool in_walk;
 	/* The system's failure in a look that answers only yes or no. It fails the scan. */
 	struct gpw_error *failure;
 };
+
+/* A path in or under the folder that is scanned. */
+static inline struct gpw_file gpw_scan_file(const struct gpw_scan *s, const char *path)
+{
+	return gpw_file_at(s->place, path);
+}
 
 /* The files of one folder and of the subfolders that belong to it. Zeroed, it is empty. */
 struct gpw_contents {

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "discover/conventions.h"
-#include "io/tree.h"
+#include "io/file.h"
 #include "telemetry/log.h"
 
 #define HEAD_BYTES ((size_t)64 << 10)
@@ -123,10 +123,10 @@ static int log_rank(const struct gpw_log_info *info, const struct gpw_sample *sa
 }
 
 /* A log has samples with a time, and tells its GPUs apart or has a column of power. */
-static int sniff_log(struct gpw_sniffed *out, struct gpw_stream *head,
+static int sniff_log(struct gpw_sniffed *out, struct gpw_file file, struct gpw_stream *head,
 		     const struct gpw_options *options, struct gpw_error *err)
 {
-	struct gpw_log_request request = { .path = out->path, .stream = head };
+	struct gpw_log_request request = { .file = file, .stream = head };
 	struct gpw_log_info info = { 0 };
 	const struct gpw_sample *sample;
 	struct gpw_log *log;
@@ -158,15 +158,14 @@ static bool may_be_log(struct gpw_span head)
 }
 
 /* A client may put every request's latencies before its window. Traces are too long to search. */
-static int has_late_window(struct gpw_span head, const char *path,
-			   const struct gpw_options *options, struct gpw_error *err)
+static int has_late_window(struct gpw_span head, struct gpw_file file, struct gpw_error *err)
 {
 	cJSON *root;
 
 	if (head.n < HEAD_BYTES || head.p[0] != '{' || has_text(head, "\"traceEvents\"") ||
-	    has_text(head, "\"rocprofiler-sdk-tool\"") || is_aggregate(path))
+	    has_text(head, "\"rocprofiler-sdk-tool\"") || is_aggregate(file.path))
 		return 0;
-	if (gpw_tree_load_json(&root, options->tree, path, 0, err) < 0)
+	if (gpw_file_load_json(&root, file, 0, err) < 0)
 		return gpw_failure_is_system(err) ? -1 : 0;
 
 	bool found = gpw_json_get(root, GPW_START_KEY);
@@ -176,12 +175,12 @@ static int has_late_window(struct gpw_span head, const char *path,
 }
 
 /* A head that is no log, or is cut in a row, is no failure. */
-static int sniff_head(struct gpw_sniffed *out, struct gpw_span head,
+static int sniff_head(struct gpw_sniffed *out, struct gpw_file file, struct gpw_span head,
 		      const struct gpw_options *options, struct gpw_error *err)
 {
 	struct gpw_stream *stream = NULL;
 	int rank = result_rank(head, out->path);
-	int late = rank == GPW_RESULT_WINDOWED ? 0 : has_late_window(head, out->path, options, err);
+	int late = rank == GPW_RESULT_WINDOWED ? 0 : has_late_window(head, file, err);
 
 	if (late < 0)
 		return -1;
@@ -197,22 +196,23 @@ static int sniff_head(struct gpw_sniffed *out, struct gpw_span head,
 		if (gpw_stream_open_memory(&stream, head, err) < 0)
 			return -1;
 	}
-	return sniff_log(out, stream, options, err) < 0 && gpw_failure_is_system(err) ? -1 : 0;
+	return sniff_log(out, file, stream, options, err) < 0 && gpw_failure_is_system(err) ? -1
+											    : 0;
 }
 
-static int sniff_file(struct gpw_sniffed *out, const struct gpw_options *options,
-		      struct gpw_error *err)
+static int sniff_file(struct gpw_sniffed *out, struct gpw_file file,
+		      const struct gpw_options *options, struct gpw_error *err)
 {
 	struct gpw_input *in;
 
-	if (gpw_tree_open(&in, options->tree, out->path, err) < 0)
+	if (gpw_file_open(&in, file, err) < 0)
 		return -1;
 
 	struct gpw_error cause;
 	int whole = gpw_input_want(in, HEAD_BYTES, &cause);
 	struct gpw_span held = gpw_input_held(in);
-	int rc = sniff_head(out, (struct gpw_span){ held.p, GPW_MIN(held.n, HEAD_BYTES) }, options,
-			    err);
+	int rc = sniff_head(out, file, (struct gpw_span){ held.p, GPW_MIN(held.n, HEAD_BYTES) },
+			    options, err);
 
 	gpw_input_close(in);
 	/* What came before the damage may have been enough. */
@@ -229,9 +229,10 @@ static bool is_named_as_log(const char *path)
 	       fnmatch("amd_smi*.csv*", gpw_path_name(path), 0) == 0;
 }
 
-int gpw_sniff(struct gpw_sniffed *out, const char *path, const struct gpw_options *options,
+int gpw_sniff(struct gpw_sniffed *out, struct gpw_file file, const struct gpw_options *options,
 	      struct gpw_error *err)
 {
+	const char *path = file.path;
 	const struct convention *convention = convention_for(path);
 
 	*out = (struct gpw_sniffed){ path, GPW_FILE_OTHER, 0 };
@@ -240,7 +241,7 @@ int gpw_sniff(struct gpw_sniffed *out, const char *path, const struct gpw_option
 		return 0;
 	}
 
-	int rc = sniff_file(out, options, err);
+	int rc = sniff_file(out, file, options, err);
 
 	if (rc < 0 && err->status == GPW_E_MEMORY)
 		return -1;

@@ -3,7 +3,7 @@
 #ifndef GPW_DISCOVER_SNIFF_H
 #define GPW_DISCOVER_SNIFF_H
 
-#include "base/options.h"
+#include "io/file.h"
 
 enum gpw_file_kind {
 	GPW_FILE_OTHER,
@@ -31,7 +31,7 @@ struct gpw_sniffed {
 };
 
 /* Fails only for lack of memory. For GPW_FILE_UNREADABLE, err has the cause. */
-GPW_MUST_USE int gpw_sniff(struct gpw_sniffed *out, const char *path,
+GPW_MUST_USE int gpw_sniff(struct gpw_sniffed *out, struct gpw_file file,
 			   const struct gpw_options *options, struct gpw_error *err);
 
 #endif

@@ -31,6 +31,11 @@ struct place {
 
 static int walk_entry(struct walk *w, struct place at, struct gpw_error *err);
 
+static struct gpw_file file_at(struct place at)
+{
+	return (struct gpw_file){ gpw_archive_tree(at.archive), at.path };
+}
+
 static const char *name_of(const struct walk *w, const char *path)
 {
 	if (!w->only_root || strcmp(w->only_root, ".") == 0)
@@ -82,17 +87,15 @@ static int walk_entries(struct walk *w, struct place at, const struct gpw_string
 
 static int walk_folder(struct walk *w, struct place at, struct gpw_error *err)
 {
-	struct gpw_options options = *w->options;
+
 	struct gpw_found_run run = run_at(w, at);
 	struct gpw_folder folder = { 0 };
 	struct gpw_strings entries = { 0 };
 	struct gpw_pool pool = { 0 };
 	int rc = 0;
 
-	options.recursive = true;
-	options.tree = gpw_archive_tree(at.archive);
-	if (gpw_tree_list(&entries, &pool, options.tree, at.path, &w->failure) < 0 ||
-	    gpw_folder_scan(&folder, at.path, &options, &w->failure) < 0)
+	if (gpw_file_list(&entries, &pool, file_at(at), &w->failure) < 0 ||
+	    gpw_folder_scan(&folder, file_at(at), true, w->options, &w->failure) < 0)
 		rc = visit_failure(w, at, false, err);
 	else if (folder.is_run)
 		rc = w->visit(w->context, &run, err);
@@ -115,8 +118,7 @@ static int walk_archive(struct walk *w, struct place at, struct gpw_error *err)
 			      GPW_MAX_NESTING);
 		return visit_failure(w, at, true, err);
 	}
-	if (gpw_archive_open(&inside.archive, gpw_archive_tree(at.archive), at.path, &w->failure) <
-	    0) {
+	if (gpw_archive_open(&inside.archive, file_at(at), &w->failure) < 0) {
 		/* Only a root is opened without such a name, and then the command is at fault. */
 		if (w->failure.status != GPW_E_FORMAT || gpw_archive_is_named(at.path))
 			return visit_failure(w, at, true, err);
@@ -176,7 +178,7 @@ static int admit(struct walk *w, const char *path, struct gpw_error *err)
 
 static int walk_entry(struct walk *w, struct place at, struct gpw_error *err)
 {
-	enum gpw_path_kind kind = gpw_tree_kind(gpw_archive_tree(at.archive), at.path);
+	enum gpw_path_kind kind = gpw_file_type(file_at(at));
 
 	/* It may be a folder of runs, which must not go unmentioned. */
 	if (kind == GPW_PATH_UNKNOWN && !gpw_archive_is_named(at.path))

@@ -256,6 +256,9 @@ static bool sweep(struct cursor *heap, size_t count, int64_t end_ns, struct gpw_
 bool gpw_series_sum(const struct gpw_series *const *curves, size_t count, struct gpw_interval in,
 		    struct gpw_series *out)
 {
+	if (count == 1)
+		return gpw_series_clip(curves[0], in, out);
+
 	struct cursor *heap = count ? calloc(count, sizeof *heap) : NULL;
 
 	if (!heap)

@@ -84,8 +84,7 @@ static int list_members(const struct gpw_tree *tree, const char *folder, struct 
 	return 0;
 }
 
-int gpw_archive_open(struct gpw_archive **out, const struct gpw_tree *tree, const char *path,
-		     struct gpw_error *err)
+int gpw_archive_open(struct gpw_archive **out, struct gpw_file file, struct gpw_error *err)
 {
 	struct gpw_archive *a = calloc(1, sizeof *a);
 	struct gpw_input *in = NULL;
@@ -94,10 +93,10 @@ int gpw_archive_open(struct gpw_archive **out, const struct gpw_tree *tree, cons
 	if (!a)
 		return gpw_fail_memory(err);
 	a->tree = (struct gpw_tree){ kind_of, open_member, list_members };
-	a->path = strdup(path);
+	a->path = strdup(file.path);
 	a->holds = 1;
 
-	int rc = a->path ? gpw_tree_open(&in, tree, path, err) : gpw_fail_memory(err);
+	int rc = a->path ? gpw_file_open(&in, file, err) : gpw_fail_memory(err);
 
 	if (rc == 0)
 		rc = gpw_members_read(&a->store, in, err);

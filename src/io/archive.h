@@ -3,7 +3,7 @@
 #ifndef GPW_IO_ARCHIVE_H
 #define GPW_IO_ARCHIVE_H
 
-#include "io/tree.h"
+#include "io/file.h"
 
 struct gpw_archive;
 
@@ -11,11 +11,11 @@ struct gpw_archive;
 bool gpw_archive_is_named(const char *path);
 
 /*
- * Reads the archive at `path` in `tree` to its end, so that nothing comes from one that is cut or
+ * Reads the archive to its end, so that nothing comes from one that is cut or
  * corrupt. GPW_E_FORMAT: it is no archive.
  */
-GPW_MUST_USE int gpw_archive_open(struct gpw_archive **out, const struct gpw_tree *tree,
-				  const char *path, struct gpw_error *err);
+GPW_MUST_USE int gpw_archive_open(struct gpw_archive **out, struct gpw_file file,
+				  struct gpw_error *err);
 
 /* The archive's own path is a folder here, and paths outside it are the file system's. */
 const struct gpw_tree *gpw_archive_tree(const struct gpw_archive *archive);

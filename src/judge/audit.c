@@ -1,16 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "judge/audit.h"
 
-struct gpw_site gpw_site_of(const struct gpw_names *sources, const char *gpu,
-			    const struct gpw_reading *row)
-{
-	return (struct gpw_site){
-		.gpu = gpu,
-		.source = row ? gpw_names_text(sources, row->source) : NULL,
-		.line = row ? row->line : 0,
-	};
-}
-
 struct gpw_site gpw_site_of_gpu(const struct gpw_audit *a, const struct gpw_gpu *gpu)
 {
 	return gpw_site_of(a->sources, gpu->id, gpu->inside.n ? gpu->inside.v : NULL);
@@ -25,8 +15,6 @@ const struct gpw_reading *gpw_earlier_row(const struct gpw_reading *a, const str
 
 bool gpw_gpus_total(const struct gpw_gpus *gpus, struct gpw_interval window, struct gpw_series *out)
 {
-	if (gpus->n == 1)
-		return gpw_series_clip(&gpus->v[0].curve, window, out);
 
 	const struct gpw_series **curves = calloc(gpus->n + 1, sizeof(void *));
 

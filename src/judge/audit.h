@@ -4,7 +4,7 @@
 #define GPW_JUDGE_AUDIT_H
 
 #include "base/findings.h"
-#include "energy/readings.h"
+#include "store/store.h"
 
 /* No data-centre GPU idles above this. */
 #define GPW_MOST_IDLE_W 350
@@ -16,15 +16,6 @@ struct gpw_health {
 	double mean_w, min_w, max_w;
 	double mean_gfx_pct, peak_vram_mb, mean_clock_mhz, peak_temp_c;
 	double cap_w, at_cap_s;
-};
-
-/* A GPU's role in serving. GPUs are each other's peers only within one. */
-enum gpw_role {
-	GPW_NO_ROLE,
-	GPW_PREFILL,
-	GPW_DECODE,
-	GPW_AGGREGATE,
-	GPW_ROLE_COUNT,
 };
 
 struct gpw_gpu {
@@ -42,7 +33,7 @@ struct gpw_gpu {
 	enum gpw_code issue;	    /* what is wrong with its coverage, or GPW_CODE_COUNT */
 	double max_gap_s, energy_j; /* if bracketed */
 
-	const void *owner; /* the caller's own */
+	const struct gpw_device *device;
 };
 
 struct gpw_gpus {
@@ -57,10 +48,6 @@ struct gpw_audit {
 	bool gpus_asked_for; /* by --gpus or by their number */
 	struct gpw_findings *findings;
 };
-
-/* A site for a finding about a row. gpu and row may be NULL. */
-struct gpw_site gpw_site_of(const struct gpw_names *sources, const char *gpu,
-			    const struct gpw_reading *row);
 
 /* A site for a finding about a GPU as a whole: its first row in the window. */
 struct gpw_site gpw_site_of_gpu(const struct gpw_audit *a, const struct gpw_gpu *gpu);

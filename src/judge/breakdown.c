@@ -53,7 +53,7 @@ static struct gpw_span lane_key(struct walk *w, const char *host, const char *gp
 static int make_lanes(struct walk *w, struct gpw_error *err)
 {
 	for (size_t i = 0; i < w->r->gpus.n; i++) {
-		const struct gpw_device *d = gpw_device_of(&w->r->gpus.v[i]);
+		const struct gpw_device *d = w->r->gpus.v[i].device;
 		size_t number = gpw_names_add(&w->lane_keys, lane_key(w, d->host, d->gpu));
 
 		if (number == GPW_NO_NAME ||
@@ -107,7 +107,7 @@ static const char *find_logged_host(const struct gpw_gpus *gpus, const char *hos
 	const char *found = NULL;
 
 	gpw_each (gpu, gpus) {
-		const char *logged = gpw_device_of(gpu)->host;
+		const char *logged = gpu->device->host;
 
 		if (!*logged || gpw_hosts_differ(logged, host))
 			continue;
@@ -205,7 +205,7 @@ static int visit(void *context, const struct gpw_kernel *k, struct gpw_error *er
 
 static int fail_nothing_to_attribute(const struct walk *w, struct gpw_error *err)
 {
-	const char *source = w->r->options->traces.v[0];
+	const char *source = w->r->inputs->traces.v[0];
 	const char *what = by_range(w) ? "range" : "kernel";
 	struct gpw_interval window = w->r->window->span;
 
@@ -283,7 +283,7 @@ static void judge_lanes(struct walk *w)
 /* A container has a name of its own, so this alone is no reason to refuse. */
 static void judge_host(struct walk *w, struct gpw_site site)
 {
-	const char *logged = gpw_device_of(w->r->gpus.v)->host;
+	const char *logged = w->r->gpus.v->device->host;
 	const char *traced = w->hosts.list.n ? gpw_names_text(&w->hosts, 0) : "";
 
 	if (!w->r->store->several_hosts && gpw_hosts_differ(logged, traced))
@@ -299,7 +299,7 @@ static void judge_breakdown(struct walk *w)
 	struct gpw_interval shared = { GPW_MAX(window.start_ns, w->traced.start_ns),
 				       GPW_MIN(window.end_ns, w->traced.end_ns) };
 	double missed_s = gpw_interval_s(window) - gpw_interval_s(shared);
-	struct gpw_site site = { .source = r->options->traces.v[0] };
+	struct gpw_site site = { .source = r->inputs->traces.v[0] };
 
 	judge_lanes(w);
 	judge_host(w, site);
@@ -321,13 +321,11 @@ static int attribute(struct walk *w, struct gpw_error *err)
 	struct gpw_result *r = w->r;
 	struct gpw_attribution_result *parts = &w->b->parts;
 	/* A window from the trace has brought the readers' findings already. */
-	struct gpw_findings *findings =
-		strcmp(r->window->source, "trace") == 0 ? NULL : &r->findings;
+	struct gpw_findings *findings = r->window->source == GPW_FROM_TRACE ? NULL : &r->findings;
 
 	if (make_lanes(w, err) < 0 ||
-	    gpw_trace_walk(
-		    &(struct gpw_trace_walk){ r->options, r->window->log, visit, w, findings },
-		    err) < 0)
+	    gpw_trace_walk(&(struct gpw_trace_walk){ r->options, r->inputs, visit, w, findings },
+			   err) < 0)
 		return -1;
 	if (!w->timelines)
 		return fail_nothing_to_attribute(w, err);

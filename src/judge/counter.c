@@ -104,7 +104,7 @@ void gpw_check_counters(const struct gpw_counter_pairs *pairs, struct gpw_findin
 	const char *hint = NULL;
 
 	diagnose(pairs, &cause, &hint);
-	findings->pool.failed |= cause.failed;
+	findings->failed |= cause.failed;
 	gpw_each (p, pairs) {
 		struct gpw_site site = p->site;
 

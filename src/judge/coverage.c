@@ -26,7 +26,7 @@ static const struct gpw_reading *put_shortfall(struct gpw_buffer *text, const st
 	struct gpw_readings beyond = gpw_readings_within(
 		&gpu->band, at_end ? (struct gpw_interval){ nearest.t_ns + 1, INT64_MAX - 1 }
 				   : (struct gpw_interval){ INT64_MIN, nearest.t_ns - 1 });
-	const struct gpw_device *d = gpw_device_of(gpu);
+	const struct gpw_device *d = gpu->device;
 	const struct gpw_reading *row = row_at(gpu, nearest.t_ns);
 
 	*joules += short_s * nearest.w;
@@ -60,8 +60,8 @@ static void report_not_bracketed(struct gpw_result *r, const struct gpw_gpu *gpu
 	site.joules = joules;
 	/* A few seconds short is a sampler that stopped early; many minutes may be a zone. */
 	if (joules > 600 * gpu->health.max_w)
-		site.hint = gpw_zone_hint(r, &r->store->logs.v[gpw_device_of(gpu)->log]);
-	r->findings.pool.failed |= text.failed;
+		site.hint = gpw_zone_hint(r, &r->store->logs.v[gpu->device->log]);
+	r->findings.failed |= text.failed;
 	gpw_findings_add(&r->findings, GPW_CODE_benchmark_window_not_bracketed, site,
 			 "GPU %s falls %s", gpu->id, gpw_buffer_text(&text));
 	gpw_buffer_free(&text);
@@ -135,7 +135,7 @@ void gpw_judge_coverage(struct gpw_result *r, struct gpw_gpu *gpu)
 /* The change of the log's own counter over the window; or its first fall, with that row. */
 static struct gpw_counter_pair read_counter(const struct gpw_result *r, const struct gpw_gpu *gpu)
 {
-	const struct gpw_device *d = gpw_device_of(gpu);
+	const struct gpw_device *d = gpu->device;
 	struct gpw_interval window = r->window->span;
 	struct gpw_series around = gpw_series_around(&d->counter, window);
 	struct gpw_counter_pair pair = {
@@ -188,7 +188,7 @@ void gpw_judge_counters(struct gpw_result *r)
 	struct gpw_counter_pairs pairs = { 0 };
 
 	if (!gpw_reserve(&pairs, r->gpus.n)) {
-		r->findings.pool.failed = true;
+		r->findings.failed = true;
 		return;
 	}
 	gpw_each (gpu, &r->gpus) {
@@ -196,7 +196,7 @@ void gpw_judge_counters(struct gpw_result *r)
 
 		if (!gpu->bracketed)
 			continue;
-		if (gpw_series_brackets(&gpw_device_of(gpu)->counter, r->window->span)) {
+		if (gpw_series_brackets(&gpu->device->counter, r->window->span)) {
 			pair = &pairs.v[pairs.n++];
 			*pair = read_counter(r, gpu);
 		}

@@ -28,7 +28,7 @@ bool gpw_error_bars(const struct gpw_result *r, double terms_j[GPW_ERROR_TERMS])
 
 		curves[i] = &gpu->curve;
 		gpw_timing_add(&timing, &gpu->curve, r->window->span,
-			       gpw_device_of(gpu)->has_fine_stamps ? FINE_STAMP_NS : GPW_NS_PER_S);
+			       gpu->device->has_fine_stamps ? FINE_STAMP_NS : GPW_NS_PER_S);
 	}
 	/* A counter has integrated between the samples itself. */
 	terms_j[GPW_SAMPLING_J] =

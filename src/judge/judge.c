@@ -7,15 +7,13 @@
 
 #include "base/thread.h"
 #include "energy/percentile.h"
-#include "powerx/dcgm.h"
-#include "powerx/native.h"
 
 static void check_duration(struct gpw_result *r)
 {
 	const struct gpw_window *w = r->window;
 	double span_s = gpw_interval_s(w->span);
-	bool own_window = strcmp(w->source, "benchmark_result") == 0;
-	struct gpw_site site = { .source = w->file };
+	bool own_window = w->source == GPW_FROM_BENCHMARK;
+	struct gpw_site site = { .source = w->result.path };
 
 	if (!own_window)
 		site.hint = "its counts belong to its own window: give that window, or leave out "
@@ -53,7 +51,7 @@ static bool gather_gpus(struct gpw_result *r)
 			.issue = GPW_CODE_COUNT,
 			.max_gap_s = NAN,
 			.energy_j = NAN,
-			.owner = d,
+			.device = d,
 		};
 
 		if (!gpw_device_counts(d))
@@ -82,7 +80,7 @@ static void choose_active(struct gpw_result *r)
 
 	size_t active = gpw_put_active_gpus(&chosen, &r->gpus);
 
-	r->findings.pool.failed |= chosen.failed;
+	r->findings.failed |= chosen.failed;
 	if (active)
 		gpw_findings_add(&r->findings, GPW_CODE_gpus_inferred, site,
 				 "the readings show %zu GPU%s at work (%s) and %zu idle, left out",
@@ -162,7 +160,7 @@ static void check_roles(struct gpw_result *r)
 		site.joules = gpu->energy_j;
 		if (!gpu->role)
 			gpw_findings_add(&r->findings, GPW_CODE_gpu_without_role, site,
-					 "%s gives GPU %s no role", r->options->roles, gpu->id);
+					 "%s gives GPU %s no role", r->inputs->roles.path, gpu->id);
 	}
 }
 
@@ -213,7 +211,7 @@ static bool judge_telemetry(struct gpw_result *r)
 	gpw_each (gpu, &r->gpus)
 		gpw_judge_coverage(r, gpu);
 	gpw_judge_counters(r);
-	if (r->options->roles)
+	if (r->inputs->roles.path)
 		check_roles(r);
 	gpw_audit_run(&(struct gpw_audit){
 		.window = r->window->span,
@@ -227,7 +225,7 @@ static bool judge_telemetry(struct gpw_result *r)
 
 static bool judge_run(struct gpw_result *r)
 {
-	const struct gpw_count *expected = &r->options->expected_gpus;
+	const struct gpw_count *expected = &r->expected_gpus;
 
 	if (expected->given && expected->value <= 0)
 		gpw_findings_add(&r->findings, GPW_CODE_invalid_expected_gpu_count,
@@ -244,21 +242,18 @@ static bool judge_run(struct gpw_result *r)
 	return true;
 }
 
-int gpw_result_judge(struct gpw_result *r, struct gpw_error *err)
+void gpw_judge_window(struct gpw_result *r)
 {
-	enum gpw_package_kind package = r->package ? r->package->kind : GPW_NO_PACKAGE;
-
 	for (size_t i = 0; i < GPW_METRIC_COUNT; i++)
 		r->metrics[i] = NAN;
 	if (r->window->placed)
 		check_duration(r);
 	gpw_findings_merge(&r->findings, &r->window->findings);
-	if (package == GPW_NATIVE)
-		gpw_native_judge(r);
+}
+
+void gpw_judge_logs(struct gpw_result *r)
+{
 	if ((r->window->placed || r->window->from_telemetry) && !judge_run(r))
-		return gpw_fail_memory(err);
+		r->findings.failed = true;
 	gpw_findings_merge(&r->findings, &r->snapshots->findings);
-	if (package == GPW_DCGM && gpw_dcgm_judge(r, err) < 0)
-		return -1;
-	return gpw_findings_failed(&r->findings) ? gpw_fail_memory(err) : 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The steps of gpw_result_judge(). They remember a lack of memory in the result's findings. */
+/* The steps of gpw_judge_logs(). They remember a lack of memory in the result's findings. */
 #ifndef GPW_JUDGE_JUDGE_H
 #define GPW_JUDGE_JUDGE_H
 

@@ -77,7 +77,7 @@ void gpw_check_idle(const struct gpw_audit *a)
 
 	gpw_buffer_puts(&hint, "if the benchmark did not use them, leave them out with ");
 	gpw_put_active_gpus(&hint, a->gpus);
-	a->findings->pool.failed |= hint.failed;
+	a->findings->failed |= hint.failed;
 	gpw_each (gpu, a->gpus) {
 		struct gpw_site site = gpw_site_of_gpu(a, gpu);
 
@@ -117,7 +117,7 @@ static void check_outliers_in(const struct gpw_audit *a, enum gpw_role role)
 	size_t outliers = 0;
 
 	if (!scratch) {
-		a->findings->pool.failed = true;
+		a->findings->failed = true;
 		return;
 	}
 
@@ -216,7 +216,7 @@ void gpw_check_identical(const struct gpw_audit *a)
 		const struct gpw_gpu *twin = number < first_with.n ? first_with.v[number] : NULL;
 
 		if (number == GPW_NO_NAME || (!twin && !gpw_append(&first_with, gpu))) {
-			a->findings->pool.failed = true;
+			a->findings->failed = true;
 			break;
 		}
 		if (board && is_copy(&board->curve, &gpu->curve))

@@ -104,7 +104,7 @@ void gpw_judge_no_samples(struct gpw_result *r)
 
 static void check_count(struct gpw_result *r)
 {
-	int64_t expected = r->options->expected_gpus.value;
+	int64_t expected = r->expected_gpus.value;
 	struct gpw_site site = { .source = gpw_names_text(&r->store->sources, 0) };
 	struct gpw_buffer hint = { 0 };
 	size_t observed = gpw_result_observed_gpus(r);
@@ -120,7 +120,7 @@ static void check_count(struct gpw_result *r)
 	gpw_findings_add(&r->findings, GPW_CODE_expected_gpu_count_mismatch, site,
 			 "the window has samples of %zu GPU%s, not of %" PRId64, observed,
 			 gpw_plural(observed), expected);
-	r->findings.pool.failed |= hint.failed;
+	r->findings.failed |= hint.failed;
 	gpw_buffer_free(&hint);
 }
 
@@ -167,8 +167,8 @@ void gpw_judge_presence(struct gpw_result *r)
 	/* A GPU with rows in the window, all of them missing, has been reported for those. */
 	gpw_each (gpu, &r->gpus)
 		if (!gpu->curve.n && (!gpu->inside.n || r->options->max_missing_pct >= 100) &&
-		    (!counted || gpw_device_of(gpu)->has_power))
-			report_absent(r, gpw_device_of(gpu), accounted);
+		    (!counted || gpu->device->has_power))
+			report_absent(r, gpu->device, accounted);
 	gpw_each (log, &r->store->logs)
 		if (!log->timed_rows && !counted)
 			gpw_findings_add(

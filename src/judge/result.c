@@ -72,7 +72,7 @@ size_t gpw_result_observed_gpus(const struct gpw_result *r)
 
 bool gpw_result_has_expected_gpus(const struct gpw_result *r)
 {
-	int64_t expected = r->options->expected_gpus.value;
+	int64_t expected = r->expected_gpus.value;
 
 	return expected > 0 && gpw_result_observed_gpus(r) == (size_t)expected;
 }

@@ -41,12 +41,14 @@ struct gpw_degenerate {
 
 struct gpw_result {
 	const struct gpw_options *options;
+	const struct gpw_run_inputs *inputs;
 	const struct gpw_store *store;
 	const struct gpw_snapshots *snapshots;
 	const struct gpw_window *window;
-	const struct gpw_package *package; /* or NULL */
+	struct gpw_count expected_gpus;	   /* by the option, or by a package */
+	const struct gpw_package *package; /* for powerx/ and the writers; or NULL */
 
-	struct gpw_gpus gpus; /* those observed; each one's owner is its struct gpw_device */
+	struct gpw_gpus gpus;			     /* those observed */
 	GPW_ARRAY(struct gpw_degenerate) degenerate; /* in the order first seen */
 	double metrics[GPW_METRIC_COUNT];	     /* read them through gpw_result_get() */
 	struct gpw_findings findings;
@@ -63,14 +65,14 @@ double gpw_result_get(const struct gpw_result *r, enum gpw_metric metric);
 /* The window and as much on either side as --max-gap. */
 struct gpw_interval gpw_band_of(struct gpw_interval window, const struct gpw_options *options);
 
-/* Fills a result whose first five members are set. Free it even after a failure. */
-GPW_MUST_USE int gpw_result_judge(struct gpw_result *r, struct gpw_error *err);
+/*
+ * The two halves of the judgement, for a result whose members up to `package` are set. The first
+ * reports what is wrong with the window, and the second judges the logs in it and takes the
+ * figures. A lack of memory is remembered in the findings.
+ */
+void gpw_judge_window(struct gpw_result *r);
+void gpw_judge_logs(struct gpw_result *r);
 void gpw_result_free(struct gpw_result *r);
-
-static inline const struct gpw_device *gpw_device_of(const struct gpw_gpu *gpu)
-{
-	return gpu->owner;
-}
 
 /* Those that have samples, and are not left out as idle. */
 size_t gpw_result_observed_gpus(const struct gpw_result *r);

@@ -93,7 +93,7 @@ static void report_degenerate(struct gpw_result *r, const char *gpu, const struc
 {
 	struct gpw_degenerate entry = { gpu ? gpu : "unknown", rows->count, rows->first };
 
-	r->findings.pool.failed |= !gpw_append(&r->degenerate, entry);
+	r->findings.failed |= !gpw_append(&r->degenerate, entry);
 	gpw_findings_add(&r->findings, GPW_CODE_boundary_degenerate_rows, site_of(r, gpu, rows),
 			 "%s%s has %zu row%s just outside the window that cannot bracket it, the "
 			 "first with %s",
@@ -122,7 +122,7 @@ static const char *powerless_hint(const struct gpw_store *store)
 
 static void judge_gpu(struct gpw_result *r, struct gpw_gpu *gpu, bool accounted)
 {
-	const struct gpw_device *d = gpw_device_of(gpu);
+	const struct gpw_device *d = gpu->device;
 	struct census c = { 0 };
 
 	if (!d->has_power && accounted) {

@@ -210,7 +210,7 @@ void gpw_check_skew(const struct gpw_audit *a)
 	struct search *s = calloc(1, sizeof *s);
 
 	if (!s) {
-		a->findings->pool.failed = true;
+		a->findings->failed = true;
 		return;
 	}
 	s->audit = a;
@@ -220,7 +220,7 @@ void gpw_check_skew(const struct gpw_audit *a)
 		s->padded *= 2;
 	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
 		if (!search_role(s, role))
-			a->findings->pool.failed = true;
+			a->findings->failed = true;
 	free(s->hosts.v);
 	free(s);
 }

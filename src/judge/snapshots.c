@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "io/tree.h"
+#include "io/file.h"
 #include "judge/counter.h"
 
 /* A script takes its snapshots a moment before the first sample and after the last. */
@@ -31,8 +31,8 @@ static int take_counter(struct pairing *p, const struct gpw_sample *sample, cons
 		return gpw_fail_memory(err);
 	if (p->first + number == s->gpus.n) {
 		struct gpw_snapshot_gpu fresh = {
-			.id = gpw_pool_printf(&s->findings.pool, "%s%s%s", host ? host : "",
-					      host ? "/" : "", sample->gpu),
+			.id = gpw_pool_printf(&s->pool, "%s%s%s", host ? host : "", host ? "/" : "",
+					      sample->gpu),
 			.start_j = NAN,
 			.end_j = NAN,
 			.span = { -1, -1 },
@@ -56,13 +56,14 @@ static int take_counter(struct pairing *p, const struct gpw_sample *sample, cons
 /* A snapshot is one-shot telemetry, and is read as such. 1: it had a usable row. */
 static int read_snapshot(struct pairing *p, const char *path, bool is_end, struct gpw_error *err)
 {
-	/* The options that describe the log's columns do not describe this file's. */
-	struct gpw_options plain = { .tree = p->store->options->tree };
+	struct gpw_log_request request = { .file = gpw_file_at(
+						   p->store->logs.v[p->log].request.file, path) };
 	struct gpw_log_info info = { 0 };
 	const struct gpw_sample *sample;
 	struct gpw_log *log;
 	bool usable = false;
-	int rc = gpw_log_open(&log, &(struct gpw_log_request){ .path = path }, &plain, &info, err);
+	/* The options that describe the log's columns do not describe this file's. */
+	int rc = gpw_log_open(&log, &request, &gpw_default_options, &info, err);
 
 	while (rc >= 0 && (rc = gpw_log_next(log, &sample, err)) > 0)
 		if (sample->gpu[0] && !isnan(sample->energy_j)) {
@@ -178,16 +179,16 @@ static int join_devices(struct pairing *p, struct gpw_error *err)
 
 static int pair_log(struct pairing *p, struct gpw_error *err)
 {
-	const char *path = p->store->logs.v[p->log].info.source;
-	const char *start = gpw_tree_sibling(&p->s->findings.pool, p->store->options->tree, path,
-					     "_energy_start.csv");
-	const char *end = gpw_tree_sibling(&p->s->findings.pool, p->store->options->tree, path,
-					   "_energy_end.csv");
+	const struct gpw_stored_log *stored = &p->store->logs.v[p->log];
+	struct gpw_file log = gpw_file_at(stored->request.file, stored->info.source);
+	const char *start = gpw_file_sibling(&p->s->pool, log, "_energy_start.csv");
+	const char *end = gpw_file_sibling(&p->s->pool, log, "_energy_end.csv");
 
 	if (!start && !end)
 		return 0;
 	p->s->present = true;
-	if ((start && !gpw_append(&p->s->files, start)) || (end && !gpw_append(&p->s->files, end)))
+	if ((start && !gpw_append(&p->s->files, gpw_file_at(log, start))) ||
+	    (end && !gpw_append(&p->s->files, gpw_file_at(log, end))))
 		return gpw_fail_memory(err);
 	if (!start)
 		return give_up(p, "missing_start_snapshot", end,
@@ -259,7 +260,7 @@ static int add_up(struct gpw_snapshots *s, struct gpw_error *err)
 	s->within_tolerance = !fell && s->relative_error <= GPW_COUNTER_TOLERANCE;
 	gpw_check_counters(&pairs, &s->findings);
 	free(pairs.v);
-	return gpw_findings_failed(&s->findings) ? gpw_fail_memory(err) : 0;
+	return s->pool.failed || gpw_findings_failed(&s->findings) ? gpw_fail_memory(err) : 0;
 }
 
 static int by_id(const void *a, const void *b)
@@ -287,5 +288,6 @@ void gpw_snapshots_free(struct gpw_snapshots *s)
 	free(s->gpus.v);
 	free(s->files.v);
 	gpw_findings_free(&s->findings);
+	gpw_pool_free(&s->pool);
 	*s = (struct gpw_snapshots){ 0 };
 }

@@ -18,13 +18,14 @@ struct gpw_snapshot_gpu {
 /* Zeroed, it says that no log has snapshots. */
 struct gpw_snapshots {
 	bool present;
-	struct gpw_strings files;
+	struct gpw_files files;
 	const char *trouble; /* PowerX's reason why the check is not available, or NULL */
 	GPW_ARRAY(struct gpw_snapshot_gpu) gpus;
 	double delta_j, stream_j, span_s;
 	double relative_error; /* NAN unless delta_j is positive */
 	bool within_tolerance;
 	struct gpw_findings findings;
+	struct gpw_pool pool;
 };
 
 /* May read a log again, to mend the whole-log integrals of rows that are out of order. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* What PowerX asks of an AgentX run before it reads that run's DCGM package. */
 #include "base/limits.h"
-#include "io/tree.h"
+#include "io/file.h"
 #include "powerx/dcgm.h"
 
 #define SHA_DIGITS 40
@@ -30,31 +30,30 @@ static bool is_sha(const char *text)
 
 int gpw_agentic_open(struct gpw_package *p, struct gpw_plan *plan, struct gpw_error *err)
 {
-	struct gpw_options options = plan->options;
 	struct gpw_window *w = plan->windows.v;
-	struct gpw_site site = { .source = options.result_dir };
+	struct gpw_site site = { .source = p->options->result_dir };
 	const char *formal = NULL;
 
 	if (find_formal_result(p, &formal, err) < 0)
 		return -1;
 	gpw_window_free(w);
-	w->run = plan->run;
+	w->inputs = plan->inputs;
+	w->run = plan->inputs->run;
 	if (!formal) {
 		gpw_findings_add(&p->findings, GPW_CODE_formal_benchmark_result_missing, site,
 				 "this folder has no agentic_power_concurrency_N.json, or several");
 	} else if (!gpw_dcgm_is_under_root(p, formal)) {
 		gpw_findings_add(&p->findings, GPW_CODE_agentic_result_outside_logs_root, site,
-				 "this folder is not within %s", options.logs_root);
-	} else if (!is_sha(options.expected_producer_sha)) {
+				 "this folder is not within %s", p->logs_root);
+	} else if (!is_sha(p->producer_pin)) {
 		gpw_findings_add(&p->findings, GPW_CODE_expected_producer_sha_invalid,
 				 (struct gpw_site){ 0 },
 				 "the expected commit is not 40 lower-case hexadecimal digits");
 	} else {
-		options.bench_result = formal;
-		options.result_dir = NULL;
-		return gpw_window_resolve(w, &options, err);
+		w->result = gpw_package_file(p, formal);
+		return gpw_window_resolve(w, p->options, err);
 	}
-	w->source = "aiperf_multinode_custom_benchmark";
+	w->source = GPW_FROM_AGENTX_PACKAGE;
 	return 0;
 }
 
@@ -88,10 +87,11 @@ void gpw_package_check_aggregate(struct gpw_result *r, const char *path)
 	if (!r->package || r->package->kind != GPW_DCGM || !r->options->result_dir ||
 	    gpw_package_expects(r->package, gpus))
 		return;
-	if (gpw_tree_load_json(&aggregate, NULL, path, 0, &err) == 0 && cJSON_IsObject(aggregate))
+	if (gpw_file_load_json(&aggregate, gpw_on_disk(path), 0, &err) == 0 &&
+	    cJSON_IsObject(aggregate))
 		compare_topology(r, aggregate, path);
 	else if (err.status == GPW_E_MEMORY)
-		r->findings.pool.failed = true;
+		r->findings.failed = true;
 	else
 		gpw_findings_add(&r->findings, GPW_CODE_agentic_aggregate_invalid,
 				 (struct gpw_site){ .source = path },

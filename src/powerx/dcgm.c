@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "discover/conventions.h"
-#include "io/tree.h"
+#include "io/file.h"
 
 void gpw_dcgm_fail(struct gpw_package *p, struct gpw_site site, const char *code,
 		   const char *subject)
@@ -14,7 +14,7 @@ void gpw_dcgm_fail(struct gpw_package *p, struct gpw_site site, const char *code
 
 	gpw_buffer_printf(&text, "%s%s%s", code, subject ? ": " : "", subject ? subject : "");
 	if (text.failed || !gpw_names_intern(&p->dcgm->failures, gpw_buffer_span(&text)))
-		p->findings.pool.failed = true;
+		p->findings.failed = true;
 	gpw_findings_add(&p->findings, GPW_CODE_package_recompute_invalid, site,
 			 "the package fails its own checks, first with %s", gpw_buffer_text(&text));
 	gpw_buffer_free(&text);
@@ -23,7 +23,7 @@ void gpw_dcgm_fail(struct gpw_package *p, struct gpw_site site, const char *code
 struct gpw_dcgm_device *gpw_dcgm_device(struct gpw_package *p, struct gpw_span host, int64_t index)
 {
 	struct gpw_dcgm *dcgm = p->dcgm;
-	struct gpw_pool *pool = gpw_package_pool(p);
+	struct gpw_pool *pool = &p->pool;
 	struct gpw_buffer key = { 0 };
 
 	gpw_buffer_add(&key, (struct gpw_span){ (const char *)&index, sizeof index });
@@ -49,7 +49,7 @@ struct gpw_dcgm_device *gpw_dcgm_device(struct gpw_package *p, struct gpw_span h
 /* False if the producer is not the one expected. */
 static bool check_producer(struct gpw_package *p)
 {
-	const char *pin = p->options->expected_producer_sha;
+	const char *pin = p->producer_pin;
 	struct gpw_site site =
 		gpw_json_site(p->dcgm->manifest_path, p->dcgm->manifest, "producer_git_commit");
 
@@ -130,11 +130,11 @@ static int read_manifest(struct gpw_package *p, struct gpw_error *err)
 
 	if (gpw_package_read(p, dcgm->manifest_path, GPW_JSON_WHOLE, &dcgm->manifest, err) < 0)
 		return -1;
-	if (gpw_tree_kind(p->options->tree, p->folder) != GPW_PATH_FOLDER)
+	if (gpw_file_type(gpw_package_file(p, p->folder)) != GPW_PATH_FOLDER)
 		gpw_findings_add(&p->findings, GPW_CODE_power_artifacts_missing,
 				 (struct gpw_site){ .source = p->folder },
 				 "there is no such folder");
-	else if (gpw_tree_kind(p->options->tree, dcgm->manifest_path) != GPW_PATH_FILE)
+	else if (gpw_file_type(gpw_package_file(p, dcgm->manifest_path)) != GPW_PATH_FILE)
 		gpw_findings_add(&p->findings, GPW_CODE_manifest_missing, site,
 				 "there is no such file");
 	else if (!dcgm->manifest)
@@ -175,8 +175,8 @@ int gpw_dcgm_load(struct gpw_package *p, struct gpw_store *store, struct gpw_err
 
 	if (!dcgm)
 		return gpw_fail_memory(err);
-	dcgm->manifest_path = gpw_path_join(gpw_package_pool(p), p->folder, GPW_MANIFEST_FILE);
-	dcgm->samples_path = gpw_path_join(gpw_package_pool(p), p->folder, GPW_DCGM_SAMPLES_FILE);
+	dcgm->manifest_path = gpw_path_join(&p->pool, p->folder, GPW_MANIFEST_FILE);
+	dcgm->samples_path = gpw_path_join(&p->pool, p->folder, GPW_DCGM_SAMPLES_FILE);
 	dcgm->last_scrape = -1;
 	/* What has gone wrong by now leaves open which package or window is meant. */
 	if (gpw_findings_count(&p->findings, GPW_ERROR))
@@ -219,13 +219,12 @@ int gpw_dcgm_judge(struct gpw_result *r, struct gpw_error *err)
 	struct gpw_findings own = r->findings;
 	int rc = 0;
 
-	r->findings = (struct gpw_findings){ .pool.failed = own.pool.failed };
+	r->findings = (struct gpw_findings){ .failed = gpw_findings_failed(&own) };
 	gpw_findings_merge(&r->findings, &p->findings);
 
 	size_t errors = gpw_findings_count(&r->findings, GPW_ERROR);
 
-	if (p->dcgm->usable && r->window->file &&
-	    strcmp(r->window->source, "benchmark_result") == 0)
+	if (p->dcgm->usable && r->window->result.path && r->window->source == GPW_FROM_BENCHMARK)
 		rc = gpw_dcgm_bind(r, err);
 	r->package_window_valid = p->dcgm->intact && !gpw_findings_count(&own, GPW_ERROR) &&
 				  gpw_findings_count(&r->findings, GPW_ERROR) == errors &&

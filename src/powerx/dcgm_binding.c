@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The benchmark result that is given must be a copy of one that the DCGM package measured. */
 #include "discover/conventions.h"
-#include "io/tree.h"
+#include "io/file.h"
 #include "powerx/dcgm.h"
 
 static const struct gpw_dcgm_window *window_of(const struct gpw_dcgm *dcgm, int64_t concurrency)
@@ -17,16 +17,15 @@ static const struct gpw_dcgm_window *window_of(const struct gpw_dcgm *dcgm, int6
 }
 
 /* 1: the same values. A result's lists may be too long for a tree, so the bytes are tried first. */
-static int have_same_values(const struct gpw_tree *tree, const char *a, const char *b,
-			    struct gpw_error *err)
+static int have_same_values(struct gpw_file a, struct gpw_file b, struct gpw_error *err)
 {
 	cJSON *values[2] = { 0 };
-	int rc = gpw_tree_same_bytes(tree, a, b, err);
+	int rc = gpw_file_same_bytes(a, b, err);
 
 	if (rc != 0)
 		return rc;
-	if (gpw_tree_load_json(&values[0], tree, a, GPW_JSON_WHOLE, err) < 0 ||
-	    gpw_tree_load_json(&values[1], tree, b, GPW_JSON_WHOLE, err) < 0)
+	if (gpw_file_load_json(&values[0], a, GPW_JSON_WHOLE, err) < 0 ||
+	    gpw_file_load_json(&values[1], b, GPW_JSON_WHOLE, err) < 0)
 		rc = -1;
 	else
 		rc = gpw_json_equal(values[0], values[1], 0);
@@ -44,8 +43,9 @@ static bool have_same_edges(const cJSON *a, const cJSON *b)
 static int check_copy(struct gpw_result *r, const cJSON *bench, struct gpw_error *err)
 {
 	const struct gpw_dcgm_window *window = r->package_window;
-	struct gpw_site site = { .source = r->window->file };
-	int same = have_same_values(r->options->tree, r->window->file, window->result, err);
+	struct gpw_site site = { .source = r->window->result.path };
+	int same = have_same_values(r->window->result, gpw_package_file(r->package, window->result),
+				    err);
 
 	if (same < 0 && !gpw_failure_is_verdict(err))
 		return -1;
@@ -70,7 +70,7 @@ static int select_window(struct gpw_result *r, const cJSON *bench, struct gpw_er
 	if (r->package_window)
 		return check_copy(r, bench, err);
 	gpw_findings_add(&r->findings, GPW_CODE_window_for_result_missing,
-			 gpw_json_site(r->window->file, bench, "max_concurrency"),
+			 gpw_json_site(r->window->result.path, bench, "max_concurrency"),
 			 "the package has no completed window of this max_concurrency, or several");
 	return 0;
 }
@@ -80,7 +80,7 @@ int gpw_dcgm_bind(struct gpw_result *r, struct gpw_error *err)
 	cJSON *bench;
 
 	/* A result that gave no window has had its finding. One that did must be read again. */
-	if (gpw_tree_load_json(&bench, r->options->tree, r->window->file, 0, err) < 0)
+	if (gpw_file_load_json(&bench, r->window->result, 0, err) < 0)
 		return !r->window->placed && gpw_failure_is_verdict(err) ? 0 : -1;
 
 	int rc = cJSON_IsObject(bench) ? select_window(r, bench, err) : 0;

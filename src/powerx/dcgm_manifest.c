@@ -133,7 +133,7 @@ static void check_host_group(struct gpw_package *p, struct hosts *hosts,
 			gpw_dcgm_fail(p, site, "conflicting_het_groups", d->host);
 		hosts->het_groups.v[number] = d->het_group;
 	} else if (number == GPW_NO_NAME || !gpw_append(&hosts->het_groups, d->het_group)) {
-		p->findings.pool.failed = true;
+		p->findings.failed = true;
 	}
 }
 
@@ -252,7 +252,7 @@ static cJSON *artifact_errors(const struct gpw_dcgm *dcgm)
 
 static void compare_stored(struct gpw_package *p, const char *key, const cJSON *recomputed)
 {
-	p->findings.pool.failed |= !recomputed;
+	p->findings.failed |= !recomputed;
 	if (!gpw_json_equal(gpw_json_get(p->dcgm->manifest, key), recomputed, TIME_SLACK_S))
 		fail_key(p, "stored_evidence_mismatch", key);
 }

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 #include "io/csv.h"
-#include "io/tree.h"
+#include "io/file.h"
 #include "powerx/dcgm.h"
 
 /* DCGM's blank values start far above, and SMI's lowest is this. */
@@ -239,10 +239,11 @@ int gpw_dcgm_read_samples(struct gpw_package *p, struct gpw_store *store, struct
 
 	if (!r.log)
 		return gpw_fail_memory(err);
-	r.log->info.source = r.log->request.path = p->dcgm->samples_path;
+	r.log->info.source = p->dcgm->samples_path;
+	r.log->request.file = gpw_package_file(p, p->dcgm->samples_path);
 	r.ingest = gpw_ingest_start(store, 0);
 
-	int rc = gpw_tree_open(&in, p->options->tree, r.log->info.source, err);
+	int rc = gpw_file_open(&in, gpw_package_file(p, r.log->info.source), err);
 
 	if (rc == 0)
 		rc = read_rows(&r, in, err);
@@ -266,7 +267,7 @@ void gpw_dcgm_check_devices(struct gpw_package *p)
 
 	gpw_each (d, &p->dcgm->devices) {
 		struct gpw_site site = { .source = p->dcgm->samples_path, .line = d->first_line };
-		const char *name = gpw_pool_printf(gpw_package_pool(p), "%s/%s", d->host, d->index);
+		const char *name = gpw_pool_printf(&p->pool, "%s/%s", d->host, d->index);
 
 		if (!d->scrapes.n)
 			gpw_dcgm_fail(p, site, "expected_device_missing", name);
@@ -276,7 +277,7 @@ void gpw_dcgm_check_devices(struct gpw_package *p)
 			size_t known = claimed.list.n;
 
 			if (!gpw_names_intern(&claimed, gpw_span_of(uuid->text)))
-				p->findings.pool.failed = true;
+				p->findings.failed = true;
 			else if (claimed.list.n == known)
 				gpw_dcgm_fail(p, site, "gpu_uuid_changed", name);
 		}

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "discover/conventions.h"
-#include "io/tree.h"
+#include "io/file.h"
 #include "powerx/dcgm.h"
 
 /* The producer's own limit, which --max-gap does not move. */
@@ -31,9 +31,9 @@ bool gpw_dcgm_is_under_root(const struct gpw_package *p, const char *path)
 	char real[PATH_MAX];
 
 	/* An archive's links are not followed. */
-	if (p->options->tree || !realpath(path, real))
+	if (p->tree || !realpath(path, real))
 		return true;
-	if (!realpath(p->options->logs_root, root))
+	if (!realpath(p->logs_root, root))
 		return false;
 
 	size_t length = root[1] ? strlen(root) : 0;
@@ -41,12 +41,12 @@ bool gpw_dcgm_is_under_root(const struct gpw_package *p, const char *path)
 	return strncmp(real, root, length) == 0 && real[length] == '/';
 }
 
-static bool is_plain_file(const struct gpw_tree *tree, const char *path)
+static bool is_plain_file(struct gpw_file file)
 {
 	struct stat st;
 
-	return tree ? gpw_tree_kind(tree, path) == GPW_PATH_FILE
-		    : lstat(path, &st) == 0 && S_ISREG(st.st_mode);
+	return file.tree ? gpw_file_type(file) == GPW_PATH_FILE
+			 : lstat(file.path, &st) == 0 && S_ISREG(st.st_mode);
 }
 
 static bool status_fits(struct gpw_dcgm_window *w)
@@ -88,7 +88,7 @@ static bool place_result(struct gpw_package *p, struct gpw_dcgm_window *w)
 	for (struct gpw_span part; gpw_span_next_item(&rest, '/', &part);)
 		if (gpw_span_is(part, ".."))
 			return false;
-	w->result = gpw_path_join(gpw_package_pool(p), p->options->logs_root, path);
+	w->result = gpw_path_join(&p->pool, p->logs_root, path);
 	return gpw_span_equal(gpw_path_stem(gpw_path_name(path)),
 			      gpw_path_stem(gpw_path_name(w->path))) &&
 	       gpw_dcgm_is_under_root(p, w->result);
@@ -101,8 +101,8 @@ static int read_window(struct gpw_package *p, const char *path, struct gpw_error
 	if (!w)
 		return gpw_fail_memory(err);
 	w->path = path;
-	w->name = gpw_path_join(gpw_package_pool(p), "windows", gpw_path_name(path));
-	if (!is_plain_file(p->options->tree, path))
+	w->name = gpw_path_join(&p->pool, "windows", gpw_path_name(path));
+	if (!is_plain_file(gpw_package_file(p, path)))
 		w->fault = "measurement_window_artifact_path_invalid";
 	else if (gpw_package_read(p, path, 0, &w->json, err) < 0)
 		return -1;
@@ -129,7 +129,7 @@ static const char *fault_among_others(const struct gpw_dcgm *dcgm, const struct 
 
 int gpw_dcgm_read_windows(struct gpw_package *p, struct gpw_error *err)
 {
-	const char *folder = gpw_path_join(gpw_package_pool(p), p->folder, "windows");
+	const char *folder = gpw_path_join(&p->pool, p->folder, "windows");
 	struct gpw_strings paths = { 0 };
 	int rc = gpw_package_list(p, folder, &paths, err);
 
@@ -215,7 +215,7 @@ static void put_validation(struct gpw_json_writer *out, struct gpw_package *p, c
 	gpw_each (d, &p->dcgm->devices)
 		if (w && !codes->n && d->role)
 			gpw_json_put_seconds(out,
-					     gpw_pool_printf(gpw_package_pool(p), "%s/%s", d->host,
+					     gpw_pool_printf(&p->pool, "%s/%s", d->host,
 							     gpw_names_text(&d->uuids, 0)),
 					     longest_gap_ns(&d->scrapes, w->span));
 	gpw_json_close(out);
@@ -248,8 +248,7 @@ static int validate(struct gpw_json_writer *out, struct gpw_package *p, const cJ
 
 	for (size_t i = 0; i < codes.n; i++)
 		gpw_dcgm_fail(p, site, codes.v[i],
-			      gpw_pool_printf(gpw_package_pool(p),
-					      "%s window of concurrency %" PRId64,
+			      gpw_pool_printf(&p->pool, "%s window of concurrency %" PRId64,
 					      gpw_json_string_at(entry, "benchmark_type"),
 					      gpw_json_count_at(entry, "concurrency")));
 	return 0;

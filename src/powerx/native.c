@@ -4,22 +4,16 @@
 #include <inttypes.h>
 
 #include "discover/conventions.h"
-#include "io/tree.h"
-
-bool gpw_native_is_node(const char *path)
-{
-	return strncmp(gpw_path_name(path), "node-", strlen("node-")) == 0;
-}
+#include "io/file.h"
 
 static int find_nodes(struct gpw_package *p, struct gpw_error *err)
 {
-	const struct gpw_tree *tree = p->options->tree;
 	struct gpw_strings entries = { 0 };
 	int rc = gpw_package_list(p, p->folder, &entries, err);
 
 	gpw_each (entry, &entries) {
 		const char *manifest =
-			gpw_tree_find(gpw_package_pool(p), tree, *entry, GPW_MANIFEST_FILE);
+			gpw_file_find(&p->pool, gpw_package_file(p, *entry), GPW_MANIFEST_FILE);
 		struct gpw_node node = { .folder = *entry, .paths[GPW_NODE_MANIFEST] = manifest };
 
 		if (gpw_native_is_node(*entry) && manifest && !gpw_append(&p->native->nodes, node))
@@ -65,7 +59,7 @@ static void check_topology(struct gpw_native *native)
 		int64_t rank = gpw_json_count_at(node->manifest, "rank");
 		size_t known = hosts.list.n;
 
-		native->findings.pool.failed |=
+		native->findings.failed |=
 			node->known && !gpw_names_intern(&hosts, gpw_span_of(host));
 		if (!node->known)
 			gpw_findings_add(&native->findings, GPW_CODE_native_node_topology_mismatch,
@@ -114,7 +108,7 @@ static void check_together(struct gpw_package *p)
 		const char *revision = gpw_json_string_at(node->manifest, "collector_revision");
 
 		if (revision && !gpw_names_intern(&native->revisions, gpw_span_of(revision)))
-			native->findings.pool.failed = true;
+			native->findings.failed = true;
 	}
 	if (native->revisions.list.n == 1)
 		p->producer_commit = gpw_names_text(&native->revisions, 0);

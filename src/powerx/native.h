@@ -3,9 +3,8 @@
 #ifndef GPW_POWERX_NATIVE_H
 #define GPW_POWERX_NATIVE_H
 
+#include "discover/conventions.h"
 #include "powerx/package.h"
-
-#define GPW_NATIVE_COLLECTOR "inferencex-native-smi"
 
 enum gpw_node_file {
 	GPW_NODE_MANIFEST,
@@ -35,7 +34,6 @@ struct gpw_native {
 	struct gpw_findings findings; /* of the nodes together */
 };
 
-bool gpw_native_is_node(const char *path);
 GPW_MUST_USE int gpw_native_load(struct gpw_package *p, struct gpw_store *store,
 				 struct gpw_error *err);
 void gpw_native_free(struct gpw_native *native);

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "device/identity.h"
+#include "device/role.h"
 #include "discover/conventions.h"
 #include "powerx/native.h"
-#include "store/roles.h"
 
 struct visit {
 	struct gpw_node *node;
@@ -117,7 +117,7 @@ static int read_identity(struct visit *v, struct gpw_identity *identity, const c
 	struct gpw_names uuids = { 0 };
 	bool stored = true;
 
-	if (gpw_identity_load(identity, v->package->options->tree, path, v->err) < 0)
+	if (gpw_identity_load(identity, gpw_package_file(v->package, path), v->err) < 0)
 		return reject_file(v, "device_identity_missing");
 	gpw_each (d, &identity->devices)
 		if (!d->uuid || !gpw_span_is_digits(gpw_span_of(d->gpu)))
@@ -136,7 +136,7 @@ static int read_identity(struct visit *v, struct gpw_identity *identity, const c
 static int read_identities(struct visit *v)
 {
 	struct gpw_node *node = v->node;
-	struct gpw_pool *pool = gpw_package_pool(v->package);
+	struct gpw_pool *pool = &v->package->pool;
 	bool is_amd = gpw_json_is_at(node->manifest, "vendor", "amd");
 
 	if (!is_amd && !gpw_json_is_at(node->manifest, "vendor", "nvidia"))
@@ -212,18 +212,19 @@ static int read_log(struct visit *v)
 {
 	struct gpw_node *node = v->node;
 	struct gpw_store *store = v->store;
-	const char *path = gpw_path_join(gpw_package_pool(v->package), node->folder, GPW_LOG_FILE);
+	const char *path = gpw_path_join(&v->package->pool, node->folder, GPW_LOG_FILE);
 	struct gpw_stored_log *log = gpw_push(&store->logs);
 	size_t first = store->devices.n;
 
 	if (!log)
 		return gpw_fail_memory(v->err);
 	log->request = (struct gpw_log_request){
-		.path = node->paths[GPW_NODE_LOG] = path,
+		.file = gpw_package_file(v->package, path),
 		.host = gpw_json_string_at(node->manifest, "node"),
 		.zone = "UTC",
 		.zone_source = node->paths[GPW_NODE_MANIFEST],
 	};
+	node->paths[GPW_NODE_LOG] = path;
 	log->only = &node->indices;
 
 	int rc = gpw_store_ingest(store, store->logs.n - 1, v->err);
@@ -263,8 +264,8 @@ static int check_presence(struct visit *v)
 static int digest_files(struct visit *v)
 {
 	for (size_t i = 0; i < GPW_NODE_FILE_COUNT; i++)
-		if (gpw_tree_sha256(v->node->sha256[i], v->package->options->tree,
-				    v->node->paths[i], v->err) < 0)
+		if (gpw_file_sha256(v->node->sha256[i],
+				    gpw_package_file(v->package, v->node->paths[i]), v->err) < 0)
 			return reject_file(v, NULL);
 	return 1;
 }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "discover/conventions.h"
-#include "io/tree.h"
+#include "io/file.h"
 #include "powerx/dcgm.h"
 #include "powerx/native.h"
 
@@ -12,11 +12,11 @@ int gpw_package_read(struct gpw_package *p, const char *path, size_t max_items, 
 		     struct gpw_error *err)
 {
 	*out = NULL;
-	if (!gpw_tree_has_file(p->options->tree, path))
+	if (!gpw_file_exists(gpw_package_file(p, path)))
 		return 0;
 	if (!gpw_append(&p->metadata_files, path))
 		return gpw_fail_memory(err);
-	if (gpw_tree_load_json(out, p->options->tree, path, max_items, err) < 0)
+	if (gpw_file_load_json(out, gpw_package_file(p, path), max_items, err) < 0)
 		return gpw_failure_is_verdict(err) ? 0 : -1;
 	if (cJSON_IsObject(*out))
 		return 1;
@@ -28,11 +28,11 @@ int gpw_package_read(struct gpw_package *p, const char *path, size_t max_items, 
 int gpw_package_list(struct gpw_package *p, const char *folder, struct gpw_strings *entries,
 		     struct gpw_error *err)
 {
-	enum gpw_path_kind kind = gpw_tree_kind(p->options->tree, folder);
+	enum gpw_path_kind kind = gpw_file_type(gpw_package_file(p, folder));
 
 	if (kind != GPW_PATH_FOLDER && kind != GPW_PATH_UNKNOWN)
 		return 0;
-	return gpw_tree_list(entries, gpw_package_pool(p), p->options->tree, folder, err);
+	return gpw_file_list(entries, &p->pool, gpw_package_file(p, folder), err);
 }
 
 bool gpw_package_expects(const struct gpw_package *p, int64_t gpus[GPW_ROLE_COUNT])
@@ -62,7 +62,6 @@ void gpw_package_compare_roles(const struct gpw_package *p, const int64_t gpus[G
 /* One with neither kind's files goes by its name, so that the reason is of the kind meant. */
 static int tell_kind(struct gpw_package *p, struct gpw_error *err)
 {
-	const struct gpw_tree *tree = p->options->tree;
 	struct gpw_strings entries = { 0 };
 	int rc = gpw_package_list(p, p->folder, &entries, err);
 
@@ -70,7 +69,7 @@ static int tell_kind(struct gpw_package *p, struct gpw_error *err)
 	gpw_each (entry, &entries)
 		if (gpw_native_is_node(*entry))
 			p->kind = GPW_NATIVE;
-	if (gpw_tree_find(gpw_package_pool(p), tree, p->folder, GPW_MANIFEST_FILE))
+	if (gpw_file_find(&p->pool, gpw_package_file(p, p->folder), GPW_MANIFEST_FILE))
 		p->kind = GPW_DCGM;
 	free(entries.v);
 	return rc;
@@ -78,7 +77,7 @@ static int tell_kind(struct gpw_package *p, struct gpw_error *err)
 
 static void check_alone(struct gpw_package *p)
 {
-	struct gpw_pool *pool = gpw_package_pool(p);
+	struct gpw_pool *pool = &p->pool;
 	const char *name = gpw_path_name(p->folder);
 	const char *rival = strcmp(name, "power") == 0		   ? GPW_NATIVE_FOLDER
 			    : strcmp(name, GPW_NATIVE_FOLDER) == 0 ? "power"
@@ -88,7 +87,7 @@ static void check_alone(struct gpw_package *p)
 		return;
 	rival = gpw_pool_printf(pool, "%s%s", gpw_pool_span(pool, gpw_path_folder(p->folder)),
 				rival);
-	if (gpw_tree_kind(p->options->tree, rival) == GPW_PATH_FOLDER)
+	if (gpw_file_type(gpw_package_file(p, rival)) == GPW_PATH_FOLDER)
 		gpw_findings_add(&p->findings, GPW_CODE_several_power_packages,
 				 (struct gpw_site){ .source = rival },
 				 "this package lies beside %s, and only one can be the run's",
@@ -104,21 +103,23 @@ static const char *given_or_set(const char *given, const char *variable)
 
 int gpw_package_open(struct gpw_package *p, struct gpw_plan *plan, struct gpw_error *err)
 {
-	struct gpw_options *o = &plan->options;
-	struct gpw_pool *pool = gpw_package_pool(p);
+	const struct gpw_run_inputs *inputs = plan->inputs;
+	const struct gpw_options *o = plan->options;
+	struct gpw_pool *pool = &p->pool;
 
-	if (plan->logs.n)
+	if (inputs->logs.n)
 		return gpw_fail_usage(err, "both a package and a log are given; keep one");
-	if (o->roles && o->roles != plan->folder.roles)
+	if (o->roles)
 		return gpw_fail_usage(err, "a package has roles of its own; leave out --roles");
 	p->options = o;
-	p->folder = gpw_path_tidy(pool, o->power_dir);
-	p->found = plan->run && plan->folder.power_dir;
-	o->roles = NULL;
-	o->expected_producer_sha = given_or_set(o->expected_producer_sha, "POWER_PRODUCER_SHA");
-	o->logs_root = given_or_set(o->logs_root, "POWER_RESULT_ROOT");
-	if (!o->logs_root)
-		o->logs_root = gpw_path_tidy(
+	p->tree = inputs->power_dir.tree;
+	p->folder = gpw_path_tidy(pool, inputs->power_dir.path);
+	p->found = inputs->folder.power_dir.path != NULL;
+
+	p->producer_pin = given_or_set(o->expected_producer_sha, "POWER_PRODUCER_SHA");
+	p->logs_root = given_or_set(inputs->logs_root, "POWER_RESULT_ROOT");
+	if (!p->logs_root)
+		p->logs_root = gpw_path_tidy(
 			pool, gpw_pool_printf(pool, "%s.",
 					      gpw_pool_span(pool, gpw_path_folder(p->folder))));
 	if (tell_kind(p, err) < 0)
@@ -127,8 +128,7 @@ int gpw_package_open(struct gpw_package *p, struct gpw_plan *plan, struct gpw_er
 	return p->kind == GPW_DCGM && o->result_dir ? gpw_agentic_open(p, plan, err) : 0;
 }
 
-int gpw_package_load(struct gpw_package *p, struct gpw_plan *plan, struct gpw_store *store,
-		     struct gpw_error *err)
+int gpw_package_load(struct gpw_package *p, struct gpw_store *store, struct gpw_error *err)
 {
 	int64_t expected[GPW_ROLE_COUNT];
 	bool told = gpw_package_expects(p, expected);
@@ -137,8 +137,9 @@ int gpw_package_load(struct gpw_package *p, struct gpw_plan *plan, struct gpw_st
 	if (gpw_store_start(store, p->options, err) < 0 ||
 	    (p->kind == GPW_NATIVE ? gpw_native_load : gpw_dcgm_load)(p, store, err) < 0)
 		return -1;
-	if (!plan->options.expected_gpus.given && !plan->options.gpus)
-		plan->options.expected_gpus = (struct gpw_count){
+	p->expected_gpus = p->options->expected_gpus;
+	if (!p->expected_gpus.given && !p->options->gpus)
+		p->expected_gpus = (struct gpw_count){
 			.value = gpus[GPW_PREFILL] + gpus[GPW_DECODE] + gpus[GPW_AGGREGATE],
 			.given = true,
 		};
@@ -148,7 +149,7 @@ int gpw_package_load(struct gpw_package *p, struct gpw_plan *plan, struct gpw_st
 			(struct gpw_site){ .source = p->folder },
 			"no option gives the number of GPUs in each role, so the package's "
 			"own are used");
-	return gpw_findings_failed(&p->findings) ? gpw_fail_memory(err) : 0;
+	return p->pool.failed || gpw_findings_failed(&p->findings) ? gpw_fail_memory(err) : 0;
 }
 
 void gpw_package_free(struct gpw_package *p)
@@ -157,5 +158,6 @@ void gpw_package_free(struct gpw_package *p)
 	gpw_dcgm_free(p->dcgm);
 	free(p->metadata_files.v);
 	gpw_findings_free(&p->findings);
+	gpw_pool_free(&p->pool);
 	*p = (struct gpw_package){ 0 };
 }

@@ -17,26 +17,31 @@ enum gpw_package_kind {
 struct gpw_package {
 	enum gpw_package_kind kind;
 	const struct gpw_options *options;
+	const struct gpw_tree *tree; /* where its files are */
 	const char *folder;
+	const char *logs_root;	  /* what its result paths start from */
+	const char *producer_pin; /* the commit that must have made it, or NULL */
+	struct gpw_count expected_gpus;
 	bool found;		      /* in a run's folder, so nobody said what to expect of it */
 	int64_t gpus[GPW_ROLE_COUNT]; /* as its manifests have them */
 	const char *producer_commit, *exporter_sha256; /* or NULL */
 	struct gpw_native *native;
 	struct gpw_dcgm *dcgm;
 	struct gpw_strings metadata_files; /* the files that were read, besides logs */
-	struct gpw_findings findings;	   /* whatever the window; its pool holds the strings */
+	struct gpw_findings findings;	   /* whatever the window */
+	struct gpw_pool pool;
 };
 
 /*
- * Tells the kind of package in the plan's --power-dir, and settles the plan's window by it. Free
+ * Tells the kind of package in the plan's inputs, and settles the plan's window by it. Free
  * the package even after a failure.
  */
 GPW_MUST_USE int gpw_package_open(struct gpw_package *p, struct gpw_plan *plan,
 				  struct gpw_error *err);
 
-/* In place of gpw_store_load(). Sets the plan's expected number of GPUs. */
-GPW_MUST_USE int gpw_package_load(struct gpw_package *p, struct gpw_plan *plan,
-				  struct gpw_store *store, struct gpw_error *err);
+/* In place of gpw_store_load(). Sets the expected number of GPUs. */
+GPW_MUST_USE int gpw_package_load(struct gpw_package *p, struct gpw_store *store,
+				  struct gpw_error *err);
 void gpw_package_free(struct gpw_package *p);
 
 /* For an AgentX run, whose role counts are in its aggregate: adds findings if they do not fit. */
@@ -44,9 +49,9 @@ void gpw_package_check_aggregate(struct gpw_result *r, const char *path);
 
 /* The rest is for the reader of each kind. */
 
-static inline struct gpw_pool *gpw_package_pool(struct gpw_package *p)
+static inline struct gpw_file gpw_package_file(const struct gpw_package *p, const char *path)
 {
-	return &p->findings.pool;
+	return (struct gpw_file){ p->tree, path };
 }
 
 /* 1: *out is the file's JSON object. 0: it is missing or has none, and *out is NULL. */

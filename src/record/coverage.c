@@ -156,7 +156,7 @@ static void stop_following(struct gpw_stream *stream)
 static int follow_file(struct follower *f, const struct gpw_options *options, struct gpw_error *err)
 {
 	struct gpw_coverage *c = f->coverage;
-	struct gpw_log_request request = { .path = f->path, .stream = &f->stream };
+	struct gpw_log_request request = { .file.path = f->path, .stream = &f->stream };
 	struct gpw_log_info info = { 0 };
 	struct gpw_buffer id = { 0 };
 	const struct gpw_sample *sample;

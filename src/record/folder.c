@@ -6,8 +6,8 @@
 
 #include "discover/conventions.h"
 #include "io/edit.h"
+#include "io/file.h"
 #include "io/output.h"
-#include "io/tree.h"
 #include "record/recorder.h"
 
 #define CONTEXT_FILE GPW_LOG_STEM "_context.json"
@@ -34,7 +34,7 @@ static int check_unused(struct gpw_recorder *r, const char *folder, struct gpw_e
 	struct gpw_error unlisted;
 	int rc = 0;
 
-	if (gpw_tree_list(&paths, &r->pool, NULL, folder, &unlisted) < 0)
+	if (gpw_file_list(&paths, &r->pool, gpw_on_disk(folder), &unlisted) < 0)
 		paths.n = 0;
 	for (size_t i = 0; rc == 0 && i < paths.n; i++) {
 		struct gpw_span name = gpw_span_of(gpw_path_name(paths.v[i]));

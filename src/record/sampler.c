@@ -100,12 +100,12 @@ static void accept_sampler(struct gpw_recorder *r, const struct gpw_coverage *c,
 /* The boards of the identity that was just saved, as far as --gpus takes them. */
 static bool expect_gpus(struct gpw_recorder *r, struct gpw_coverage *c)
 {
-	const char *path = gpw_identity_beside(&r->pool, NULL, r->log.path);
+	const char *path = gpw_identity_beside(&r->pool, gpw_on_disk(r->log.path));
 	struct gpw_identity identity = { 0 };
 	struct gpw_error ignored;
 	bool done = true;
 
-	if (path && gpw_identity_load(&identity, NULL, path, &ignored) < 0)
+	if (path && gpw_identity_load(&identity, gpw_on_disk(path), &ignored) < 0)
 		gpw_identity_free(&identity);
 	gpw_each (d, &identity.devices)
 		if (!d->secondary && !d->second_die &&

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "io/tree.h"
+#include "io/file.h"
 
 const char *gpw_entry_label(const struct gpw_entry *e, const char *key)
 {

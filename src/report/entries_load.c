@@ -2,7 +2,7 @@
 /* From an operand to entries. Runs become results first, so that there is one way in. */
 #include <limits.h>
 
-#include "io/tree.h"
+#include "io/file.h"
 #include "report/entries.h"
 #include "run/batch.h"
 #include "write/result_json.h"
@@ -129,7 +129,7 @@ static int load_result_files(struct loading *l, struct gpw_error *err)
 {
 	struct gpw_strings paths = { 0 };
 	struct gpw_pool pool = { 0 };
-	int rc = gpw_tree_list(&paths, &pool, NULL, l->source, err);
+	int rc = gpw_file_list(&paths, &pool, gpw_on_disk(l->source), err);
 
 	for (size_t i = 0; rc >= 0 && i < paths.n; i++) {
 		struct loading file = { l->entries, paths.v[i], 0 };

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "run/analysis.h"
 
-#include "io/tree.h"
+#include "io/file.h"
+#include "powerx/dcgm.h"
+#include "powerx/native.h"
 #include "window/from_logs.h"
 
 static bool find_bands(const struct gpw_plan *plan, struct gpw_intervals *bands)
@@ -10,7 +12,7 @@ static bool find_bands(const struct gpw_plan *plan, struct gpw_intervals *bands)
 		struct gpw_window w = gpw_plan_window(plan, i);
 		struct gpw_interval band = w.from_telemetry
 						   ? (struct gpw_interval){ 0, GPW_LAST_NS }
-						   : gpw_band_of(w.span, &plan->options);
+						   : gpw_band_of(w.span, plan->options);
 
 		if ((w.placed || w.from_telemetry) && !gpw_append(bands, band))
 			return false;
@@ -26,70 +28,72 @@ static void list_inputs(const struct gpw_analysis *a, struct gpw_window *w)
 
 	memset(&w->used, 0, sizeof w->used);
 	gpw_each (log, &a->store.logs)
-		gpw_window_use(w, log->info.source, "telemetry");
+		gpw_window_use(w, gpw_file_at(log->request.file, log->info.source),
+			       GPW_AS_TELEMETRY);
 	gpw_each (log, &a->store.logs) {
 		if (log->info.identity)
-			gpw_window_use(w, log->info.identity, "identity");
+			gpw_window_use(w, gpw_file_at(log->request.file, log->info.identity),
+				       GPW_AS_IDENTITY);
 		if (log->info.context)
-			gpw_window_use(w, log->info.context, "timezone");
+			gpw_window_use(w, gpw_file_at(log->request.file, log->info.context),
+				       GPW_AS_TIMEZONE);
 	}
 	gpw_each (file, &a->snapshots.files)
-		gpw_window_use(w, *file, "counter");
-	gpw_each (file, &own.used)
-		gpw_window_use(w, file->source, file->role);
-	gpw_each (file, &a->package.metadata_files)
-		gpw_window_use(w, *file, "package");
-	if (a->plan.options.roles)
-		gpw_window_use(w, a->plan.options.roles, "roles");
-	if (strcmp(w->source, "trace") == 0)
-		gpw_each (trace, &a->plan.options.traces)
-			gpw_window_use(w, *trace, "trace");
+		gpw_window_use(w, *file, GPW_AS_COUNTER);
+	gpw_each (used, &own.used)
+		gpw_window_use(w, used->file, used->use);
+	gpw_each (path, &a->package.metadata_files)
+		gpw_window_use(w, gpw_package_file(&a->package, *path), GPW_AS_PACKAGE);
+	if (a->inputs.roles.path)
+		gpw_window_use(w, a->inputs.roles, GPW_AS_ROLES);
+	if (w->source == GPW_FROM_TRACE)
+		gpw_each (trace, &a->inputs.traces)
+			gpw_window_use(w, gpw_on_disk(*trace), GPW_AS_TRACE);
 	free(own.used.v);
 }
 
 /* The native sidecar has the benchmark result's digest, asked for or not. */
 static bool is_digested(const struct gpw_analysis *a, const struct gpw_used_file *file)
 {
-	return a->plan.options.sha256 ||
-	       (a->package.kind == GPW_NATIVE && strcmp(file->role, "benchmark_result") == 0);
+	return a->options->sha256 ||
+	       (a->package.kind == GPW_NATIVE && file->use == GPW_AS_BENCHMARK_RESULT);
 }
 
-/* A file that the command line names is never in an archive. A sweep shares its logs' digests. */
+/* A sweep shares its logs' digests. A pipe, or a file that is gone, has none. */
 static int digest_inputs(const struct gpw_analysis *a, struct gpw_window *w, struct gpw_error *err)
 {
 	const struct gpw_window *first = a->plan.windows.v;
 
 	for (size_t i = 0; i < w->used.n; i++) {
-		struct gpw_used_file *file = &w->used.v[i];
-		const struct gpw_tree *tree = a->plan.options.tree;
+		struct gpw_used_file *used = &w->used.v[i];
 		char hex[65];
 
-		if (!is_digested(a, file))
+		if (!is_digested(a, used))
 			continue;
 		if (w != first && i < first->used.n &&
-		    strcmp(first->used.v[i].source, file->source) == 0) {
-			file->sha256 = first->used.v[i].sha256;
-			continue;
+		    strcmp(first->used.v[i].file.path, used->file.path) == 0) {
+			used->sha256 = first->used.v[i].sha256;
+		} else if (gpw_file_exists(used->file)) {
+			if (gpw_file_sha256(hex, used->file, err) < 0)
+				return -1;
+			used->sha256 = gpw_pool_copy(&w->pool, hex);
 		}
-		if (!gpw_tree_has_file(tree, file->source))
-			tree = NULL;
-		if (!gpw_tree_has_file(tree, file->source))
-			continue;
-		if (gpw_tree_sha256(hex, tree, file->source, err) < 0)
-			return -1;
-		file->sha256 = gpw_pool_copy(&w->findings.pool, hex);
 	}
-	return 0;
+	return gpw_window_failed(w) ? gpw_fail_memory(err) : 0;
 }
 
-static int load(struct gpw_analysis *a, struct gpw_error *err)
+/* The stages that do not depend on which window is judged, in order. */
+static int load(struct gpw_analysis *a, const struct gpw_files *operands, struct gpw_error *err)
 {
-	if (a->plan.options.power_dir && gpw_package_open(&a->package, &a->plan, err) < 0)
+	if (gpw_inputs_resolve(&a->inputs, operands, a->options, err) < 0 ||
+	    gpw_plan_make(&a->plan, &a->inputs, a->options, err) < 0)
+		return -1;
+	if (a->inputs.power_dir.path && gpw_package_open(&a->package, &a->plan, err) < 0)
 		return -1;
 	if (!find_bands(&a->plan, &a->store.keep))
 		return gpw_fail_memory(err);
-	if ((a->package.kind ? gpw_package_load(&a->package, &a->plan, &a->store, err)
-			     : gpw_store_load(&a->store, &a->plan.logs, &a->plan.options, err)) < 0)
+	if ((a->package.kind ? gpw_package_load(&a->package, &a->store, err)
+			     : gpw_store_load(&a->store, &a->inputs, a->options, err)) < 0)
 		return -1;
 	if (gpw_snapshots_check(&a->snapshots, &a->store, err) < 0)
 		return -1;
@@ -107,30 +111,55 @@ static void start_result(struct gpw_analysis *a)
 {
 	gpw_result_free(&a->result);
 	a->result = (struct gpw_result){
-		.options = &a->plan.options,
+		.options = a->options,
+		.inputs = &a->inputs,
 		.store = &a->store,
 		.snapshots = &a->snapshots,
 		.window = &a->window,
+		.expected_gpus =
+			a->package.kind ? a->package.expected_gpus : a->options->expected_gpus,
 		.package = a->package.kind ? &a->package : NULL,
 	};
 }
 
-int gpw_analysis_open(struct gpw_analysis **out, const char *const *paths, size_t count,
-		      const struct gpw_options *options, struct gpw_error *err)
+int gpw_analysis_open_files(struct gpw_analysis **out, const struct gpw_files *operands,
+			    const struct gpw_options *options, struct gpw_error *err)
 {
 	struct gpw_analysis *a = calloc(1, sizeof *a);
 
 	*out = NULL;
 	if (!a)
 		return gpw_fail_memory(err);
-	if (gpw_plan_make(&a->plan, paths, count, options ? options : &gpw_default_options, err) <
-		    0 ||
-	    load(a, err) < 0) {
+	a->options = options ? options : &gpw_default_options;
+	if (load(a, operands, err) < 0) {
 		gpw_analysis_close(a);
 		return -1;
 	}
 	*out = a;
 	return 0;
+}
+
+int gpw_analysis_open(struct gpw_analysis **out, const char *const *paths, size_t count,
+		      const struct gpw_options *options, struct gpw_error *err)
+{
+	struct gpw_files operands = { 0 };
+
+	*out = NULL;
+
+	int rc = gpw_files_add_paths(&operands, paths, count)
+			 ? gpw_analysis_open_files(out, &operands, options, err)
+			 : gpw_fail_memory(err);
+
+	free(operands.v);
+	return rc;
+}
+
+int gpw_analysis_add_failure(struct gpw_analysis *a, enum gpw_code code, struct gpw_error *failure)
+{
+	if (failure->status == GPW_E_MEMORY)
+		return -1;
+	gpw_findings_add_error(&a->result.findings, code, failure);
+	return gpw_findings_failed(&a->result.findings) ? gpw_fail_memory(failure) : 0;
 }
 
 int gpw_analysis_from_finding(struct gpw_analysis **out, enum gpw_code code,
@@ -141,12 +170,16 @@ int gpw_analysis_from_finding(struct gpw_analysis **out, enum gpw_code code,
 
 	if (!a)
 		return gpw_fail_memory(err);
-	a->plan.options = *options;
+	a->options = options;
+	a->inputs.roles = gpw_on_disk(options->roles);
 	start_result(a);
 	if (options->bench_result)
-		a->window.file = gpw_path_tidy(&a->result.findings.pool, options->bench_result);
+		a->window.result.path =
+			gpw_path_tidy(&a->inputs.folder.pool, options->bench_result);
 	gpw_findings_add_error(&a->result.findings, code, failure);
-	return gpw_findings_failed(&a->result.findings) ? gpw_fail_memory(err) : 0;
+	return a->inputs.folder.pool.failed || gpw_findings_failed(&a->result.findings)
+		       ? gpw_fail_memory(err)
+		       : 0;
 }
 
 int gpw_analysis_from_failure(struct gpw_analysis **out, const struct gpw_error *failure,
@@ -159,6 +192,21 @@ int gpw_analysis_from_failure(struct gpw_analysis **out, const struct gpw_error 
 	return 0;
 }
 
+/* PowerX gives a native package's reasons before those of the logs, and weighs a DCGM package's
+ * last. */
+static int judge(struct gpw_analysis *a, struct gpw_error *err)
+{
+	struct gpw_result *r = &a->result;
+
+	gpw_judge_window(r);
+	if (a->package.kind == GPW_NATIVE)
+		gpw_native_judge(r);
+	gpw_judge_logs(r);
+	if (a->package.kind == GPW_DCGM && gpw_dcgm_judge(r, err) < 0)
+		return -1;
+	return gpw_findings_failed(&r->findings) ? gpw_fail_memory(err) : 0;
+}
+
 int gpw_analysis_next(struct gpw_analysis *analysis, const struct gpw_result **result,
 		      struct gpw_error *err)
 {
@@ -167,7 +215,7 @@ int gpw_analysis_next(struct gpw_analysis *analysis, const struct gpw_result **r
 	analysis->window = gpw_plan_window(&analysis->plan, analysis->judged++);
 	start_result(analysis);
 	*result = &analysis->result;
-	return gpw_result_judge(&analysis->result, err) < 0 ? -1 : 1;
+	return judge(analysis, err) < 0 ? -1 : 1;
 }
 
 void gpw_analysis_close(struct gpw_analysis *analysis)
@@ -179,5 +227,6 @@ void gpw_analysis_close(struct gpw_analysis *analysis)
 	gpw_store_free(&analysis->store);
 	gpw_package_free(&analysis->package);
 	gpw_plan_free(&analysis->plan);
+	gpw_inputs_free(&analysis->inputs);
 	free(analysis);
 }

@@ -6,6 +6,8 @@
 #include "powerx/package.h"
 
 struct gpw_analysis {
+	const struct gpw_options *options;
+	struct gpw_run_inputs inputs;
 	struct gpw_plan plan;
 	struct gpw_package package;
 	struct gpw_store store;
@@ -16,6 +18,18 @@ struct gpw_analysis {
 	struct gpw_window window;
 	struct gpw_result result;
 };
+
+/* gpw_analysis_open(), for operands that may lie in archives. */
+GPW_MUST_USE int gpw_analysis_open_files(struct gpw_analysis **out,
+					 const struct gpw_files *operands,
+					 const struct gpw_options *options, struct gpw_error *err);
+
+/*
+ * PowerX counts a file that it could not write among a run's reasons. This makes the failure one of
+ * the current result's, unless memory ran out.
+ */
+GPW_MUST_USE int gpw_analysis_add_failure(struct gpw_analysis *a, enum gpw_code code,
+					  struct gpw_error *failure);
 
 /* An analysis whose `result`, with no further call, is an invalid one that tells of the failure. */
 GPW_MUST_USE int gpw_analysis_from_finding(struct gpw_analysis **out, enum gpw_code code,

@@ -68,12 +68,13 @@ static void put_result(const struct gpw_batch *batch, struct job *job, struct gp
 	batch->put(batch->context, &job->text, a);
 }
 
-static int put_windows(const struct gpw_batch *batch, struct job *job,
-		       const struct gpw_options *options)
+static int put_windows(const struct gpw_batch *batch, struct job *job)
 {
 	const struct gpw_result *result;
 	struct gpw_analysis *a;
-	int rc = gpw_analysis_open(&a, &job->run.path, 1, options, &job->failure);
+	struct gpw_file folder = { gpw_archive_tree(job->run.archive), job->run.path };
+	int rc = gpw_analysis_open_files(&a, &(struct gpw_files){ &folder, 1, 0 }, batch->options,
+					 &job->failure);
 
 	while (rc >= 0 && (rc = gpw_analysis_next(a, &result, &job->failure)) > 0)
 		put_result(batch, job, a);
@@ -82,15 +83,14 @@ static int put_windows(const struct gpw_batch *batch, struct job *job,
 }
 
 /* A lack of memory is no fault of the run, and would make the output depend on the workers. */
-static bool put_failure(const struct gpw_batch *batch, struct job *job,
-			const struct gpw_options *options)
+static bool put_failure(const struct gpw_batch *batch, struct job *job)
 {
 	enum gpw_code code =
 		job->run.is_bad_archive ? GPW_CODE_archive_unreadable : GPW_CODE_run_not_analysed;
 	struct gpw_analysis *a = NULL;
 	struct gpw_error err;
 	bool done = job->failure.status != GPW_E_MEMORY &&
-		    gpw_analysis_from_finding(&a, code, &job->failure, options, &err) == 0;
+		    gpw_analysis_from_finding(&a, code, &job->failure, batch->options, &err) == 0;
 
 	if (done)
 		put_result(batch, job, a);
@@ -100,12 +100,8 @@ static bool put_failure(const struct gpw_batch *batch, struct job *job,
 
 static void do_job(const struct gpw_batch *batch, struct job *job)
 {
-	struct gpw_options options = *batch->options;
 
-	options.recursive = true;
-	options.tree = gpw_archive_tree(job->run.archive);
-	if ((job->run.failure || put_windows(batch, job, &options) < 0) &&
-	    !put_failure(batch, job, &options))
+	if ((job->run.failure || put_windows(batch, job) < 0) && !put_failure(batch, job))
 		job->text.failed = true;
 }
 

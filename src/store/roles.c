@@ -1,32 +1,15 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "store/roles.h"
 
-#include "io/csv.h"
-#include "io/tree.h"
+#include "io/sheet.h"
 
 struct reader {
 	struct gpw_store *store;
 	const char *path;
-	struct gpw_row row;
-	uint64_t line;
+	struct gpw_sheet sheet;
 	/* Set by a header. Without one the host comes first, the role last, and GPUs between. */
 	size_t width, host_column, gpus_column, role_column;
 };
-
-const char *gpw_role_name(enum gpw_role role)
-{
-	static const char *const names[GPW_ROLE_COUNT] = { NULL, "prefill", "decode", "aggregate" };
-
-	return names[role];
-}
-
-enum gpw_role gpw_role_named(struct gpw_span name)
-{
-	for (enum gpw_role role = GPW_PREFILL; role < GPW_ROLE_COUNT; role++)
-		if (gpw_span_is_nocase(name, gpw_role_name(role)))
-			return role;
-	return gpw_span_is_nocase(name, "agg") ? GPW_AGGREGATE : GPW_NO_ROLE;
-}
 
 static size_t column_named(const struct gpw_row *row, const char *prefix)
 {
@@ -39,23 +22,24 @@ static size_t column_named(const struct gpw_row *row, const char *prefix)
 
 static bool take_header(struct reader *r)
 {
-	r->host_column = GPW_MIN(column_named(&r->row, "host"), column_named(&r->row, "node"));
-	r->gpus_column =
-		GPW_MIN(column_named(&r->row, "gpu"),
-			GPW_MIN(column_named(&r->row, "device"), column_named(&r->row, "index")));
-	r->role_column = column_named(&r->row, "role");
-	if (r->role_column < r->row.width && r->role_column != r->host_column)
-		r->width = r->row.width;
+	r->host_column =
+		GPW_MIN(column_named(&r->sheet.row, "host"), column_named(&r->sheet.row, "node"));
+	r->gpus_column = GPW_MIN(column_named(&r->sheet.row, "gpu"),
+				 GPW_MIN(column_named(&r->sheet.row, "device"),
+					 column_named(&r->sheet.row, "index")));
+	r->role_column = column_named(&r->sheet.row, "role");
+	if (r->role_column < r->sheet.row.width && r->role_column != r->host_column)
+		r->width = r->sheet.row.width;
 	return r->width > 0;
 }
 
 /* Writes the row's GPUs as --gpus takes them. */
 static void put_gpus(struct gpw_buffer *list, const struct reader *r, bool by_header)
 {
-	for (size_t i = 0; i < r->row.width; i++) {
-		struct gpw_span rest = gpw_row_cell(&r->row, i);
+	for (size_t i = 0; i < r->sheet.row.width; i++) {
+		struct gpw_span rest = gpw_row_cell(&r->sheet.row, i);
 
-		if (by_header ? i != r->gpus_column : i == 0 || i + 1 == r->row.width)
+		if (by_header ? i != r->gpus_column : i == 0 || i + 1 == r->sheet.row.width)
 			continue;
 		for (struct gpw_span item, word; gpw_span_next_item(&rest, ',', &item);)
 			while (gpw_span_next_word(&item, &word)) {
@@ -68,7 +52,7 @@ static void put_gpus(struct gpw_buffer *list, const struct reader *r, bool by_he
 static int assign(struct reader *r, struct gpw_span host, struct gpw_selection *gpus,
 		  enum gpw_role role, struct gpw_error *err)
 {
-	struct gpw_site site = { .source = r->path, .line = r->line };
+	struct gpw_site site = { .source = r->path, .line = r->sheet.line.number };
 	bool matched = false;
 
 	gpw_each (d, &r->store->devices) {
@@ -76,7 +60,7 @@ static int assign(struct reader *r, struct gpw_span host, struct gpw_selection *
 		    (gpus->named.list.n && !gpw_selection_match(gpus, d->gpu)))
 			continue;
 		if (d->role && d->role != role)
-			return gpw_fail(err, GPW_E_USAGE, r->path, r->line,
+			return gpw_fail(err, GPW_E_USAGE, r->path, r->sheet.line.number,
 					"GPU %s already has the role %s; give each GPU one role",
 					d->id, gpw_role_name(d->role));
 		d->role = role;
@@ -93,15 +77,16 @@ static int assign(struct reader *r, struct gpw_span host, struct gpw_selection *
 
 static int take_row(struct reader *r, struct gpw_error *err)
 {
-	bool by_header = r->row.width == r->width;
-	struct gpw_span host = gpw_row_cell(&r->row, by_header ? r->host_column : 0);
-	struct gpw_span cell = gpw_row_cell(&r->row, by_header ? r->role_column : r->row.width - 1);
+	bool by_header = r->sheet.row.width == r->width;
+	struct gpw_span host = gpw_row_cell(&r->sheet.row, by_header ? r->host_column : 0);
+	struct gpw_span cell =
+		gpw_row_cell(&r->sheet.row, by_header ? r->role_column : r->sheet.row.width - 1);
 	enum gpw_role role = gpw_role_named(cell);
 	struct gpw_selection gpus = { 0 };
 	struct gpw_buffer list = { 0 };
 
-	if (!role || r->row.width < 2)
-		return gpw_fail(err, GPW_E_USAGE, r->path, r->line,
+	if (!role || r->sheet.row.width < 2)
+		return gpw_fail(err, GPW_E_USAGE, r->path, r->sheet.line.number,
 				"this row has no host and role; write HOST,ROLE or HOST,GPUS,ROLE, "
 				"with prefill, decode or aggregate");
 	put_gpus(&list, r, by_header);
@@ -110,7 +95,7 @@ static int take_row(struct reader *r, struct gpw_error *err)
 
 	if (gpus.active || (rc < 0 && err->status == GPW_E_USAGE))
 		rc = gpw_fail(
-			err, GPW_E_USAGE, r->path, r->line,
+			err, GPW_E_USAGE, r->path, r->sheet.line.number,
 			"this row's GPUs cannot be read; write a list such as 0-3 or \"0,1\"");
 	if (rc == 0)
 		rc = assign(r, host, &gpus, role, err);
@@ -119,43 +104,25 @@ static int take_row(struct reader *r, struct gpw_error *err)
 	return rc;
 }
 
-static int read_rows(struct reader *r, struct gpw_input *in, struct gpw_error *err)
+static int read_rows(struct reader *r, struct gpw_error *err)
 {
-	struct gpw_line line;
-	char delimiter = 0;
 	int rc;
 
-	while ((rc = gpw_input_line(in, &line, err)) > 0) {
-		if (!gpw_span_trim(line.text).n || line.text.p[0] == '#' ||
-		    gpw_span_starts_nocase(line.text, "sep="))
-			continue;
+	while ((rc = gpw_sheet_next(&r->sheet, err)) > 0) {
+		bool is_first = !r->sheet.is_settled;
 
-		bool first = !delimiter;
-
-		if (first)
-			delimiter = gpw_csv_delimiter(line.text);
-		r->line = line.number;
-		if (gpw_csv_split(&r->row, &line, delimiter, r->path, err) < 0)
-			return -1;
-		if (!gpw_row_is_empty_from(&r->row, 0) && !(first && take_header(r)) &&
-		    take_row(r, err) < 0)
+		gpw_sheet_settle(&r->sheet);
+		if (!(is_first && take_header(r)) && take_row(r, err) < 0)
 			return -1;
 	}
 	return rc;
 }
 
-int gpw_roles_assign(struct gpw_store *store, const char *path, struct gpw_error *err)
+int gpw_roles_assign(struct gpw_store *store, struct gpw_error *err)
 {
-	const struct gpw_tree *tree = store->options->tree;
-	struct reader r = { .store = store, .path = path };
-	struct gpw_input *in;
+	struct reader r = { .store = store, .path = store->roles.path };
+	int rc = gpw_sheet_open(&r.sheet, store->roles, err) < 0 ? -1 : read_rows(&r, err);
 
-	if (gpw_tree_open(&in, gpw_tree_has_file(tree, path) ? tree : NULL, path, err) < 0)
-		return -1;
-
-	int rc = read_rows(&r, in, err);
-
-	gpw_input_close(in);
-	gpw_row_free(&r.row);
+	gpw_sheet_close(&r.sheet);
 	return rc;
 }

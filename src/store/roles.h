@@ -5,13 +5,7 @@
 
 #include "store/store.h"
 
-/* NULL for GPW_NO_ROLE. */
-const char *gpw_role_name(enum gpw_role role);
-
-/* GPW_NO_ROLE for any other word than a role's. */
-enum gpw_role gpw_role_named(struct gpw_span name);
-
 /* Gives the loaded store's devices their roles. A row that matches none is a finding. */
-GPW_MUST_USE int gpw_roles_assign(struct gpw_store *store, const char *path, struct gpw_error *err);
+GPW_MUST_USE int gpw_roles_assign(struct gpw_store *store, struct gpw_error *err);
 
 #endif

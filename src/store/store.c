@@ -10,6 +10,16 @@
 /* Some thirty years. */
 #define MOST_OFFSET_S 1e9
 
+struct gpw_site gpw_site_of(const struct gpw_names *sources, const char *gpu,
+			    const struct gpw_reading *row)
+{
+	return (struct gpw_site){
+		.gpu = gpu,
+		.source = row ? gpw_names_text(sources, row->source) : NULL,
+		.line = row ? row->line : 0,
+	};
+}
+
 static void lacks_column(struct gpw_store *store, const struct gpw_stored_log *log,
 			 enum gpw_code code, const char *what)
 {
@@ -62,26 +72,23 @@ static int judge_failure(struct gpw_store *store, const struct gpw_stored_log *l
 	return 0;
 }
 
-static int read_logs(struct gpw_store *store, const struct gpw_strings *paths,
-		     struct gpw_error *err)
+static int read_logs(struct gpw_store *store, struct gpw_error *err)
 {
 	struct gpw_aliases aliases = { 0 };
-	int rc = gpw_reserve(&store->logs, paths->n) ? 0 : gpw_fail_memory(err);
+	int rc = gpw_reserve(&store->logs, store->requests.n) ? 0 : gpw_fail_memory(err);
 
-	for (size_t i = 0; rc == 0 && i < paths->n; i++) {
+	for (size_t i = 0; rc == 0 && i < store->requests.n; i++) {
 		struct gpw_stored_log *log = &store->logs.v[store->logs.n++];
 
-		*log = (struct gpw_stored_log){
-			.request.path = paths->v[i],
-			.request.host = gpw_log_host(&store->pool, paths, i, store->options),
-			.request.aliases = &aliases,
-		};
+		*log = (struct gpw_stored_log){ .request = store->requests.v[i] };
+		log->request.aliases = &aliases;
 		if (gpw_store_ingest(store, i, err) < 0)
 			rc = judge_failure(store, log, err);
 		else
 			check_columns(store, log);
 		log->request.aliases = NULL;
 		gpw_findings_merge(&store->findings, &log->info.findings);
+		store->pool.failed |= log->info.pool.failed;
 	}
 	gpw_aliases_free(&aliases);
 	return rc;
@@ -231,25 +238,28 @@ int gpw_store_start(struct gpw_store *store, const struct gpw_options *options,
 
 int gpw_store_finish(struct gpw_store *store, struct gpw_error *err)
 {
-	const char *roles = store->options->roles;
 
 	if (!finish_devices(store))
 		return gpw_fail_memory(err);
 	/* A log that could not be read has a verdict of its own, and explains an unknown host. */
 	if (store->devices.n && !gpw_findings_count(&store->findings, GPW_ERROR) &&
-	    (check_offsets(store, err) < 0 || (roles && gpw_roles_assign(store, roles, err) < 0)))
+	    (check_offsets(store, err) < 0 ||
+	     (store->roles.path && gpw_roles_assign(store, err) < 0)))
 		return -1;
 	return store->pool.failed || gpw_findings_failed(&store->findings) ? gpw_fail_memory(err)
 									   : 0;
 }
 
-int gpw_store_load(struct gpw_store *store, const struct gpw_strings *paths,
+int gpw_store_load(struct gpw_store *store, const struct gpw_run_inputs *inputs,
 		   const struct gpw_options *options, struct gpw_error *err)
 {
 	if (gpw_store_start(store, options, err) < 0 ||
-	    gpw_log_check_paths(paths, options, err) < 0 || read_logs(store, paths, err) < 0)
+	    gpw_log_requests_make(&store->requests, &inputs->logs, options, err) < 0)
 		return -1;
-	return gpw_store_finish(store, err);
+	if (inputs->host)
+		store->requests.v[0].host = inputs->host;
+	store->roles = inputs->roles;
+	return read_logs(store, err) < 0 ? -1 : gpw_store_finish(store, err);
 }
 
 void gpw_store_free(struct gpw_store *store)
@@ -265,6 +275,7 @@ void gpw_store_free(struct gpw_store *store)
 	free(store->logs.v);
 	free(store->keep.v);
 	free(store->unplaced.v);
+	gpw_log_requests_free(&store->requests);
 	gpw_selection_free(&store->selection);
 	gpw_names_free(&store->sources);
 	gpw_names_free(&store->keys);

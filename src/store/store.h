@@ -3,8 +3,9 @@
 #ifndef GPW_STORE_STORE_H
 #define GPW_STORE_STORE_H
 
+#include "device/role.h"
+#include "discover/inputs.h"
 #include "energy/stream.h"
-#include "judge/audit.h"
 #include "store/overlap.h"
 #include "store/selection.h"
 #include "telemetry/log.h"
@@ -52,6 +53,8 @@ struct gpw_stored_log {
 
 struct gpw_store {
 	const struct gpw_options *options;
+	struct gpw_log_requests requests; /* of the logs that gpw_store_load() reads */
+	struct gpw_file roles;
 	struct gpw_intervals keep; /* merged; set by the caller, and freed with the store */
 	struct gpw_selection selection;
 
@@ -68,7 +71,7 @@ struct gpw_store {
 };
 
 /* Keeps the rows within store->keep; the rest starts zeroed. Free it even after a failure. */
-GPW_MUST_USE int gpw_store_load(struct gpw_store *store, const struct gpw_strings *paths,
+GPW_MUST_USE int gpw_store_load(struct gpw_store *store, const struct gpw_run_inputs *inputs,
 				const struct gpw_options *options, struct gpw_error *err);
 void gpw_store_free(struct gpw_store *store);
 
@@ -85,6 +88,10 @@ static inline bool gpw_device_counts(const struct gpw_device *d)
 {
 	return d->selected && d->has_valid_row && d->gpu[0];
 }
+
+/* A site for a finding about a row. gpu and row may be NULL. */
+struct gpw_site gpw_site_of(const struct gpw_names *sources, const char *gpu,
+			    const struct gpw_reading *row);
 
 /* For a sample whose status is read_error. Returns -1. */
 int gpw_fail_read_error(struct gpw_error *err, const struct gpw_sample *sample);

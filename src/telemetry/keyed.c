@@ -34,7 +34,7 @@ static struct gpw_meaning meaning_of(struct gpw_keyed *k, const struct gpw_log *
 	gpw_buffer_set(&k->joined, parent);
 	gpw_buffer_putc(&k->joined, '.');
 	gpw_buffer_add(&k->joined, key);
-	log->info->findings.pool.failed |= k->joined.failed;
+	log->info->findings.failed |= k->joined.failed;
 
 	size_t number = gpw_names_find(&k->keys, gpw_buffer_span(&k->joined));
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include <inttypes.h>
 
-#include "io/tree.h"
+#include "io/file.h"
 #include "telemetry/form.h"
 
 #define PROBE_BYTES ((size_t)64 << 10)
@@ -24,7 +24,7 @@ static int read_context(struct gpw_log *log, const char *path, struct gpw_error 
 {
 	cJSON *context;
 
-	if (gpw_tree_load_json(&context, log->options->tree, path, 0, err) < 0)
+	if (gpw_file_load_json(&context, gpw_file_at(log->request.file, path), 0, err) < 0)
 		return -1;
 
 	const char *name = gpw_json_string(gpw_json_get(context, "timestamp_timezone"));
@@ -46,8 +46,8 @@ static int open_zone(struct gpw_log *log, struct gpw_error *err)
 		return gpw_zone_open(&log->zone, log->options->tz, err);
 	}
 
-	const char *context = gpw_tree_sibling(&log->info->findings.pool, log->options->tree,
-					       log->request.path, "_context.json");
+	const char *context =
+		gpw_file_sibling(&log->info->pool, log->request.file, "_context.json");
 
 	if (context)
 		return read_context(log, context, err);
@@ -60,15 +60,13 @@ static int open_identity(struct gpw_log *log, struct gpw_error *err)
 	const char *path = log->options->identity;
 
 	if (!path)
-		path = gpw_identity_beside(&info->findings.pool, log->options->tree,
-					   log->request.path);
+		path = gpw_identity_beside(&info->pool, log->request.file);
 	if (!path)
 		path = log->request.identity;
 	if (!path)
 		return 0;
-	if (gpw_identity_load(&log->identity, log->options->identity ? NULL : log->options->tree,
-			      path, err) == 0) {
-		info->identity = gpw_pool_copy(&info->findings.pool, path);
+	if (gpw_identity_load(&log->identity, gpw_file_at(log->request.file, path), err) == 0) {
+		info->identity = gpw_pool_copy(&info->pool, path);
 		return 0;
 	}
 	if (err->status == GPW_E_MEMORY || err->status == GPW_E_LIMIT)
@@ -88,7 +86,8 @@ static int start(struct gpw_log *log, struct gpw_error *err)
 	struct gpw_log_info *info = log->info;
 
 	if ((request->stream ? gpw_input_open_stream(&log->in, request->stream, info->source, err)
-			     : gpw_tree_open(&log->in, log->options->tree, info->source, err)) < 0)
+			     : gpw_file_open(&log->in, gpw_file_at(log->request.file, info->source),
+					     err)) < 0)
 		return -1;
 	info->compression = log->in->compression;
 	info->encoding = log->in->encoding;
@@ -103,8 +102,8 @@ int gpw_log_open(struct gpw_log **out, const struct gpw_log_request *request,
 	struct gpw_log *log = malloc(sizeof *log);
 
 	*out = NULL;
-	info->source = gpw_path_tidy(&info->findings.pool, request->path);
-	if (!log || gpw_findings_failed(&info->findings)) {
+	info->source = gpw_path_tidy(&info->pool, request->file.path);
+	if (!log || gpw_log_info_failed(info)) {
 		if (request->stream)
 			request->stream->close(request->stream);
 		free(log);
@@ -150,6 +149,7 @@ void gpw_log_close(struct gpw_log *log)
 void gpw_log_info_free(struct gpw_log_info *info)
 {
 	gpw_findings_free(&info->findings);
+	gpw_pool_free(&info->pool);
 	*info = (struct gpw_log_info){ 0 };
 }
 
@@ -160,7 +160,7 @@ void gpw_log_use_column(struct gpw_log *log, struct gpw_span name,
 
 	if (info->columns[meaning->field])
 		return;
-	info->columns[meaning->field] = gpw_pool_span(&info->findings.pool, name);
+	info->columns[meaning->field] = gpw_pool_span(&info->pool, name);
 	if (meaning->producer)
 		info->producer = meaning->producer;
 }
@@ -200,9 +200,8 @@ GPW_NOINLINE static int recognise(struct gpw_log *log, struct gpw_error *err)
 			log->form = forms[i];
 			log->info->format = log->form->name;
 			log->state = calloc(1, GPW_MAX(log->form->state_bytes, 1));
-			return log->state && !gpw_findings_failed(&log->info->findings)
-				       ? 1
-				       : gpw_fail_memory(err);
+			return log->state && !gpw_log_info_failed(log->info) ? 1
+									     : gpw_fail_memory(err);
 		}
 		if (gpw_input_line(log->in, &line, err) < 0 ||
 		    gpw_log_skip_text(log, &line, err) < 0)
@@ -216,7 +215,7 @@ GPW_NOINLINE static int finish(struct gpw_log *log, struct gpw_error *err)
 	struct gpw_log_info *info = log->info;
 	const struct gpw_tally *text = &info->skipped[GPW_SKIP_TEXT];
 
-	if (gpw_findings_failed(&info->findings))
+	if (gpw_log_info_failed(info))
 		return gpw_fail_memory(err);
 	if (info->empty)
 		return gpw_fail(err, GPW_E_FORMAT, info->source, 0,
@@ -234,7 +233,7 @@ GPW_NOINLINE static int finish(struct gpw_log *log, struct gpw_error *err)
 						    .count = text->count },
 				 "skipped %" PRIu64 " line%s of other text", text->count,
 				 gpw_plural(text->count));
-	return gpw_findings_failed(&info->findings) ? gpw_fail_memory(err) : 0;
+	return gpw_log_info_failed(info) ? gpw_fail_memory(err) : 0;
 }
 
 int gpw_log_next(struct gpw_log *log, const struct gpw_sample **sample, struct gpw_error *err)
@@ -247,32 +246,56 @@ int gpw_log_next(struct gpw_log *log, const struct gpw_sample **sample, struct g
 	return rc == 0 ? finish(log, err) : rc;
 }
 
-int gpw_log_check_paths(const struct gpw_strings *paths, const struct gpw_options *options,
-			struct gpw_error *err)
+static int refuse_repeats(const struct gpw_files *logs, struct gpw_error *err)
 {
-	struct gpw_names files = { 0 };
+	struct gpw_names seen = { 0 };
 	int rc = 0;
 
-	if (options->hosts.n > 1 && options->hosts.n != paths->n)
-		return gpw_fail_usage(
-			err,
-			"--host is given %zu times for %zu log%s; give it once, or once for each",
-			options->hosts.n, paths->n, gpw_plural(paths->n));
-	for (size_t i = 0; rc == 0 && !options->tree && i < paths->n; i++) {
-		rc = gpw_file_set_add(&files, paths->v[i], err);
+	for (size_t i = 0; rc == 0 && i < logs->n; i++) {
+		rc = logs->v[i].tree ? 0 : gpw_file_set_add(&seen, logs->v[i].path, err);
 		if (rc > 0)
 			rc = gpw_fail(
-				err, GPW_E_USAGE, paths->v[i], 0,
+				err, GPW_E_USAGE, logs->v[i].path, 0,
 				"this log is named twice, and would count twice; name it once");
 	}
-	gpw_names_free(&files);
+	gpw_names_free(&seen);
 	return rc;
 }
 
-const char *gpw_log_host(struct gpw_pool *pool, const struct gpw_strings *paths, size_t which,
-			 const struct gpw_options *options)
+int gpw_log_requests_make(struct gpw_log_requests *requests, const struct gpw_files *logs,
+			  const struct gpw_options *options, struct gpw_error *err)
 {
-	if (options->hosts.n)
-		return options->hosts.v[options->hosts.n > 1 ? which : 0];
-	return paths->n > 1 ? gpw_pool_span(pool, gpw_path_difference(paths, which)) : NULL;
+	const struct gpw_strings *hosts = &options->hosts;
+	struct gpw_strings paths = { 0 };
+
+	if (hosts->n > 1 && hosts->n != logs->n)
+		return gpw_fail_usage(
+			err,
+			"--host is given %zu times for %zu log%s; give it once, or once for each",
+			hosts->n, logs->n, gpw_plural(logs->n));
+	if (refuse_repeats(logs, err) < 0)
+		return -1;
+	if (!gpw_reserve(requests, logs->n) || !gpw_reserve(&paths, logs->n))
+		return gpw_fail_memory(err);
+	gpw_each (log, logs)
+		paths.v[paths.n++] = log->path;
+	for (size_t i = 0; i < logs->n; i++) {
+		struct gpw_log_request request = { .file = logs->v[i] };
+
+		if (hosts->n)
+			request.host = hosts->v[hosts->n > 1 ? i : 0];
+		else if (logs->n > 1)
+			request.host =
+				gpw_pool_span(&requests->pool, gpw_path_difference(&paths, i));
+		requests->v[requests->n++] = request;
+	}
+	free((void *)paths.v);
+	return requests->pool.failed ? gpw_fail_memory(err) : 0;
+}
+
+void gpw_log_requests_free(struct gpw_log_requests *requests)
+{
+	free(requests->v);
+	gpw_pool_free(&requests->pool);
+	*requests = (struct gpw_log_requests){ 0 };
 }

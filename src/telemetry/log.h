@@ -7,7 +7,7 @@
 
 #include "base/findings.h"
 #include "base/options.h"
-#include "io/input.h"
+#include "io/file.h"
 #include "telemetry/columns.h"
 #include "telemetry/roster.h"
 
@@ -49,16 +49,22 @@ struct gpw_log_info {
 	uint64_t rows;
 	struct gpw_tally skipped[GPW_SKIP_COUNT];
 	struct gpw_findings findings;
+	struct gpw_pool pool;
 };
 
+static inline bool gpw_log_info_failed(const struct gpw_log_info *info)
+{
+	return info->pool.failed || gpw_findings_failed(&info->findings);
+}
+
 struct gpw_log_request {
-	const char *path;
+	struct gpw_file file;
 	const char *host;	     /* for samples that name none; may be NULL */
 	const char *identity;	     /* unless --identity or a sibling names one; may be NULL */
 	const char *zone;	     /* unless --tz or a context file names one; may be NULL */
 	const char *zone_source;     /* where that came from */
 	struct gpw_aliases *aliases; /* may be NULL */
-	struct gpw_stream *stream;   /* read in place of the path, and taken over; may be NULL */
+	struct gpw_stream *stream;   /* read in place of the file, and taken over; may be NULL */
 };
 
 struct gpw_log;
@@ -78,13 +84,21 @@ void gpw_log_close(struct gpw_log *log);
 
 void gpw_log_info_free(struct gpw_log_info *info);
 
-/* Fails if a log is named twice, or --host is given neither once nor once for each. */
-GPW_MUST_USE int gpw_log_check_paths(const struct gpw_strings *paths,
-				     const struct gpw_options *options, struct gpw_error *err);
+/* A zeroed list is empty. */
+struct gpw_log_requests {
+	struct gpw_log_request *v;
+	size_t n, cap;
+	struct gpw_pool pool;
+};
 
-/* The host of paths->v[which], by --host or by its path; NULL for a lone log without --host. */
-const char *gpw_log_host(struct gpw_pool *pool, const struct gpw_strings *paths, size_t which,
-			 const struct gpw_options *options);
+/*
+ * Gives each of a run's logs its host, by --host or by its path; a lone log has none without
+ * --host. Fails if a log is named twice, or --host is given neither once nor once for each.
+ */
+GPW_MUST_USE int gpw_log_requests_make(struct gpw_log_requests *requests,
+				       const struct gpw_files *logs,
+				       const struct gpw_options *options, struct gpw_error *err);
+void gpw_log_requests_free(struct gpw_log_requests *requests);
 
 const char *gpw_skip_name(enum gpw_skip skip);
 const char *gpw_sample_status_name(enum gpw_sample_status status);

@@ -104,7 +104,7 @@ static int emit(struct gpw_log *log, struct capture *c, const struct gpw_perfett
 		info->producer = "rocprof-sys";
 		info->columns[GPW_FIELD_TIME] = "(packet timestamp)";
 		info->columns[GPW_FIELD_GPU] = "(track name)";
-		info->columns[GPW_FIELD_POWER] = gpw_pool_span(&info->findings.pool, e->track.name);
+		info->columns[GPW_FIELD_POWER] = gpw_pool_span(&info->pool, e->track.name);
 	}
 	gpw_buffer_cut(&c->watts, 0);
 	if (isfinite(e->value))

@@ -6,8 +6,8 @@
 
 struct gpw_samples {
 	const struct gpw_options *options;
-	struct gpw_strings paths;
-	size_t next_path;
+	struct gpw_log_requests requests;
+	size_t next_request;
 	struct gpw_log *log;
 	struct gpw_log_info info;
 	struct gpw_aliases aliases;
@@ -19,15 +19,19 @@ int gpw_samples_open(struct gpw_samples **out, const char *const *paths, size_t 
 		     const struct gpw_options *options, struct gpw_error *err)
 {
 	struct gpw_samples *s = calloc(1, sizeof *s);
-	int rc = 0;
+	struct gpw_files logs = { 0 };
 
 	*out = NULL;
 	if (!s)
 		return gpw_fail_memory(err);
 	s->options = options ? options : &gpw_default_options;
-	for (size_t i = 0; rc == 0 && i < count; i++)
-		rc = gpw_append(&s->paths, paths[i]) ? 0 : gpw_fail_memory(err);
-	if (rc < 0 || gpw_log_check_paths(&s->paths, s->options, err) < 0) {
+
+	int rc = gpw_files_add_paths(&logs, paths, count)
+			 ? gpw_log_requests_make(&s->requests, &logs, s->options, err)
+			 : gpw_fail_memory(err);
+
+	free(logs.v);
+	if (rc < 0) {
 		gpw_samples_close(s);
 		return -1;
 	}
@@ -37,15 +41,9 @@ int gpw_samples_open(struct gpw_samples **out, const char *const *paths, size_t 
 
 static int open_next(struct gpw_samples *s, struct gpw_error *err)
 {
-	struct gpw_log_request request = {
-		.path = s->paths.v[s->next_path],
-		.host = gpw_log_host(&s->findings.pool, &s->paths, s->next_path, s->options),
-		.aliases = &s->aliases,
-	};
+	struct gpw_log_request request = s->requests.v[s->next_request++];
 
-	s->next_path++;
-	if (gpw_findings_failed(&s->findings))
-		return gpw_fail_memory(err);
+	request.aliases = &s->aliases;
 	if (gpw_log_open(&s->log, &request, s->options, &s->info, err) < 0)
 		return -1;
 	s->log->in->before_read = s->before_read;
@@ -62,7 +60,7 @@ static int close_log(struct gpw_samples *s, struct gpw_error *err)
 {
 	struct gpw_site site = { .source = s->info.source, .as_note = true };
 
-	if (!s->info.rows && s->paths.n > 1)
+	if (!s->info.rows && s->requests.n > 1)
 		return gpw_fail(err, GPW_E_FORMAT, s->info.source, 0,
 				"this log has a header and no rows, so its host would be missing "
 				"from the total; check its sampler, or leave it out");
@@ -84,7 +82,7 @@ static int close_log(struct gpw_samples *s, struct gpw_error *err)
 int gpw_samples_next(struct gpw_samples *samples, const struct gpw_sample **sample,
 		     struct gpw_error *err)
 {
-	while (samples->log || samples->next_path < samples->paths.n) {
+	while (samples->log || samples->next_request < samples->requests.n) {
 		if (!samples->log && open_next(samples, err) < 0)
 			return -1;
 
@@ -111,6 +109,6 @@ void gpw_samples_close(struct gpw_samples *samples)
 	gpw_log_info_free(&samples->info);
 	gpw_aliases_free(&samples->aliases);
 	gpw_findings_free(&samples->findings);
-	free(samples->paths.v);
+	gpw_log_requests_free(&samples->requests);
 	free(samples);
 }

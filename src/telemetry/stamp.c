@@ -97,8 +97,8 @@ static int resolve(struct gpw_log *log, const struct gpw_record *record, int64_t
 		return -1;
 	*ns = gpw_zone_resolve(log->zone, wall_ns, log->previous_ns);
 	if (!info->zone) {
-		info->zone = gpw_pool_copy(&info->findings.pool, gpw_zone_name(log->zone));
-		info->zone_source = gpw_pool_copy(&info->findings.pool, log->request.zone_source);
+		info->zone = gpw_pool_copy(&info->pool, gpw_zone_name(log->zone));
+		info->zone_source = gpw_pool_copy(&info->pool, log->request.zone_source);
 		info->zone_east_s = (wall_ns - *ns) / GPW_NS_PER_S;
 	}
 	return 0;

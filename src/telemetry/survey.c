@@ -213,7 +213,7 @@ int gpw_survey_id(struct gpw_log *log, struct gpw_layout *layout, const struct g
 	if (rc < 0 || !best)
 		return rc;
 	layout->groups.v[0].column[GPW_FIELD_GPU] = rivals[best].column;
-	log->info->columns[GPW_FIELD_GPU] = gpw_pool_span(
-		&log->info->findings.pool, gpw_row_cell(&layout->names, rivals[best].column));
+	log->info->columns[GPW_FIELD_GPU] =
+		gpw_pool_span(&log->info->pool, gpw_row_cell(&layout->names, rivals[best].column));
 	return 0;
 }

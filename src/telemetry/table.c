@@ -477,7 +477,7 @@ static bool table_probe(const struct gpw_log *log, struct gpw_span line)
 	int rc = gpw_layout_read(&layout, log, &(struct gpw_line){ .text = line }, &err);
 
 	gpw_layout_free(&layout);
-	log->info->findings.pool.failed |= rc < 0 && err.status == GPW_E_MEMORY;
+	log->info->findings.failed |= rc < 0 && err.status == GPW_E_MEMORY;
 	return rc != 0;
 }
 

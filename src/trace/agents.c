@@ -2,6 +2,7 @@
 #include "trace/agents.h"
 
 #include "base/number.h"
+#include "io/sheet.h"
 #include "trace/table.h"
 
 #define AGENT_PREFIX "Agent "
@@ -67,31 +68,25 @@ static int add_row(struct gpw_agents *agents, const struct gpw_row *header,
 }
 
 /* A list that lacks its last GPUs would give the others a wrong rank. */
-static int add_rows(struct gpw_agents *agents, struct gpw_input *in, struct gpw_row *header,
-		    struct gpw_row *row, struct gpw_error *err)
+static int add_rows(struct gpw_agents *agents, struct gpw_sheet *sheet, struct gpw_row *header,
+		    struct gpw_error *err)
 {
-	struct gpw_line line;
-	char delimiter = ',';
-	int rc;
+	const char *path = sheet->in->name;
+	int rc = gpw_sheet_next(sheet, err);
 
-	while ((rc = gpw_input_line(in, &line, err)) > 0) {
-		if (!line.text.n)
-			continue;
-		if (!header->width) {
-			delimiter = gpw_csv_delimiter(line.text);
-			/* This split copies the cells, so they outlast the line. */
-			gpw_csv_split_slowly(header, line.text, delimiter);
-			if (gpw_row_check(header, in->name, line.number, err) < 0)
-				return -1;
-			continue;
-		}
-		if (gpw_csv_split(row, &line, delimiter, in->name, err) < 0)
-			return -1;
-		if (row->width < header->width || row->open_quote)
-			return gpw_fail(err, GPW_E_DAMAGED, in->name, line.number,
+	if (rc <= 0)
+		return rc;
+	gpw_sheet_settle(sheet);
+	/* This split copies the cells, so they outlast the line. */
+	gpw_csv_split_slowly(header, sheet->line.text, sheet->delimiter);
+	if (gpw_row_check(header, path, sheet->line.number, err) < 0)
+		return -1;
+	while ((rc = gpw_sheet_next(sheet, err)) > 0) {
+		if (sheet->row.width < header->width || sheet->row.open_quote)
+			return gpw_fail(err, GPW_E_DAMAGED, path, sheet->line.number,
 					"the list of agents is cut short in this row; copy it "
 					"again, or remove it and give --gpu-map");
-		if (add_row(agents, header, row, in->name, err) < 0)
+		if (add_row(agents, header, &sheet->row, path, err) < 0)
 			return -1;
 	}
 	return rc;
@@ -100,17 +95,13 @@ static int add_rows(struct gpw_agents *agents, struct gpw_input *in, struct gpw_
 int gpw_agents_load(struct gpw_agents *agents, const char *path, struct gpw_error *err)
 {
 	struct gpw_row header = { 0 };
-	struct gpw_row row = { 0 };
-	struct gpw_input *in;
-
-	if (gpw_input_open(&in, path, err) < 0)
-		return -1;
-
-	int rc = add_rows(agents, in, &header, &row, err);
+	struct gpw_sheet sheet = { 0 };
+	int rc = gpw_sheet_open(&sheet, gpw_on_disk(path), err) < 0
+			 ? -1
+			 : add_rows(agents, &sheet, &header, err);
 
 	gpw_row_free(&header);
-	gpw_row_free(&row);
-	gpw_input_close(in);
+	gpw_sheet_close(&sheet);
 	return rc;
 }
 

@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "io/csv.h"
+#include "io/sheet.h"
 
 /*
  * Parts of names, in any letter case. The first row that matches wins, so work that is built on
@@ -75,21 +75,16 @@ const char *gpw_classes_find(const struct gpw_classes *classes, const char *kern
 	return "other";
 }
 
-static int add_rule(struct gpw_classes *classes, struct gpw_row *row, const struct gpw_line *line,
-		    const char *source, struct gpw_error *err)
+static int add_rule(struct gpw_classes *classes, const struct gpw_sheet *sheet,
+		    struct gpw_error *err)
 {
-	struct gpw_span text = gpw_span_trim(line->text);
-
-	if (!text.n || text.p[0] == '#')
-		return 0;
-	if (gpw_csv_split(row, line, ',', source, err) < 0)
-		return -1;
-
+	const struct gpw_row *row = &sheet->row;
+	struct gpw_span text = gpw_span_trim(sheet->line.text);
 	struct gpw_span pattern = gpw_row_cell(row, 0);
 	struct gpw_span name = gpw_row_cell(row, 1);
 
 	if (row->width != 2 || row->open_quote || !pattern.n || !name.n || gpw_span_holds_nul(text))
-		return gpw_fail(err, GPW_E_USAGE, source, line->number,
+		return gpw_fail(err, GPW_E_USAGE, sheet->in->name, sheet->line.number,
 				"'%.*s' is not a rule; write PATTERN,CLASS, with quotes around a "
 				"pattern that holds a comma",
 				GPW_QUOTE(text));
@@ -105,20 +100,15 @@ static int add_rule(struct gpw_classes *classes, struct gpw_row *row, const stru
 
 int gpw_classes_load(struct gpw_classes *classes, const char *path, struct gpw_error *err)
 {
-	struct gpw_row row = { 0 };
-	struct gpw_input *in;
-	struct gpw_line line;
-	int rc;
+	/* A pattern may hold bars: operator||. */
+	struct gpw_sheet sheet = { .comma_width = 2 };
+	int rc = gpw_sheet_open(&sheet, gpw_on_disk(path), err);
 
-	if (gpw_input_open(&in, path, err) < 0)
-		return -1;
-	while ((rc = gpw_input_line(in, &line, err)) > 0) {
-		rc = add_rule(classes, &row, &line, path, err);
-		if (rc < 0)
-			break;
+	while (rc == 0 && (rc = gpw_sheet_next(&sheet, err)) > 0) {
+		gpw_sheet_settle(&sheet);
+		rc = add_rule(classes, &sheet, err);
 	}
-	gpw_row_free(&row);
-	gpw_input_close(in);
+	gpw_sheet_close(&sheet);
 	return rc;
 }
 

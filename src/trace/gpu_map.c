@@ -42,19 +42,18 @@ static int add_choice(struct gpw_gpu_map *gpus, struct gpw_span item, struct gpw
 }
 
 int gpw_gpu_map_open(struct gpw_gpu_map *gpus, const struct gpw_options *options,
-		     struct gpw_findings *findings, struct gpw_error *err)
+		     const char *identity, struct gpw_findings *findings, struct gpw_error *err)
 {
 	struct gpw_span rest = gpw_span_of(options->gpu_map);
 	struct gpw_span item;
 
-	gpus->options = options;
+	gpus->identity_is_given = identity != NULL;
 	gpus->findings = findings;
 	while (gpw_span_next_item(&rest, ',', &item))
 		if (add_choice(gpus, item, err) < 0)
 			return -1;
-	gpus->has_identity = options->identity != NULL;
-	return options->identity ? gpw_identity_load(&gpus->identity, NULL, options->identity, err)
-				 : 0;
+	gpus->has_identity = identity != NULL;
+	return identity ? gpw_identity_load(&gpus->identity, gpw_on_disk(identity), err) : 0;
 }
 
 static void find_identity(struct gpw_gpu_map *gpus, const struct gpw_trace_source *source)
@@ -66,7 +65,8 @@ static void find_identity(struct gpw_gpu_map *gpus, const struct gpw_trace_sourc
 		path = gpw_trace_nearby(&gpus->pool, source, gpw_identity_endings[i]);
 	gpw_identity_free(&gpus->identity);
 	gpus->identity = (struct gpw_identity){ 0 };
-	gpus->has_identity = path && gpw_identity_load(&gpus->identity, NULL, path, &cause) == 0;
+	gpus->has_identity =
+		path && gpw_identity_load(&gpus->identity, gpw_on_disk(path), &cause) == 0;
 	if (path && !gpus->has_identity)
 		gpw_findings_add_error(gpus->findings, GPW_CODE_identity_unusable, &cause);
 }
@@ -80,7 +80,7 @@ int gpw_gpu_map_enter(struct gpw_gpu_map *gpus, const struct gpw_trace_source *s
 	gpus->keys = (struct gpw_names){ 0 };
 	gpus->known_before += gpus->known.n;
 	gpus->known.n = 0;
-	if (!gpus->options->identity)
+	if (!gpus->identity_is_given)
 		find_identity(gpus, source);
 	if (file->form == &gpw_trace_rocprofv3_csv || file->form == &gpw_trace_perfetto)
 		agents = gpw_trace_sibling(&gpus->pool, source->path, "agent_info.csv");
@@ -226,7 +226,7 @@ static void work_out(struct gpw_gpu_map *gpus, const struct gpw_trace_file *file
 	out->gpu = choice ? choice->gpu : NULL;
 	if (choice)
 		choice->used = true;
-	if (!out->gpu && event->gpu.n && !(gpus->options->identity && *out->pci))
+	if (!out->gpu && event->gpu.n && !(gpus->identity_is_given && *out->pci))
 		out->gpu = keep(gpus, event->gpu);
 	if (!out->gpu) {
 		out->gpu = at_address(gpus, &file->agents, pci);
@@ -315,7 +315,7 @@ void gpw_gpu_map_report_unused(struct gpw_gpu_map *gpus)
 				 (struct gpw_site){ .count = unused.n },
 				 "the trace has nothing from GPU%s %s", gpw_plural(unused.n),
 				 gpw_buffer_text(&list));
-	gpus->findings->pool.failed |= list.failed;
+	gpus->findings->failed |= list.failed;
 	gpw_buffer_free(&list);
 	free((void *)unused.v);
 }

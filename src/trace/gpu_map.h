@@ -21,7 +21,7 @@ struct gpw_trace_gpu {
 
 /* A zeroed map is ready for gpw_gpu_map_open(). */
 struct gpw_gpu_map {
-	const struct gpw_options *options;
+	bool identity_is_given; /* for all sources, so that none is looked for beside them */
 	struct gpw_findings *findings;
 	GPW_ARRAY(struct gpw_gpu_choice) choices;
 	struct gpw_identity identity;
@@ -41,7 +41,8 @@ struct gpw_gpu_map {
 
 /* Reads --gpu-map and --identity. Free the map even after a failure. */
 GPW_MUST_USE int gpw_gpu_map_open(struct gpw_gpu_map *gpus, const struct gpw_options *options,
-				  struct gpw_findings *findings, struct gpw_error *err);
+				  const char *identity, struct gpw_findings *findings,
+				  struct gpw_error *err);
 
 /* Looks beside a file that has been opened for its agents and its host's identity. */
 GPW_MUST_USE int gpw_gpu_map_enter(struct gpw_gpu_map *gpus, const struct gpw_trace_source *source,

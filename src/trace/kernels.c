@@ -62,12 +62,12 @@ static int read_clock_options(struct gpw_kernels *k, struct gpw_error *err)
 }
 
 static int prepare(struct gpw_kernels *k, const char *const *paths, size_t count,
-		   struct gpw_error *err)
+		   const char *identity, struct gpw_error *err)
 {
 	if (!count)
 		return gpw_fail_usage(err, "no trace is named; give a file or a folder");
 	if (read_clock_options(k, err) < 0 ||
-	    gpw_gpu_map_open(&k->gpus, k->options, &k->findings, err) < 0)
+	    gpw_gpu_map_open(&k->gpus, k->options, identity, &k->findings, err) < 0)
 		return -1;
 	for (size_t i = 0; i < count; i++)
 		if (gpw_trace_sources_add(&k->sources, paths[i], &k->findings, err) < 0)
@@ -81,13 +81,21 @@ static int prepare(struct gpw_kernels *k, const char *const *paths, size_t count
 int gpw_kernels_open(struct gpw_kernels **out, const char *const *paths, size_t count,
 		     const struct gpw_options *options, struct gpw_error *err)
 {
+	return gpw_kernels_open_with_identity(out, paths, count, options,
+					      options ? options->identity : NULL, err);
+}
+
+int gpw_kernels_open_with_identity(struct gpw_kernels **out, const char *const *paths, size_t count,
+				   const struct gpw_options *options, const char *identity,
+				   struct gpw_error *err)
+{
 	struct gpw_kernels *k = calloc(1, sizeof *k);
 
 	*out = NULL;
 	if (!k)
 		return gpw_fail_memory(err);
 	k->options = options ? options : &gpw_default_options;
-	if (prepare(k, paths, count, err) < 0) {
+	if (prepare(k, paths, count, identity, err) < 0) {
 		gpw_kernels_close(k);
 		return -1;
 	}

@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The kernel reader, for a caller that only counts. */
+/* What the rest of gpw needs of the kernel reader, beyond its public face. */
 #ifndef GPW_TRACE_KERNELS_H
 #define GPW_TRACE_KERNELS_H
 
 #include <gpw/kernels.h>
 
 #include "base/span.h"
+
+/* gpw_kernels_open(), with this file in place of --identity. It may be NULL. */
+GPW_MUST_USE int gpw_kernels_open_with_identity(struct gpw_kernels **out, const char *const *paths,
+						size_t count, const struct gpw_options *options,
+						const char *identity, struct gpw_error *err);
 
 struct gpw_bare_kernel {
 	const struct gpw_kernel *kernel; /* without its name, queue and pid */

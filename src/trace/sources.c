@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "trace/sources.h"
 
-#include <dirent.h>
 #include <sys/stat.h>
 
-#include "io/tree.h"
+#include "io/file.h"
 
 /* How rocprofv3 ends the stem of a file that holds events. */
 static const char *const kinds[] = { "kernel_trace", "marker_api_trace", "regions_trace",
@@ -39,43 +38,28 @@ const char *gpw_trace_sibling(struct gpw_pool *pool, const char *path, const cha
 
 	if (gpw_path_kind(path) == GPW_PATH_OTHER || !strchr(name, '.'))
 		return NULL;
-	return gpw_tree_sibling(pool, NULL, sibling, strchr(name, '.'));
+	return gpw_file_sibling(pool, gpw_on_disk(sibling), strchr(name, '.'));
 }
 
-static int is_visible(const struct dirent *entry)
+static int backwards(const void *a, const void *b)
 {
-	return entry->d_name[0] != '.';
-}
-
-static int backwards(const struct dirent **a, const struct dirent **b)
-{
-	return gpw_natural_order((*b)->d_name, (*a)->d_name);
+	return gpw_natural_order(*(const char *const *)b, *(const char *const *)a);
 }
 
 /* Appends the paths in a folder, last first. The folder is empty or ends in a slash. */
 static int list_folder(struct gpw_strings *paths, struct gpw_span folder, struct gpw_pool *pool,
 		       struct gpw_error *err)
 {
-	const char *name = folder.n ? gpw_pool_span(pool, folder) : ".";
-	struct dirent **entries;
+	struct gpw_strings names = { 0 };
+	int rc = gpw_file_list_names(
+		&names, pool, gpw_on_disk(folder.n ? gpw_pool_span(pool, folder) : "."), err);
 
-	if (pool->failed)
-		return gpw_fail_memory(err);
-
-	int count = scandir(name, &entries, is_visible, backwards);
-	bool failed = false;
-
-	if (count < 0)
-		return gpw_fail_errno(err, name, "list it");
-	for (int i = 0; i < count; i++) {
-		const char *path = gpw_pool_printf(pool, "%.*s%s", (int)folder.n, folder.p,
-						   entries[i]->d_name);
-
-		failed |= !gpw_append(paths, path);
-		free(entries[i]);
-	}
-	free((void *)entries);
-	return failed || pool->failed ? gpw_fail_memory(err) : 0;
+	gpw_sort(&names, backwards);
+	gpw_each (name, &names)
+		pool->failed |= !gpw_append(
+			paths, gpw_pool_printf(pool, "%.*s%s", (int)folder.n, folder.p, *name));
+	free((void *)names.v);
+	return rc == 0 && pool->failed ? gpw_fail_memory(err) : rc;
 }
 
 /* The number of files in the folder whose names end so; *found becomes one of them. */
@@ -200,7 +184,7 @@ static int visit(struct walk *w, const char *path, struct gpw_error *err)
 	if (lstat(path, &st) == 0 && S_ISDIR(st.st_mode))
 		return list_folder(&w->pending, gpw_span_of(gpw_pool_printf(pool, "%s/", path)),
 				   pool, err);
-	if (gpw_tree_has_file(NULL, path) ||
+	if (gpw_file_exists(gpw_on_disk(path)) ||
 	    (gpw_path_kind(path) == GPW_PATH_ABSENT && is_named_as_trace(pool, path)))
 		return visit_file(w, path, err);
 	return 0;

@@ -5,7 +5,7 @@
 
 #include "base/number.h"
 #include "discover/conventions.h"
-#include "io/tree.h"
+#include "io/file.h"
 #include "window/window.h"
 
 #define RECORDS "profile_export.jsonl"
@@ -16,7 +16,8 @@ struct profile {
 	struct gpw_window *w;
 	const struct gpw_options *options;
 	struct gpw_pool *pool;
-	const char *summary, *folder;
+	struct gpw_file summary;
+	const char *folder; /* the summary's */
 	uint64_t failed, first_failed_line;
 };
 
@@ -50,8 +51,9 @@ static const char *find_offset_file(struct profile *p)
 				    (struct gpw_span){ p->folder, (size_t)(artifacts - p->folder) })
 			  : p->folder;
 
-	return gpw_tree_find(p->pool, p->options->tree,
-			     p->options->result_dir ? p->options->result_dir : above, OFFSET);
+	return gpw_file_find(p->pool,
+			     gpw_file_at(p->summary, p->w->result_dir ? p->w->result_dir : above),
+			     OFFSET);
 }
 
 static int apply_offset_file(struct profile *p, const char *path, struct gpw_time *time,
@@ -60,7 +62,7 @@ static int apply_offset_file(struct profile *p, const char *path, struct gpw_tim
 	struct gpw_line line = { 0 };
 	struct gpw_input *in;
 	int32_t east_s = 0;
-	int rc = gpw_tree_open(&in, p->options->tree, path, err);
+	int rc = gpw_file_open(&in, gpw_file_at(p->summary, path), err);
 
 	if (rc == 0)
 		rc = gpw_input_line(in, &line, err);
@@ -70,7 +72,7 @@ static int apply_offset_file(struct profile *p, const char *path, struct gpw_tim
 	gpw_input_close(in);
 	if (rc < 0 && !gpw_failure_is_verdict(err))
 		return -1;
-	gpw_window_use(p->w, path, "timezone");
+	gpw_window_use(p->w, gpw_file_at(p->summary, path), GPW_AS_TIMEZONE);
 	time->ns = GPW_MAX(time->ns - east_s * GPW_NS_PER_S, 0);
 	time->zoned = true;
 	return valid ? 1
@@ -83,13 +85,13 @@ static int read_edge(struct profile *p, const cJSON *node, int64_t *ns, struct g
 	struct gpw_time time;
 
 	if (gpw_time_parse(gpw_span_of(gpw_json_scalar(node)), NULL, &time) != GPW_TIME_OK)
-		return refuse(p, GPW_CODE_profile_window_invalid, p->summary, gpw_json_line(node),
-			      "start_time or end_time is not a time");
+		return refuse(p, GPW_CODE_profile_window_invalid, p->summary.path,
+			      gpw_json_line(node), "start_time or end_time is not a time");
 	if (!time.zoned && !p->options->tz) {
 		const char *offset_file = find_offset_file(p);
 
-		if (!offset_file && p->options->result_dir)
-			return refuse(p, GPW_CODE_profile_timezone_offset_missing, p->summary,
+		if (!offset_file && p->w->result_dir)
+			return refuse(p, GPW_CODE_profile_timezone_offset_missing, p->summary.path,
 				      gpw_json_line(node),
 				      "the profile's times name no zone, and there is no " OFFSET);
 
@@ -108,7 +110,7 @@ static int read_span(struct profile *p, const cJSON *root, struct gpw_error *err
 	struct gpw_interval span = { 0 };
 
 	if (!start || !end || cJSON_IsNull(start) || cJSON_IsNull(end))
-		return refuse(p, GPW_CODE_profile_window_missing, p->summary, 0,
+		return refuse(p, GPW_CODE_profile_window_missing, p->summary.path, 0,
 			      "start_time or end_time is absent");
 
 	int rc = read_edge(p, start, &span.start_ns, err);
@@ -116,8 +118,8 @@ static int read_span(struct profile *p, const cJSON *root, struct gpw_error *err
 	if (rc > 0)
 		rc = read_edge(p, end, &span.end_ns, err);
 	if (rc > 0 && span.end_ns <= span.start_ns)
-		return refuse(p, GPW_CODE_profile_window_invalid, p->summary, gpw_json_line(end),
-			      "end_time is not after start_time");
+		return refuse(p, GPW_CODE_profile_window_invalid, p->summary.path,
+			      gpw_json_line(end), "end_time is not after start_time");
 	if (rc > 0)
 		gpw_window_place(p->w, span);
 	return rc;
@@ -174,7 +176,7 @@ static int count_record(struct profile *p, const cJSON *record, const char *path
 static int count_records(struct profile *p, const char *path, struct gpw_error *err)
 {
 	struct gpw_json_scanner s = { 0 };
-	int rc = gpw_tree_open(&s.in, p->options->tree, path, err);
+	int rc = gpw_file_open(&s.in, gpw_file_at(p->summary, path), err);
 	int going = 1;
 
 	while (rc >= 0 && going && (rc = gpw_json_next(&s, err)) > 0) {
@@ -191,15 +193,16 @@ static int count_records(struct profile *p, const char *path, struct gpw_error *
 	}
 	gpw_input_close(s.in);
 	gpw_json_scanner_free(&s);
-	gpw_window_use(p->w, path, "requests");
+	gpw_window_use(p->w, gpw_file_at(p->summary, path), GPW_AS_REQUESTS);
 	return rc < 0 ? refuse_unreadable(p, err) : going;
 }
 
 static int read_counts(struct profile *p, const cJSON *root, struct gpw_error *err)
 {
-	const char *records = gpw_tree_sibling(
-		p->pool, p->options->tree, gpw_path_join(p->pool, p->folder, RECORDS), ".jsonl");
-	const char *source = records ? records : p->summary;
+	const char *records = gpw_file_sibling(
+		p->pool, gpw_file_at(p->summary, gpw_path_join(p->pool, p->folder, RECORDS)),
+		".jsonl");
+	const char *source = records ? records : p->summary.path;
 	int64_t *counts = p->w->counts;
 	int rc = records ? count_records(p, records, err) : 1;
 
@@ -237,18 +240,18 @@ static void read_labels(struct gpw_window *w, const cJSON *root)
 			 gpw_json_scalar(gpw_json_path(root, "input_config.loadgen.concurrency")));
 }
 
-int gpw_window_from_aiperf(struct gpw_window *w, const char *summary,
+int gpw_window_from_aiperf(struct gpw_window *w, struct gpw_file summary,
 			   const struct gpw_options *options, struct gpw_error *err)
 {
-	struct profile p = { w, options, &w->findings.pool, summary, .failed = 0 };
+	struct profile p = { w, options, &w->pool, summary, .failed = 0 };
 	struct gpw_window given = *w;
 	cJSON *root;
 
-	p.folder = gpw_pool_span(p.pool, gpw_path_folder(summary));
+	p.folder = gpw_pool_span(p.pool, gpw_path_folder(summary.path));
 	if (!w->source)
-		w->source = "aiperf_profile_lifecycle";
-	gpw_window_use(w, summary, "benchmark_result");
-	if (gpw_tree_load_json(&root, options->tree, summary, 1, err) < 0)
+		w->source = GPW_FROM_AIPERF;
+	gpw_window_use(w, summary, GPW_AS_BENCHMARK_RESULT);
+	if (gpw_file_load_json(&root, summary, 1, err) < 0)
 		return refuse_unreadable(&p, err);
 
 	int rc = read_span(&p, root, err);
@@ -265,25 +268,27 @@ int gpw_window_from_aiperf(struct gpw_window *w, const char *summary,
 	return GPW_MIN(rc, 0);
 }
 
-int gpw_window_from_artifacts(struct gpw_window *w, const char *folder,
+int gpw_window_from_artifacts(struct gpw_window *w, struct gpw_file folder,
 			      const struct gpw_options *options, struct gpw_error *err)
 {
-	struct gpw_pool *pool = &w->findings.pool;
+	struct gpw_pool *pool = &w->pool;
 	struct gpw_strings entries = { 0 };
-	const char *found = gpw_tree_find(pool, options->tree, folder, RECORDS) ? folder : NULL;
-	int rc = found ? 0 : gpw_tree_list(&entries, pool, options->tree, folder, err);
+	const char *found = gpw_file_find(pool, folder, RECORDS) ? folder.path : NULL;
+	int rc = found ? 0 : gpw_file_list(&entries, pool, folder, err);
 
 	gpw_each (entry, &entries)
-		if (!found && gpw_tree_find(pool, options->tree, *entry, RECORDS))
+		if (!found && gpw_file_find(pool, gpw_file_at(folder, *entry), RECORDS))
 			found = *entry;
 	free(entries.v);
 	if (rc < 0 && gpw_failure_is_system(err))
 		return -1;
-	if (found || !options->result_dir)
+	if (found || !w->result_dir)
 		return gpw_window_from_aiperf(
-			w, gpw_path_join(pool, found ? found : folder, GPW_AIPERF_SUMMARY_FILE),
+			w,
+			gpw_file_at(folder, gpw_path_join(pool, found ? found : folder.path,
+							  GPW_AIPERF_SUMMARY_FILE)),
 			options, err);
-	w->source = "aiperf_profile_lifecycle";
-	return refuse(&(struct profile){ .w = w }, GPW_CODE_profile_artifacts_missing, folder, 0,
-		      "neither this folder nor one in it has " RECORDS);
+	w->source = GPW_FROM_AIPERF;
+	return refuse(&(struct profile){ .w = w }, GPW_CODE_profile_artifacts_missing, folder.path,
+		      0, "neither this folder nor one in it has " RECORDS);
 }

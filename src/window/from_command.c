@@ -2,7 +2,7 @@
 /* The window of power-record's command.json: the span in which every node's command ran. */
 #include <inttypes.h>
 
-#include "io/tree.h"
+#include "io/file.h"
 #include "window/window.h"
 
 struct spans {
@@ -73,24 +73,25 @@ static void place(struct gpw_window *w, const struct spans *s, const char *sourc
 int gpw_window_from_commands(struct gpw_window *w, const struct gpw_options *options,
 			     struct gpw_error *err)
 {
+	const struct gpw_files *commands = &w->inputs->folder.commands;
 	struct spans s = { { 0, INT64_MAX }, { INT64_MAX, 0 }, true };
 
-	w->source = "command";
-	gpw_each (path, w->commands) {
+	w->source = GPW_FROM_COMMAND;
+	gpw_each (file, commands) {
 		cJSON *root;
 
-		gpw_window_use(w, *path, "command");
-		if (gpw_tree_load_json(&root, options->tree, *path, 0, err) < 0) {
+		gpw_window_use(w, *file, GPW_AS_COMMAND);
+		if (gpw_file_load_json(&root, *file, 0, err) < 0) {
 			if (!gpw_failure_is_verdict(err))
 				return -1;
 			gpw_findings_add_error(&w->findings, GPW_CODE_invalid_benchmark_window,
 					       err);
 			return 0;
 		}
-		add_span(w, root, *path, &s);
+		add_span(w, root, file->path, &s);
 		cJSON_Delete(root);
 	}
 	if (s.whole)
-		place(w, &s, w->commands->v[0], options->max_gap_s);
+		place(w, &s, commands->v[0].path, options->max_gap_s);
 	return 0;
 }

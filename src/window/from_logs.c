@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "energy/activity.h"
-#include "judge/audit.h"
 
 static void report_narrowing(struct gpw_window *w, const struct gpw_store *store,
 			     const struct gpw_device *d, const struct gpw_reading *row,
@@ -67,21 +66,20 @@ static bool sum_power(const struct gpw_store *store, struct gpw_interval span,
 {
 	/* No row lies in this window, so rows of 0 W stay out of the curves. */
 	const struct gpw_interval nowhere = { 0, -1 };
-	struct gpw_gpus gpus = { 0 };
-	bool done = true;
+	struct gpw_series *curves = calloc(store->devices.n, sizeof *curves);
+	GPW_ARRAY(const struct gpw_series *) live = { 0 };
+	bool done = curves != NULL;
 
-	gpw_each (d, &store->devices) {
-		struct gpw_gpu *gpu = done && is_live(d) ? gpw_push(&gpus) : NULL;
-
-		done &= !is_live(d) ||
-			(gpu && gpw_readings_to_series(&d->rows, nowhere, &gpu->curve));
-		if (done && gpu && !gpu->curve.n)
-			free(gpus.v[--gpus.n].curve.v);
-	}
-	done = done && gpw_gpus_total(&gpus, span, total);
-	gpw_each (gpu, &gpus)
-		free(gpu->curve.v);
-	free(gpus.v);
+	for (size_t i = 0; done && i < store->devices.n; i++)
+		if (is_live(&store->devices.v[i]))
+			done = gpw_readings_to_series(&store->devices.v[i].rows, nowhere,
+						      &curves[i]) &&
+			       (!curves[i].n || gpw_append(&live, &curves[i]));
+	done = done && gpw_series_sum(live.v, live.n, span, total);
+	for (size_t i = 0; curves && i < store->devices.n; i++)
+		free(curves[i].v);
+	free(curves);
+	free((void *)live.v);
 	return done;
 }
 
@@ -92,7 +90,7 @@ static bool find_active(struct gpw_window *w, const struct gpw_store *store, dou
 	struct gpw_activity_guess guess = { 0 };
 	struct gpw_series total = { 0 };
 
-	w->findings.pool.failed |=
+	w->findings.failed |=
 		!sum_power(store, *span, &total) || !gpw_guess_activity(&total, duration_s, &guess);
 	free(total.v);
 	if (!guess.stretches) {
@@ -119,7 +117,7 @@ void gpw_window_place_by_logs(struct gpw_window *w, const struct gpw_store *stor
 	struct gpw_interval span;
 
 	if (!find_whole(w, store, &span) ||
-	    (strcmp(w->source, "inferred") == 0 && !find_active(w, store, reported_s, &span)))
+	    (w->source == GPW_FROM_ACTIVITY && !find_active(w, store, reported_s, &span)))
 		return;
 	gpw_window_place(w, span);
 	if (isfinite(reported_s))

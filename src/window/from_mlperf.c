@@ -50,7 +50,7 @@ int gpw_window_from_mlperf(struct gpw_window *w, struct gpw_input *in,
 	struct gpw_line line;
 	int rc;
 
-	w->source = "mlperf";
+	w->source = GPW_FROM_MLPERF;
 	while ((rc = gpw_input_line(in, &line, err)) > 0)
 		for (size_t i = 0; i < 2; i++)
 			if (gpw_span_starts_nocase(line.text, GPW_MLPERF_PREFIX) &&
@@ -66,8 +66,9 @@ int gpw_window_from_mlperf(struct gpw_window *w, struct gpw_input *in,
 	if (span.end_ns > span.start_ns)
 		gpw_window_place(w, span);
 	else
-		gpw_findings_add(&w->findings, GPW_CODE_invalid_benchmark_window,
-				 (struct gpw_site){ .source = w->file, .line = edges[1].line },
-				 "the log has no power_begin with a later power_end");
+		gpw_findings_add(
+			&w->findings, GPW_CODE_invalid_benchmark_window,
+			(struct gpw_site){ .source = w->result.path, .line = edges[1].line },
+			"the log has no power_begin with a later power_end");
 	return 0;
 }

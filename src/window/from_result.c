@@ -3,12 +3,12 @@
 #include <math.h>
 
 #include "discover/conventions.h"
-#include "io/tree.h"
+#include "io/file.h"
 #include "window/window.h"
 
 static struct gpw_site site_of(const struct gpw_window *w, const cJSON *node)
 {
-	return (struct gpw_site){ .source = w->file, .line = gpw_json_line(node) };
+	return (struct gpw_site){ .source = w->result.path, .line = gpw_json_line(node) };
 }
 
 static bool read_edge(struct gpw_window *w, const cJSON *root, const char *key, int64_t *ns)
@@ -98,26 +98,27 @@ static bool is_aiperf_summary(const cJSON *root)
 /* ATOM's agentic results name a folder beside them, by a path that held where they were written. */
 static const char *artifacts_of(struct gpw_window *w, const cJSON *root)
 {
-	struct gpw_pool *pool = &w->findings.pool;
+	struct gpw_pool *pool = &w->pool;
 	const char *named = gpw_json_string(gpw_json_get(root, GPW_ARTIFACTS_KEY));
 
 	if (!named)
 		return NULL;
-	return gpw_path_join(pool, gpw_pool_span(pool, gpw_path_folder(w->file)),
+	return gpw_path_join(pool, gpw_pool_span(pool, gpw_path_folder(w->result.path)),
 			     gpw_path_name(gpw_path_tidy(pool, named)));
 }
 
 static int read_object(struct gpw_window *w, const cJSON *root, const struct gpw_options *options,
 		       struct gpw_error *err)
 {
-	bool has_other_window = w->source != NULL;
+	bool has_other_window = w->source != GPW_FROM_NOWHERE;
 	bool has_own_window = gpw_json_get(root, GPW_START_KEY) != NULL;
 	const char *artifacts = artifacts_of(w, root);
 
 	if (!has_own_window && artifacts)
-		return gpw_window_from_artifacts(w, artifacts, options, err);
+		return gpw_window_from_artifacts(w, gpw_file_at(w->result, artifacts), options,
+						 err);
 	if (!has_own_window && is_aiperf_summary(root))
-		return gpw_window_from_aiperf(w, w->file, options, err);
+		return gpw_window_from_aiperf(w, w->result, options, err);
 	if (has_other_window)
 		w->reported_duration_s = gpw_json_number(gpw_json_get(root, "duration"));
 	else
@@ -127,12 +128,11 @@ static int read_object(struct gpw_window *w, const cJSON *root, const struct gpw
 	return 0;
 }
 
-int gpw_result_has_window(const char *path, const struct gpw_options *options,
-			  struct gpw_error *err)
+int gpw_result_has_window(struct gpw_file result, struct gpw_error *err)
 {
 	cJSON *root;
 
-	if (gpw_tree_load_json(&root, options->tree, path, 0, err) < 0)
+	if (gpw_file_load_json(&root, result, 0, err) < 0)
 		return gpw_failure_is_system(err) ? -1 : 1;
 
 	bool has_window = gpw_json_get(root, GPW_START_KEY) ||
@@ -178,15 +178,15 @@ int gpw_window_from_result(struct gpw_window *w, const struct gpw_options *optio
 			   struct gpw_error *err)
 {
 	struct gpw_input *in;
-	int rc = gpw_tree_open(&in, options->tree, w->file, err);
+	int rc = gpw_file_open(&in, w->result, err);
 
-	gpw_window_use(w, w->file, "benchmark_result");
+	gpw_window_use(w, w->result, GPW_AS_BENCHMARK_RESULT);
 
 	if (rc == 0)
 		rc = read_result(w, in, options, err);
 	gpw_input_close(in);
 	if (!w->source)
-		w->source = "benchmark_result";
+		w->source = GPW_FROM_BENCHMARK;
 	if (rc == 0 || !gpw_failure_is_verdict(err))
 		return rc;
 	gpw_findings_add_error(&w->findings, GPW_CODE_invalid_benchmark_result, err);

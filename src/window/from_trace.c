@@ -69,7 +69,7 @@ static int place(struct gpw_window *w, const struct hull *h, const char *source,
 			"%" PRIu64
 			" ranges are named '%s', and the window runs from the first to the last",
 			h->count, h->range);
-	w->source = "trace";
+	w->source = GPW_FROM_TRACE;
 	gpw_window_place(w, h->span);
 	return 0;
 }
@@ -78,16 +78,16 @@ int gpw_window_from_trace(struct gpw_window *w, const char *range,
 			  const struct gpw_options *options, struct gpw_error *err)
 {
 	struct hull h = { .range = range, .span = { INT64_MAX, INT64_MIN } };
-	struct gpw_trace_walk walk = { options, w->log, widen, &h, &w->findings };
+	struct gpw_trace_walk walk = { options, w->inputs, widen, &h, &w->findings };
 
-	if (!options->traces.n)
+	if (!w->inputs->traces.n)
 		return gpw_fail_usage(err, "--window %s needs a trace; give --trace",
 				      options->window);
 
 	int rc = gpw_trace_walk(&walk, err);
 
 	if (rc == 0)
-		rc = place(w, &h, options->traces.v[0], err);
+		rc = place(w, &h, w->inputs->traces.v[0], err);
 	gpw_names_free(&h.other_ranges);
 	return rc;
 }

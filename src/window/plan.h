@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* From a command's operands and options to the logs to read and the windows to judge. */
+/* The windows in which a run is to be judged: one, those of a sweep, or those of a list. */
 #ifndef GPW_WINDOW_PLAN_H
 #define GPW_WINDOW_PLAN_H
 
-#include "discover/folder.h"
 #include "window/window.h"
 
 struct gpw_named_span {
@@ -11,13 +10,10 @@ struct gpw_named_span {
 	struct gpw_interval span;
 };
 
-/* A zeroed plan is empty. It must stay where it is, since results point into it. */
+/* A zeroed plan is empty. */
 struct gpw_plan {
-	struct gpw_options options; /* the caller's, with what the folder adds */
-	struct gpw_strings logs;
-	const char *run;  /* the folder, or NULL */
-	const char *host; /* of a job's only node, or NULL */
-	struct gpw_folder folder;
+	const struct gpw_options *options;
+	const struct gpw_run_inputs *inputs;
 
 	GPW_ARRAY(struct gpw_window) windows;
 	/* Those of --windows, which may be a million, and all borrow from windows.v[0]. */
@@ -25,7 +21,7 @@ struct gpw_plan {
 };
 
 /* Free the plan even after a failure. */
-GPW_MUST_USE int gpw_plan_make(struct gpw_plan *plan, const char *const *paths, size_t count,
+GPW_MUST_USE int gpw_plan_make(struct gpw_plan *plan, const struct gpw_run_inputs *inputs,
 			       const struct gpw_options *options, struct gpw_error *err);
 void gpw_plan_free(struct gpw_plan *plan);
 

@@ -2,6 +2,7 @@
 #include "window/traced.h"
 
 #include "device/identity.h"
+#include "trace/kernels.h"
 
 static int visit_all(const struct gpw_trace_walk *walk, struct gpw_kernels *kernels,
 		     struct gpw_error *err)
@@ -26,26 +27,40 @@ static int visit_all(const struct gpw_trace_walk *walk, struct gpw_kernels *kern
 	return rc;
 }
 
-int gpw_trace_walk(const struct gpw_trace_walk *walk, struct gpw_error *err)
+/* The identity beside the run's only log numbers the GPUs of its trace too. */
+static int find_identity(const struct gpw_trace_walk *walk, struct gpw_pool *pool,
+			 const char **path, struct gpw_error *err)
 {
-	struct gpw_options options = *walk->options;
-	struct gpw_kernels *kernels = NULL;
+	const struct gpw_files *logs = &walk->inputs->logs;
 	struct gpw_identity identity = { 0 };
-	struct gpw_pool pool = { 0 };
-	const char *beside =
-		walk->log && !options.identity ? gpw_identity_beside(&pool, NULL, walk->log) : NULL;
-	int rc = beside ? gpw_identity_load(&identity, NULL, beside, err) : 0;
+
+	*path = walk->options->identity;
+	if (*path || logs->n != 1)
+		return 0;
+	*path = gpw_identity_beside(pool, gpw_on_disk(logs->v[0].path));
+
+	int rc = *path ? gpw_identity_load(&identity, gpw_on_disk(*path), err) : 0;
 
 	gpw_identity_free(&identity);
-	if (beside && rc == 0)
-		options.identity = beside;
+	if (pool->failed)
+		return gpw_fail_memory(err);
+	if (rc < 0)
+		*path = NULL;
 	/* One that makes no sense is noted where the log is read, and fails nothing. */
-	if (rc < 0 && !gpw_failure_is_system(err))
-		rc = 0;
-	if (pool.failed)
-		rc = gpw_fail_memory(err);
+	return rc < 0 && gpw_failure_is_system(err) ? -1 : 0;
+}
+
+int gpw_trace_walk(const struct gpw_trace_walk *walk, struct gpw_error *err)
+{
+	const struct gpw_strings *traces = &walk->inputs->traces;
+	struct gpw_kernels *kernels = NULL;
+	struct gpw_pool pool = { 0 };
+	const char *identity;
+	int rc = find_identity(walk, &pool, &identity, err);
+
 	if (rc == 0)
-		rc = gpw_kernels_open(&kernels, options.traces.v, options.traces.n, &options, err);
+		rc = gpw_kernels_open_with_identity(&kernels, traces->v, traces->n, walk->options,
+						    identity, err);
 	if (rc == 0)
 		rc = visit_all(walk, kernels, err);
 	gpw_kernels_close(kernels);

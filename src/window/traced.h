@@ -6,17 +6,18 @@
 #include <gpw/kernels.h>
 
 #include "base/findings.h"
-#include "base/options.h"
+#include "discover/inputs.h"
 
 struct gpw_trace_walk {
 	const struct gpw_options *options;
-	const char *log; /* the run's only log, whose identity file numbers the GPUs; or NULL */
+	const struct gpw_run_inputs *inputs;
 	int (*visit)(void *context, const struct gpw_kernel *kernel, struct gpw_error *err);
 	void *context;
 	struct gpw_findings *findings; /* gets the readers' findings; may be NULL */
 };
 
-/* Visits every kernel and range of --trace. Fails if they cannot be put on the wall clock. */
+/* Visits every kernel and range of the run's traces. Fails if they cannot be put on the wall clock.
+ */
 GPW_MUST_USE int gpw_trace_walk(const struct gpw_trace_walk *walk, struct gpw_error *err);
 
 #endif

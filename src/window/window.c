@@ -12,6 +12,43 @@ const char *const gpw_work_keys[GPW_WORK_COUNT] = {
 	"total_output_tokens",
 };
 
+const char *gpw_window_source_name(enum gpw_window_source source)
+{
+	static const char *const names[] = {
+		[GPW_FROM_BENCHMARK] = "benchmark_result",
+		[GPW_FROM_FLAGS] = "flags",
+		[GPW_FROM_LIST] = "windows_file",
+		[GPW_FROM_COMMAND] = "command",
+		[GPW_FROM_AIPERF] = "aiperf_profile_lifecycle",
+		[GPW_FROM_AGENTX_PACKAGE] = "aiperf_multinode_custom_benchmark",
+		[GPW_FROM_MLPERF] = "mlperf",
+		[GPW_FROM_TRACE] = "trace",
+		[GPW_FROM_WHOLE_LOG] = "whole",
+		[GPW_FROM_ACTIVITY] = "inferred",
+	};
+
+	return names[source];
+}
+
+const char *gpw_use_name(enum gpw_use use)
+{
+	static const char *const names[] = {
+		[GPW_AS_TELEMETRY] = "telemetry",
+		[GPW_AS_IDENTITY] = "identity",
+		[GPW_AS_TIMEZONE] = "timezone",
+		[GPW_AS_COUNTER] = "counter",
+		[GPW_AS_BENCHMARK_RESULT] = "benchmark_result",
+		[GPW_AS_REQUESTS] = "requests",
+		[GPW_AS_COMMAND] = "command",
+		[GPW_AS_WINDOWS] = "windows",
+		[GPW_AS_PACKAGE] = "package",
+		[GPW_AS_ROLES] = "roles",
+		[GPW_AS_TRACE] = "trace",
+	};
+
+	return names[use];
+}
+
 bool gpw_durations_differ(double seconds, double reference_s)
 {
 	return fabs(seconds - reference_s) > fmax(0.5, 0.01 * reference_s);
@@ -24,20 +61,19 @@ void gpw_window_place(struct gpw_window *w, struct gpw_interval span)
 	w->reported_duration_s = gpw_interval_s(span);
 }
 
-void gpw_window_use(struct gpw_window *w, const char *source, const char *role)
+void gpw_window_use(struct gpw_window *w, struct gpw_file file, enum gpw_use use)
 {
-	gpw_each (file, &w->used)
-		if (strcmp(file->source, source) == 0)
+	gpw_each (used, &w->used)
+		if (strcmp(used->file.path, file.path) == 0)
 			return;
-	w->findings.pool.failed |=
-		!gpw_append(&w->used, ((struct gpw_used_file){ source, role, NULL }));
+	w->pool.failed |= !gpw_append(&w->used, ((struct gpw_used_file){ file, use, NULL }));
 }
 
 void gpw_window_label(struct gpw_window *w, struct gpw_span key, const char *value)
 {
 	if (!value)
 		return;
-	struct gpw_pool *pool = &w->findings.pool;
+	struct gpw_pool *pool = &w->pool;
 	struct gpw_label fresh = { gpw_pool_span(pool, key), gpw_pool_copy(pool, value) };
 
 	gpw_each (label, &w->labels)
@@ -60,7 +96,7 @@ int gpw_window_instant(struct gpw_window *w, const struct gpw_time *time,
 	if (!options->tz)
 		gpw_findings_add(
 			&w->findings, GPW_CODE_timezone_assumed,
-			(struct gpw_site){ .source = w->file },
+			(struct gpw_site){ .source = w->result.path },
 			"the window's times name no zone, and were read in this process's (%s)",
 			gpw_zone_name(w->zone));
 	return 0;
@@ -103,7 +139,7 @@ static int from_flags(struct gpw_window *w, const struct gpw_options *options,
 	if (span.end_ns <= span.start_ns)
 		return gpw_fail_usage(
 			err, "--end is not after --start; check their order and their zones");
-	w->source = "flags";
+	w->source = GPW_FROM_FLAGS;
 	gpw_window_place(w, span);
 	return 0;
 }
@@ -118,7 +154,7 @@ static int from_kind(struct gpw_window *w, const struct gpw_options *options, st
 		return gpw_fail_usage(
 			err, "--window cannot be '%s'; give whole, active, kernels or range:NAME",
 			options->window);
-	w->source = strcmp(options->window, "whole") == 0 ? "whole" : "inferred";
+	w->source = strcmp(options->window, "whole") == 0 ? GPW_FROM_WHOLE_LOG : GPW_FROM_ACTIVITY;
 	w->from_telemetry = true;
 	return 0;
 }
@@ -127,11 +163,11 @@ static int check_sources(const struct gpw_window *w, const struct gpw_options *o
 			 struct gpw_error *err)
 {
 	int given = (o->start || o->end) + (o->window != NULL);
-	int results = (o->bench_result != NULL) + (o->result_dir != NULL);
+	int results = (w->result.path != NULL) + (w->result_dir != NULL);
 
 	if (given > 1 || results > 1 || (o->windows && given + results))
 		return gpw_fail_usage(err, "several options each give a window; keep one");
-	if (!given && !results && !o->windows && !w->commands)
+	if (!given && !results && !o->windows && !w->by_command)
 		return gpw_fail(err, GPW_E_USAGE, w->run, 0,
 				"no window is given%s; give --bench-result FILE, --start and "
 				"--end, or --window active, whole or kernels",
@@ -142,25 +178,25 @@ static int check_sources(const struct gpw_window *w, const struct gpw_options *o
 int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
 		       struct gpw_error *err)
 {
-	struct gpw_pool *pool = &w->findings.pool;
+	struct gpw_pool *pool = &w->pool;
 
 	if (check_sources(w, options, err) < 0)
 		return -1;
 	if (options->windows) {
-		w->source = "windows_file";
-		gpw_window_use(w, options->windows, "windows");
+		w->source = GPW_FROM_LIST;
+		gpw_window_use(w, gpw_on_disk(options->windows), GPW_AS_WINDOWS);
 	}
-	if (w->commands && gpw_window_from_commands(w, options, err) < 0)
+	if (w->by_command && gpw_window_from_commands(w, options, err) < 0)
 		return -1;
-	if (options->bench_result)
-		w->file = gpw_path_tidy(pool, options->bench_result);
+	if (w->result.path)
+		w->result.path = gpw_path_tidy(pool, w->result.path);
 	if (((options->start || options->end) && from_flags(w, options, err) < 0) ||
 	    (options->window && from_kind(w, options, err) < 0) ||
-	    (w->file && gpw_window_from_result(w, options, err) < 0) ||
-	    (options->result_dir &&
-	     gpw_window_from_artifacts(w,
-				       gpw_path_join(pool, options->result_dir, GPW_AIPERF_FOLDER),
-				       options, err) < 0))
+	    (w->result.path && gpw_window_from_result(w, options, err) < 0) ||
+	    (w->result_dir &&
+	     gpw_window_from_artifacts(
+		     w, gpw_on_disk(gpw_path_join(pool, w->result_dir, GPW_AIPERF_FOLDER)), options,
+		     err) < 0))
 		return -1;
 	gpw_each (label, &options->labels) {
 		const char *equals = strchr(*label, '=');
@@ -168,7 +204,7 @@ int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
 		gpw_window_label(w, (struct gpw_span){ *label, (size_t)(equals - *label) },
 				 equals + 1);
 	}
-	return gpw_findings_failed(&w->findings) ? gpw_fail_memory(err) : 0;
+	return gpw_window_failed(w) ? gpw_fail_memory(err) : 0;
 }
 
 void gpw_window_free(struct gpw_window *w)
@@ -177,5 +213,6 @@ void gpw_window_free(struct gpw_window *w)
 	free(w->used.v);
 	gpw_zone_close(w->zone);
 	gpw_findings_free(&w->findings);
+	gpw_pool_free(&w->pool);
 	*w = (struct gpw_window){ 0 };
 }

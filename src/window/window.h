@@ -6,17 +6,33 @@
 #include "base/findings.h"
 #include "base/options.h"
 #include "base/timetext.h"
+#include "discover/inputs.h"
 #include "energy/series.h"
-#include "io/input.h"
 #include "io/zone.h"
 
 struct gpw_label {
 	const char *key, *value;
 };
 
-/* A file that went into a result, besides its logs. */
+/* What a file was used as. */
+enum gpw_use {
+	GPW_AS_TELEMETRY,
+	GPW_AS_IDENTITY,
+	GPW_AS_TIMEZONE,
+	GPW_AS_COUNTER,
+	GPW_AS_BENCHMARK_RESULT,
+	GPW_AS_REQUESTS,
+	GPW_AS_COMMAND,
+	GPW_AS_WINDOWS,
+	GPW_AS_PACKAGE,
+	GPW_AS_ROLES,
+	GPW_AS_TRACE,
+};
+
+/* A file that went into a result. */
 struct gpw_used_file {
-	const char *source, *role;
+	struct gpw_file file;
+	enum gpw_use use;
 	const char *sha256; /* with --sha256, unless it is a pipe or is gone */
 };
 
@@ -27,14 +43,30 @@ enum gpw_work {
 	GPW_WORK_COUNT,
 };
 
+enum gpw_window_source {
+	GPW_FROM_NOWHERE, /* not settled yet */
+	GPW_FROM_BENCHMARK,
+	GPW_FROM_FLAGS,
+	GPW_FROM_LIST,
+	GPW_FROM_COMMAND,
+	GPW_FROM_AIPERF,
+	GPW_FROM_AGENTX_PACKAGE,
+	GPW_FROM_MLPERF,
+	GPW_FROM_TRACE,
+	GPW_FROM_WHOLE_LOG,
+	GPW_FROM_ACTIVITY,
+};
+
 /* A zeroed window is empty. */
 struct gpw_window {
-	const char *source;	/* the result's window_source */
-	const char *file;	/* the benchmark result, or NULL */
-	const char *log;	/* the run's only log, or NULL; set by the caller */
+	/* Set by the caller of gpw_window_resolve(). */
+	const struct gpw_run_inputs *inputs;
+	struct gpw_file result; /* the benchmark's; its path may be NULL */
+	const char *result_dir; /* an AgentX run's folder, or NULL */
+	bool by_command;	/* power-record's spans are taken, for lack of any other */
 	const char *run, *name; /* its run's folder, and its name among several; or NULL */
-	const struct gpw_strings
-		*commands;   /* power-record's spans, for lack of any other; or NULL */
+
+	enum gpw_window_source source;
 	bool from_telemetry; /* it can be placed only once the logs are read */
 	bool placed;	     /* span holds; else the findings or the logs say why not */
 	struct gpw_interval span;
@@ -43,9 +75,19 @@ struct gpw_window {
 	int64_t counts[GPW_WORK_COUNT]; /* 0 for a bad one */
 	GPW_ARRAY(struct gpw_label) labels;
 	GPW_ARRAY(struct gpw_used_file) used;
-	struct gpw_zone *zone;	      /* of times that name none; NULL until there is such a time */
-	struct gpw_findings findings; /* its pool holds the strings above */
+	struct gpw_zone *zone; /* of times that name none; NULL until there is such a time */
+	struct gpw_findings findings;
+	struct gpw_pool pool;
 };
+
+static inline bool gpw_window_failed(const struct gpw_window *w)
+{
+	return w->pool.failed || gpw_findings_failed(&w->findings);
+}
+
+/* The result's window_source, which is NULL for GPW_FROM_NOWHERE; and an input's role. */
+const char *gpw_window_source_name(enum gpw_window_source source);
+const char *gpw_use_name(enum gpw_use use);
 
 /* The keys of the counts, in a benchmark JSON and in the result. */
 extern const char *const gpw_work_keys[GPW_WORK_COUNT];
@@ -62,7 +104,7 @@ void gpw_window_free(struct gpw_window *w);
 void gpw_window_place(struct gpw_window *w, struct gpw_interval span);
 /* A NULL value changes nothing. */
 void gpw_window_label(struct gpw_window *w, struct gpw_span key, const char *value);
-void gpw_window_use(struct gpw_window *w, const char *source, const char *role);
+void gpw_window_use(struct gpw_window *w, struct gpw_file file, enum gpw_use use);
 
 /* `name`, "start" or "end", is for the message. */
 GPW_MUST_USE int gpw_window_parse_edge(struct gpw_window *w, const char *name, struct gpw_span text,
@@ -70,8 +112,7 @@ GPW_MUST_USE int gpw_window_parse_edge(struct gpw_window *w, const char *name, s
 				       struct gpw_error *err);
 
 /* 0 for a benchmark result that has counts alone; 1 for any other, damaged ones too. */
-GPW_MUST_USE int gpw_result_has_window(const char *path, const struct gpw_options *options,
-				       struct gpw_error *err);
+GPW_MUST_USE int gpw_result_has_window(struct gpw_file result, struct gpw_error *err);
 
 /* A time without a zone is in --tz, or else in the process's. */
 GPW_MUST_USE int gpw_window_instant(struct gpw_window *w, const struct gpw_time *time,
@@ -88,10 +129,10 @@ GPW_MUST_USE int gpw_window_from_trace(struct gpw_window *w, const char *range,
 /* A bad result is a finding; these fail only for lack of memory, a limit or an unknown --tz. */
 GPW_MUST_USE int gpw_window_from_result(struct gpw_window *w, const struct gpw_options *options,
 					struct gpw_error *err);
-GPW_MUST_USE int gpw_window_from_aiperf(struct gpw_window *w, const char *summary,
+GPW_MUST_USE int gpw_window_from_aiperf(struct gpw_window *w, struct gpw_file summary,
 					const struct gpw_options *options, struct gpw_error *err);
 /* The profile in that folder, or in its first subfolder that has one. */
-GPW_MUST_USE int gpw_window_from_artifacts(struct gpw_window *w, const char *folder,
+GPW_MUST_USE int gpw_window_from_artifacts(struct gpw_window *w, struct gpw_file folder,
 					   const struct gpw_options *options,
 					   struct gpw_error *err);
 GPW_MUST_USE int gpw_window_from_mlperf(struct gpw_window *w, struct gpw_input *in,

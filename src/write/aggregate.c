@@ -79,7 +79,7 @@ static void put_audited_ids(struct gpw_json_writer *w, const struct gpw_gpus *gp
 static void put_audit_summary(struct gpw_json_writer *w, const struct gpw_result *r,
 			      const char *sidecar)
 {
-	const struct gpw_count *expected = &r->options->expected_gpus;
+	const struct gpw_count *expected = &r->expected_gpus;
 
 	gpw_json_put_reasons(w, "power_invalid_reasons", &r->findings);
 	gpw_json_open_object(w, "power_audit");
@@ -141,24 +141,14 @@ int gpw_aggregate_disown_sidecar(const char *path, const struct gpw_result *r,
 	return patch(path, &w, err);
 }
 
-int gpw_aggregate_patch(const char *path, struct gpw_result *r, const char *sidecar,
+int gpw_aggregate_patch(const char *path, const struct gpw_result *r, const char *sidecar,
 			struct gpw_error *err)
 {
 	struct gpw_json_writer w = { 0 };
 
-	gpw_package_check_aggregate(r, path);
 	put_figures(&w, r);
 	if (sidecar)
 		put_audit_summary(&w, r, sidecar);
 
-	int rc = patch(path, &w, err);
-	if (rc == 0 || err->status == GPW_E_MEMORY)
-		return rc;
-	if (gpw_path_kind(path) != GPW_PATH_FILE)
-		gpw_findings_add(&r->findings, GPW_CODE_aggregate_result_missing,
-				 (struct gpw_site){ .source = path },
-				 "there is no such file to patch");
-	else
-		gpw_findings_add_error(&r->findings, GPW_CODE_aggregate_result_unwritable, err);
-	return gpw_findings_failed(&r->findings) ? gpw_fail_memory(err) : 0;
+	return patch(path, &w, err);
 }

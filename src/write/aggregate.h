@@ -7,10 +7,10 @@
 
 /*
  * With a sidecar's path, the bounded audit summary goes in too. A file that cannot be patched is
- * left whole and becomes one of the result's reasons.
+ * left whole.
  */
-GPW_MUST_USE int gpw_aggregate_patch(const char *path, struct gpw_result *r, const char *sidecar,
-				     struct gpw_error *err);
+GPW_MUST_USE int gpw_aggregate_patch(const char *path, const struct gpw_result *r,
+				     const char *sidecar, struct gpw_error *err);
 
 /* Patches again, with a summary that says that the sidecar could not be written. */
 GPW_MUST_USE int gpw_aggregate_disown_sidecar(const char *path, const struct gpw_result *r,

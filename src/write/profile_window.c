@@ -2,10 +2,10 @@
 #include "write/profile_window.h"
 
 #include "discover/conventions.h"
+#include "io/file.h"
 #include "io/output.h"
-#include "io/tree.h"
 
-int gpw_save_profile_window(struct gpw_result *r, struct gpw_error *err)
+int gpw_save_profile_window(const struct gpw_result *r, struct gpw_error *err)
 {
 	const struct gpw_window *window = r->window;
 	struct gpw_json_writer w = { 0 };
@@ -21,9 +21,14 @@ int gpw_save_profile_window(struct gpw_result *r, struct gpw_error *err)
 		gpw_json_put_int(&w, gpw_work_keys[i], window->counts[i]);
 	gpw_json_finish_to(&text, &w, GPW_JSON_INDENTED);
 	gpw_buffer_putc(&text, '\n');
-	if (gpw_write_file(gpw_path_join(&r->findings.pool, r->options->result_dir,
-					 "agentic_power_window.json"),
-			   &text, err) < 0)
-		gpw_findings_add_error(&r->findings, GPW_CODE_power_window_unwritable, err);
-	return gpw_findings_failed(&r->findings) ? gpw_fail_memory(err) : 0;
+
+	struct gpw_pool pool = { 0 };
+	const char *path =
+		gpw_path_join(&pool, r->options->result_dir, "agentic_power_window.json");
+
+	int rc = pool.failed ? gpw_fail_memory(err) : gpw_write_file(path, &text, err);
+
+	gpw_buffer_free(&text);
+	gpw_pool_free(&pool);
+	return rc;
 }

@@ -4,10 +4,7 @@
 
 #include "judge/result.h"
 
-/*
- * Saves an AIPerf profile's window and counts in --result-dir as a benchmark JSON, as PowerX does.
- * A failed write becomes one of the result's reasons.
- */
-GPW_MUST_USE int gpw_save_profile_window(struct gpw_result *r, struct gpw_error *err);
+/* Saves it in --result-dir, with the counts, unless the profile gave none. */
+GPW_MUST_USE int gpw_save_profile_window(const struct gpw_result *r, struct gpw_error *err);
 
 #endif

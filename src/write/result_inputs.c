@@ -26,12 +26,12 @@ void gpw_json_put_inputs(struct gpw_json_writer *w, const struct gpw_result *r)
 		const struct gpw_used_file *file = &r->window->used.v[i];
 
 		gpw_json_open_object(w, NULL);
-		gpw_json_put_string(w, "source", file->source);
-		gpw_json_put_string(w, "role", file->role);
+		gpw_json_put_string(w, "source", file->file.path);
+		gpw_json_put_string(w, "role", gpw_use_name(file->use));
 		if (r->options->sha256)
 			gpw_json_put_string(w, "sha256", file->sha256);
 		if (i < r->store->logs.n &&
-		    strcmp(file->source, r->store->logs.v[i].info.source) == 0)
+		    strcmp(file->file.path, r->store->logs.v[i].info.source) == 0)
 			put_log(w, &r->store->logs.v[i]);
 		gpw_json_close(w);
 	}

@@ -4,10 +4,10 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "device/role.h"
 #include "judge/counter.h"
 #include "judge/error_bars.h"
 #include "powerx/package.h"
-#include "store/roles.h"
 #include "write/result_curve.h"
 
 void gpw_json_put_reasons(struct gpw_json_writer *w, const char *key,
@@ -168,14 +168,14 @@ static void put_powerx_keys(struct gpw_json_writer *w, const struct gpw_result *
 		[GPW_MEAN] = "per_device_mean_of_positive_samples_inside_window",
 		[GPW_COUNTER] = "per_device_energy_counter_with_linear_boundary_interpolation",
 	};
-	const struct gpw_count *expected = &r->options->expected_gpus;
+	const struct gpw_count *expected = &r->expected_gpus;
 
 	gpw_json_put_int(w, "schema_version", 1);
 	gpw_json_put_bool(w, "power_valid", gpw_result_valid(r));
 	gpw_json_put_reasons(w, "reasons", &r->findings);
 	gpw_json_put_string(w, "telemetry_source",
 			    r->store->logs.n ? r->store->logs.v[0].info.source : NULL);
-	gpw_json_put_string(w, "benchmark_result", r->window->file);
+	gpw_json_put_string(w, "benchmark_result", r->window->result.path);
 	put_window(w, r->window);
 	gpw_json_put_string(w, "integration_method", methods[r->options->method]);
 	gpw_json_put_string(w, "power_percentile_method",
@@ -283,12 +283,12 @@ static void print(struct gpw_buffer *out, const struct gpw_result *r, enum gpw_j
 
 	gpw_json_open_object(&w, NULL);
 	put_powerx_keys(&w, r);
-	if (r->package || r->options->roles)
+	if (r->package || r->inputs->roles.path)
 		put_roles(&w, r);
 	if (r->package)
 		gpw_json_put_package(&w, r);
 	gpw_json_put_findings(&w, &r->findings);
-	gpw_json_put_string(&w, "window_source", r->window->source);
+	gpw_json_put_string(&w, "window_source", gpw_window_source_name(r->window->source));
 	put_rules(&w, r);
 	gpw_json_put_inputs(&w, r);
 	gpw_json_open_object(&w, "tool");

@@ -50,7 +50,7 @@ static void put_native(struct gpw_json_writer *w, const struct gpw_result *r)
 	const char *digest = NULL;
 
 	gpw_each (file, &r->window->used)
-		if (strcmp(file->role, "benchmark_result") == 0)
+		if (file->use == GPW_AS_BENCHMARK_RESULT)
 			digest = file->sha256;
 	gpw_json_put_string(w, "telemetry_kind", "native_multinode_smi");
 	gpw_json_put_string(w, "benchmark_result_sha256", digest);
@@ -110,7 +110,7 @@ static void put_dcgm(struct gpw_json_writer *w, const struct gpw_result *r)
 	gpw_json_close(w);
 	gpw_json_open_object(w, "producer");
 	gpw_json_put_string(w, "producer_git_commit", p->producer_commit);
-	gpw_json_put_string(w, "expected_producer_git_commit", r->options->expected_producer_sha);
+	gpw_json_put_string(w, "expected_producer_git_commit", r->package->producer_pin);
 	gpw_json_put_string(w, "exporter_image_sha256", p->exporter_sha256);
 	put_member(w, "stored_publication_valid", p->dcgm->manifest, "publication_valid");
 	if (p->dcgm->usable)

@@ -49,7 +49,8 @@ static void put_window(const struct gpw_page *page, const struct gpw_window *w)
 	gpw_buffer_puts(page->out, " to ");
 	gpw_put_instant(page->out, w->span.end_ns);
 	gpw_page_printf(page, " (%s)",
-			strcmp(w->source, "benchmark_result") == 0 ? w->file : w->source);
+			w->source == GPW_FROM_BENCHMARK ? w->result.path
+							: gpw_window_source_name(w->source));
 }
 
 static void put_error_bars(const struct gpw_page *page, const struct gpw_result *r)

@@ -138,7 +138,7 @@ static void long_lines_cross_the_buffer_whole(void **state)
 static int count_true_readings(struct gpw_span bytes, size_t step)
 {
 	struct trickle t = trickle_of(bytes, step);
-	struct gpw_log_request request = { .path = "-", .stream = &t.stream };
+	struct gpw_log_request request = { .file.path = "-", .stream = &t.stream };
 	struct gpw_log_info info = { 0 };
 	const struct gpw_sample *s;
 	struct gpw_error err;

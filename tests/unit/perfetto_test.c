@@ -345,7 +345,7 @@ static struct bytes reading(uint64_t uuid, double watts)
 static void check_samples(struct bytes b, const char *want)
 {
 	char path[32];
-	struct gpw_log_request request = { .path = path };
+	struct gpw_log_request request = { .file.path = path };
 	struct gpw_log_info info = { 0 };
 	struct gpw_buffer got = { 0 };
 	const struct gpw_sample *s;

@@ -221,7 +221,7 @@ static int take_option(struct cli *cli, int code, char **argv, struct gpw_error 
 		cli->quiet = true;
 		return 0;
 	case RECURSIVE:
-		cli->options->recursive = true;
+		cli->recursive = true;
 		return 0;
 	case 'j':
 		cli->jobs = optarg;
@@ -267,7 +267,7 @@ static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
 		if (rc != 0)
 			return rc;
 	}
-	if ((cli->shard || cli->numbered) && !cli->options->recursive)
+	if ((cli->shard || cli->numbered) && !cli->recursive)
 		return gpw_fail_usage(
 			err, "--shard and --numbered are for many runs; give --recursive too");
 	cli->command = argv + optind;
@@ -297,6 +297,7 @@ int cli_run(struct cli *cli, int argc, char **argv, int (*work)(struct cli *, st
 	if (status < 0)
 		cli_say_error(cli, &err);
 	free(cli->paths.v);
+	gpw_pool_free(&cli->pool);
 	gpw_options_free(cli->options);
 	return status < 0 ? CLI_TROUBLE : status;
 }

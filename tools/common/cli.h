@@ -44,7 +44,8 @@ struct cli {
 	int format;	    /* its place among `formats` */
 	bool quiet;
 	const char *jobs, *shard; /* as given, or NULL */
-	bool numbered;
+	bool recursive, numbered;
+	struct gpw_pool pool; /* for the tool's own strings */
 };
 
 /*

@@ -12,7 +12,7 @@ int cli_refuse_overwrite_used(const struct gpw_analysis *a, const char *output,
 {
 	gpw_each (window, &a->plan.windows)
 		gpw_each (file, &window->used)
-			if (cli_refuse_overwrite(file->source, output, err) < 0)
+			if (cli_refuse_overwrite(file->file.path, output, err) < 0)
 				return -1;
 	return 0;
 }
@@ -27,10 +27,10 @@ int cli_analyse(const struct cli *cli, struct gpw_analysis **out, struct gpw_err
 	return gpw_analysis_next(*out, &result, err) < 0 ? -1 : 0;
 }
 
-enum gpw_json_style cli_json_style(const struct gpw_analysis *a)
+enum gpw_json_style cli_json_style(const struct cli *cli, const struct gpw_analysis *a)
 {
-	bool several = a->plan.options.windows || a->plan.options.recursive ||
-		       gpw_plan_window_count(&a->plan) > 1;
+	bool several =
+		cli->options->windows || cli->recursive || gpw_plan_window_count(&a->plan) > 1;
 
 	return several ? GPW_JSON_ONE_LINE : GPW_JSON_INDENTED;
 }

@@ -30,7 +30,7 @@ GPW_MUST_USE int cli_analyse(const struct cli *cli, struct gpw_analysis **out,
 			     struct gpw_error *err);
 
 /* One document for one window; JSON Lines for several, and whenever there may be several. */
-enum gpw_json_style cli_json_style(const struct gpw_analysis *a);
+enum gpw_json_style cli_json_style(const struct cli *cli, const struct gpw_analysis *a);
 
 /* Writes what `put` makes of each window's result, from the first on. Returns the worst verdict. */
 GPW_MUST_USE int

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* From operands and options to the files of one run. */
+#include "discover/inputs.h"
+
+#include "discover/conventions.h"
+
+static int add_folder(struct gpw_run_inputs *inputs, struct gpw_file place,
+		      const struct gpw_options *options, struct gpw_error *err)
+{
+	struct gpw_folder *folder = &inputs->folder;
+	size_t had_logs = folder->logs.n;
+
+	place.path = gpw_path_tidy(&folder->pool, place.path);
+	if (gpw_folder_scan(folder, place, false, options, err) < 0)
+		return -1;
+	if (folder->holds_runs && !folder->is_run)
+		return gpw_fail(err, GPW_E_USAGE, place.path, 0,
+				"this folder holds runs, and is not one; give --recursive, or name "
+				"one of them");
+	/* Asking for the usual log makes its absence a verdict, as in PowerX. */
+	if (folder->logs.n == had_logs && !folder->power_dir.path &&
+	    !gpw_append(&folder->logs,
+			gpw_file_at(place, gpw_path_join(&folder->pool, place.path, GPW_LOG_FILE))))
+		return gpw_fail_memory(err);
+	if (!inputs->run)
+		inputs->run = place.path;
+	return 0;
+}
+
+static void take_from_options(struct gpw_run_inputs *inputs, const struct gpw_options *options)
+{
+	inputs->roles = gpw_on_disk(options->roles);
+	inputs->power_dir = gpw_on_disk(options->power_dir);
+	inputs->logs_root = options->logs_root;
+	gpw_each (trace, &options->traces)
+		inputs->folder.pool.failed |= !gpw_append(&inputs->traces, *trace);
+}
+
+/* Fills in what the options have left open. */
+static void take_from_folder(struct gpw_run_inputs *inputs, const struct gpw_options *options)
+{
+	struct gpw_folder *folder = &inputs->folder;
+	struct gpw_pool *pool = &folder->pool;
+
+	if (!inputs->traces.n)
+		pool->failed |= !gpw_append(&inputs->traces, inputs->run);
+	/* A job of one node has no other path to be told from, and its role goes by its name. */
+	if (!options->hosts.n && folder->logs.n == 1 && folder->commands.n == 1 &&
+	    folder->is_of_nodes && !inputs->logs.n) {
+		const char *node = gpw_pool_span(pool, gpw_path_folder(folder->commands.v[0].path));
+
+		inputs->host = gpw_path_name(gpw_path_tidy(pool, node));
+	}
+	if (!inputs->power_dir.path && folder->power_dir.path) {
+		inputs->power_dir = folder->power_dir;
+		inputs->logs_root = inputs->logs_root ? inputs->logs_root : folder->logs_root;
+	}
+	/* A package has roles of its own. */
+	if (!inputs->roles.path && !inputs->power_dir.path)
+		inputs->roles = folder->roles;
+	gpw_each (log, &folder->logs)
+		pool->failed |= !gpw_append(&inputs->logs, *log);
+}
+
+int gpw_inputs_resolve(struct gpw_run_inputs *inputs, const struct gpw_files *operands,
+		       const struct gpw_options *options, struct gpw_error *err)
+{
+	struct gpw_pool *pool = &inputs->folder.pool;
+
+	take_from_options(inputs, options);
+	gpw_each (operand, operands) {
+		if (gpw_file_type(*operand) != GPW_PATH_FOLDER)
+			pool->failed |= !gpw_append(&inputs->logs, *operand);
+		else if (add_folder(inputs, *operand, options, err) < 0)
+			return -1;
+	}
+	if (inputs->run)
+		take_from_folder(inputs, options);
+	if (!operands->n && options->result_dir && !options->power_dir)
+		pool->failed |= !gpw_append(
+			&inputs->logs,
+			gpw_on_disk(gpw_path_join(pool, options->result_dir, GPW_LOG_FILE)));
+	if (pool->failed)
+		return gpw_fail_memory(err);
+	return inputs->logs.n || inputs->power_dir.path
+		       ? 0
+		       : gpw_fail_usage(err, "no log is given; name one");
+}
+
+void gpw_inputs_free(struct gpw_run_inputs *inputs)
+{
+	free(inputs->logs.v);
+	free((void *)inputs->traces.v);
+	gpw_folder_free(&inputs->folder);
+	*inputs = (struct gpw_run_inputs){ 0 };
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What a command's operands and options, and the folders among them, resolve to for one run. */
+#ifndef GPW_DISCOVER_INPUTS_H
+#define GPW_DISCOVER_INPUTS_H
+
+#include "discover/folder.h"
+
+/* Where the command line and a folder both name a file, the command line's is taken. Zeroed, it is
+ * empty. */
+struct gpw_run_inputs {
+	const char *run;       /* the first folder, or NULL */
+	struct gpw_files logs; /* one for each host */
+	const char *host;      /* of a job's only node, or NULL */
+	struct gpw_strings traces;
+	struct gpw_file roles;
+	struct gpw_file power_dir; /* a PowerX package, which stands in for the logs */
+	const char *logs_root;	   /* where the package's paths start, or NULL */
+	struct gpw_folder folder;  /* what the folders hold, results among it */
+};
+
+/* Free the inputs even after a failure. */
+GPW_MUST_USE int gpw_inputs_resolve(struct gpw_run_inputs *inputs, const struct gpw_files *operands,
+				    const struct gpw_options *options, struct gpw_error *err);
+void gpw_inputs_free(struct gpw_run_inputs *inputs);
+
+#endif

@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "io/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <nettle/base16.h>
+#include <nettle/sha2.h>
+
+bool gpw_files_add_paths(struct gpw_files *files, const char *const *paths, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!gpw_append(files, gpw_on_disk(paths[i])))
+			return false;
+	return true;
+}
+
+enum gpw_path_kind gpw_file_type(struct gpw_file file)
+{
+	return file.tree ? file.tree->kind(file.tree, file.path) : gpw_path_kind(file.path);
+}
+
+bool gpw_file_exists(struct gpw_file file)
+{
+	enum gpw_path_kind kind = gpw_file_type(file);
+
+	return kind == GPW_PATH_FILE || kind == GPW_PATH_UNKNOWN;
+}
+
+static int open_raw(struct gpw_stream **out, struct gpw_file file, struct gpw_error *err)
+{
+	return file.tree ? file.tree->open(file.tree, file.path, out, err)
+			 : gpw_stream_open(out, file.path, err);
+}
+
+int gpw_file_open(struct gpw_input **out, struct gpw_file file, struct gpw_error *err)
+{
+	struct gpw_stream *stream;
+
+	*out = NULL;
+	if (open_raw(&stream, file, err) < 0)
+		return -1;
+	return gpw_input_open_stream(out, stream, file.path, err);
+}
+
+int gpw_file_load_json(cJSON **out, struct gpw_file file, size_t max_items, struct gpw_error *err)
+{
+	struct gpw_input *in;
+
+	*out = NULL;
+	if (gpw_file_open(&in, file, err) < 0)
+		return -1;
+
+	int rc = gpw_json_read_all(out, in, max_items, err);
+
+	gpw_input_close(in);
+	return rc;
+}
+
+const char *gpw_file_sibling(struct gpw_pool *pool, struct gpw_file file, const char *suffix)
+{
+	struct gpw_span stem = gpw_path_stem(file.path);
+
+	for (size_t i = 0; strcmp(file.path, "-") != 0 && i < GPW_PACKINGS; i++) {
+		const char *sibling = gpw_pool_printf(pool, "%.*s%s%s", (int)stem.n, stem.p, suffix,
+						      gpw_packings[i]);
+
+		if (gpw_file_exists(gpw_file_at(file, sibling)))
+			return sibling;
+	}
+	return NULL;
+}
+
+const char *gpw_file_find(struct gpw_pool *pool, struct gpw_file folder, const char *name)
+{
+	const char *path = gpw_path_join(pool, folder.path, name);
+
+	return gpw_file_type(gpw_file_at(folder, path)) == GPW_PATH_ABSENT ? NULL : path;
+}
+
+static int list_folder(const char *folder, struct gpw_strings *names, struct gpw_pool *pool,
+		       struct gpw_error *err)
+{
+	DIR *dir = opendir(folder);
+	int rc = dir ? 0 : gpw_fail_errno(err, folder, "list it");
+
+	while (rc == 0) {
+		errno = 0;
+
+		const struct dirent *entry = readdir(dir);
+
+		if (!entry) {
+			rc = errno ? gpw_fail_errno(err, folder, "list it") : 0;
+			break;
+		}
+		if (!gpw_append(names, gpw_pool_copy(pool, entry->d_name)))
+			rc = gpw_fail_memory(err);
+	}
+	if (dir)
+		closedir(dir);
+	return rc;
+}
+
+static int by_bytes(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+int gpw_file_list_names(struct gpw_strings *names, struct gpw_pool *pool, struct gpw_file folder,
+			struct gpw_error *err)
+{
+	size_t kept = 0;
+
+	names->n = 0;
+	/* The folder's name may be one that could not be stored. */
+	if (pool->failed)
+		return gpw_fail_memory(err);
+
+	int rc = folder.tree ? folder.tree->list(folder.tree, folder.path, names, pool, err)
+			     : list_folder(folder.path, names, pool, err);
+
+	gpw_sort(names, by_bytes);
+	gpw_each (name, names)
+		if (**name && **name != '.')
+			names->v[kept++] = *name;
+	names->n = kept;
+	return rc == 0 && pool->failed ? gpw_fail_memory(err) : rc;
+}
+
+int gpw_file_list(struct gpw_strings *paths, struct gpw_pool *pool, struct gpw_file folder,
+		  struct gpw_error *err)
+{
+	struct gpw_pool scratch = { .failed = pool->failed };
+	int rc = gpw_file_list_names(paths, &scratch, folder, err);
+
+	gpw_each (path, paths)
+		*path = gpw_pool_copy(pool, gpw_path_join(&scratch, folder.path, *path));
+	if (rc == 0 && (scratch.failed || pool->failed))
+		rc = gpw_fail_memory(err);
+	gpw_pool_free(&scratch);
+	return rc;
+}
+
+int gpw_file_sha256(char hex[65], struct gpw_file file, struct gpw_error *err)
+{
+	uint8_t block[1 << 16];
+	struct sha256_ctx hash;
+	struct gpw_stream *stream;
+	ssize_t n;
+
+	if (open_raw(&stream, file, err) < 0)
+		return -1;
+	sha256_init(&hash);
+	while ((n = stream->read(stream, (char *)block, sizeof block, err)) > 0)
+		sha256_update(&hash, (size_t)n, block);
+	stream->close(stream);
+	if (n < 0)
+		return gpw_fail(err, err->status, file.path, 0, "%s", err->text);
+	sha256_digest(&hash, SHA256_DIGEST_SIZE, block);
+	base16_encode_update(hex, SHA256_DIGEST_SIZE, block);
+	hex[64] = '\0';
+	return 0;
+}
+
+int gpw_file_same_bytes(struct gpw_file a, struct gpw_file b, struct gpw_error *err)
+{
+	char digests[2][65];
+
+	if (gpw_file_sha256(digests[0], a, err) < 0 || gpw_file_sha256(digests[1], b, err) < 0)
+		return -1;
+	return strcmp(digests[0], digests[1]) == 0;
+}
