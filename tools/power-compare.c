@@ -24,7 +24,7 @@ static int take_flags(const struct cli *cli, struct gpw_comparison *c, struct gp
 	if (!gpw_parse_double(gpw_span_of(flags.margin), &c->margin_pct) || c->margin_pct < 0)
 		return gpw_fail_usage(err, "--margin cannot be '%s'; give a percentage, such as 2",
 				      flags.margin);
-	if (strcmp(flags.metric, "output_tokens_per_s") == 0)
+	if (gpw_figure_named(flags.metric) && gpw_figure_named(flags.metric)->more_is_better)
 		return gpw_fail_usage(err, "the gate is for costs, where more is worse; give "
 					   "--metric duration_s, or a key of the metrics");
 	c->metric = flags.metric;

@@ -26,6 +26,12 @@ enum gpw_sample_status {
 	GPW_SAMPLE_READ_ERROR,
 };
 
+/* What a sample is of. Later releases may add values at the end. */
+enum gpw_kind {
+	GPW_KIND_GPU,
+	GPW_KIND_METER,
+};
+
 /*
  * A row of gpw-samples(5), lent by the library, which may add members at the end. Absent text is
  * "", and an absent number NAN.
@@ -48,6 +54,7 @@ struct gpw_sample {
 	double vram_used_mb;
 	double gfx_clock_mhz;
 	double temp_c;
+	enum gpw_kind kind; /* is_meter says whether this is GPW_KIND_METER */
 };
 
 struct gpw_samples;

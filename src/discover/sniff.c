@@ -113,7 +113,7 @@ static int log_rank(const struct gpw_log_info *info, const struct gpw_sample *sa
 {
 	if (!info->columns[GPW_FIELD_POWER])
 		return POWERLESS_LOG;
-	if (sample->is_meter)
+	if (sample->kind == GPW_KIND_METER)
 		return METER_LOG;
 	if (strcmp(info->format, "samples") == 0)
 		return SAMPLES_LOG;

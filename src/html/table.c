@@ -4,35 +4,16 @@
 
 #include "html/parts.h"
 
-static double gpu_count(const struct gpw_entry *e, const char *key)
+#define MOST_FIGURES 64
+
+/* NULL stands for the last column, of degenerate rows, which is no figure of the run. */
+static double value_of(const struct gpw_entry *e, const struct gpw_figure *f)
 {
-	return gpw_json_number_at(e->json, key);
+	if (!f)
+		return gpw_entry_degenerate_rows(e) > 0 ? gpw_entry_degenerate_rows(e) : NAN;
+	return f->home == GPW_IN_UNCERTAINTY ? gpw_html_error_pct(e, f->key)
+					     : gpw_entry_figure(e, f);
 }
-
-static double degenerate_rows(const struct gpw_entry *e, const char *key)
-{
-	double rows = gpw_entry_degenerate_rows(e);
-
-	(void)key;
-	return rows > 0 ? rows : NAN;
-}
-
-static const struct figure {
-	const char *heading, *key;
-	double (*of)(const struct gpw_entry *e, const char *key);
-} figures[] = {
-	{ "J per output token", "joules_per_output_token", gpw_entry_metric },
-	{ "Sampling error, %", "sampling_j", gpw_html_error_pct },
-	{ "Timing error, %", "timing_j", gpw_html_error_pct },
-	{ "Gain error, %", "sensor_gain_j", gpw_html_error_pct },
-	{ "Output tokens/s", "output_tokens_per_s", gpw_entry_metric },
-	{ "GPUs", "observed_gpu_count", gpu_count },
-	{ "W a GPU", "avg_power_w", gpw_entry_metric },
-	{ "Energy, J", "total_gpu_energy_j", gpw_entry_metric },
-	{ "Prefill J per input token", "prefill_joules_per_input_token", gpw_entry_metric },
-	{ "Decode J per output token", "decode_joules_per_output_token", gpw_entry_metric },
-	{ "Degenerate rows", NULL, degenerate_rows },
-};
 
 static const struct label {
 	const char *heading, *key;
@@ -45,7 +26,8 @@ static const struct label {
 
 /* The columns that tell the runs apart. */
 struct layout {
-	bool has_label[GPW_COUNT(labels)], has_figure[GPW_COUNT(figures)];
+	bool has_label[GPW_COUNT(labels)];
+	const struct gpw_figure *figures[MOST_FIGURES];
 	size_t figure_count;
 };
 
@@ -62,10 +44,10 @@ static bool label_varies(const struct gpw_entries *entries, const char *key)
 	return false;
 }
 
-static bool any_has(const struct gpw_entries *entries, const struct figure *f)
+static bool any_has(const struct gpw_entries *entries, const struct gpw_figure *f)
 {
 	gpw_each (e, entries)
-		if (e->valid && !isnan(f->of(e, f->key)))
+		if (e->valid && !isnan(value_of(e, f)))
 			return true;
 	return false;
 }
@@ -77,13 +59,16 @@ static void put_heading(struct gpw_buffer *out, const struct gpw_entries *entrie
 		if ((l->has_label[i] = label_varies(entries, labels[i].key)))
 			gpw_html(out, "<th class=label>%s</th>", labels[i].heading);
 	gpw_html(out, "<th>Verdict</th>");
-	for (size_t i = 0; i < GPW_COUNT(figures); i++) {
-		/* The first is always there, as a place for an invalid run's reasons. */
-		l->has_figure[i] = i == 0 || any_has(entries, &figures[i]);
-		l->figure_count += l->has_figure[i];
-		if (l->has_figure[i])
-			gpw_html(out, "<th class=num>%s</th>", figures[i].heading);
-	}
+	/* The first is always there, as a place for an invalid run's reasons. */
+	gpw_each_figure (f, GPW_VIEW_PAGE)
+		if (!l->figure_count || (l->figure_count < MOST_FIGURES - 1 && any_has(entries, f)))
+			l->figures[l->figure_count++] = f;
+	if (any_has(entries, NULL))
+		l->figures[l->figure_count++] = NULL;
+	for (size_t i = 0; i < l->figure_count; i++)
+		gpw_html(out, "<th class=num>%s</th>",
+			 l->figures[i] ? l->figures[i]->in[GPW_VIEW_PAGE].heading
+				       : "Degenerate rows");
 	gpw_html(out, "</tr></thead>\n");
 }
 
@@ -114,9 +99,8 @@ static void put_row(struct gpw_buffer *out, const struct gpw_entry *e, size_t nu
 	gpw_html(out, "</td>");
 	if (!e->valid)
 		put_reasons(out, e, l->figure_count);
-	for (size_t i = 0; e->valid && i < GPW_COUNT(figures); i++)
-		if (l->has_figure[i])
-			gpw_html_put_cell(out, figures[i].of(e, figures[i].key));
+	for (size_t i = 0; e->valid && i < l->figure_count; i++)
+		gpw_html_put_cell(out, value_of(e, l->figures[i]));
 	gpw_html(out, "</tr>\n");
 }
 

@@ -22,7 +22,7 @@ struct gpw_gpu {
 	const char *id, *host;
 	double clock_offset_s; /* already added to its times */
 	enum gpw_role role;
-	bool is_meter;
+	enum gpw_kind kind;
 	struct gpw_readings band, inside; /* borrowed: the rows near the window, and within it */
 	struct gpw_series curve;	  /* the band's usable rows */
 	struct gpw_health health;

@@ -308,7 +308,7 @@ static void judge_breakdown(struct walk *w)
 			&r->findings, GPW_CODE_parts_not_separable, site,
 			"the data cannot tell the parts' power apart, as when their mix is steady "
 			"or the window is short; the allocation by time is no measurement");
-	site.joules = missed_s * r->metrics[GPW_AVG_TOTAL_W];
+	site.joules = missed_s * gpw_result_get(r, GPW_OF_ALL, GPW_MEAN_W);
 	if (!by_range(w) && missed_s > MOST_UNTRACED_SHARE * gpw_interval_s(window))
 		gpw_findings_add(&r->findings, GPW_CODE_trace_shorter_than_window, site,
 				 "%g s of the window lie before the first kernel or after the "

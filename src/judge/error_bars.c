@@ -37,7 +37,7 @@ bool gpw_error_bars(const struct gpw_result *r, double terms_j[GPW_ERROR_TERMS])
 			: gpw_sampling_error_j(curves, r->gpus.n, r->window->span);
 	terms_j[GPW_TIMING_J] = gpw_timing_range_j(&timing);
 	terms_j[GPW_SENSOR_GAIN_J] =
-		r->metrics[GPW_TOTAL_ENERGY_J] * r->options->sensor_gain_pct / 100;
+		gpw_result_get(r, GPW_OF_ALL, GPW_ENERGY_J) * r->options->sensor_gain_pct / 100;
 	free(curves);
 	return true;
 }

@@ -45,7 +45,7 @@ static bool gather_gpus(struct gpw_result *r)
 			.host = d->host,
 			.clock_offset_s = gpw_seconds(d->clock_offset_ns),
 			.role = d->role,
-			.is_meter = d->is_meter,
+			.kind = d->kind,
 			.band = gpw_readings_within(&d->rows, gpw_band_of(window, r->options)),
 			.inside = gpw_readings_within(&d->rows, window),
 			.issue = GPW_CODE_COUNT,
@@ -110,46 +110,27 @@ static bool has_samples(const struct gpw_result *r)
 }
 
 struct percentiles {
-	struct gpw_series total;
-	double *metrics;
+	struct gpw_series power;
+	struct gpw_total *total;
 };
 
 static bool take_percentile(void *context, size_t i)
 {
 	const struct percentiles *p = context;
 
-	return gpw_series_percentile(&p->total, i ? 0.9 : 0.75,
-				     &p->metrics[i ? GPW_P90_TOTAL_W : GPW_P75_TOTAL_W]);
+	return gpw_series_percentile(&p->power, i ? 0.9 : 0.75,
+				     i ? &p->total->p90_w : &p->total->p75_w);
 }
 
+/* Of the summed curve, since the GPUs' own percentiles need not fall at one moment. */
 static bool take_percentiles(struct gpw_result *r)
 {
-	struct percentiles p = { .metrics = r->metrics };
-	bool done = gpw_gpus_total(&r->gpus, r->window->span, &p.total) &&
-		    gpw_share_jobs(take_percentile, &p, 2, p.total.n);
+	struct percentiles p = { .total = &r->totals[GPW_OF_ALL] };
+	bool done = gpw_gpus_total(&r->gpus, r->window->span, &p.power) &&
+		    gpw_share_jobs(take_percentile, &p, 2, p.power.n);
 
-	free(p.total.v);
+	free(p.power.v);
 	return done;
-}
-
-/* Fills a role's three metrics, of which `first` is the energy. */
-static void take_role(struct gpw_result *r, enum gpw_role role, enum gpw_work tokens,
-		      enum gpw_metric first)
-{
-	double energy_j = 0;
-	size_t gpus = 0;
-
-	gpw_each (gpu, &r->gpus)
-		if (gpu->role == role) {
-			energy_j += gpu->energy_j;
-			gpus++;
-		}
-	if (!gpus)
-		return;
-	r->metrics[first] = energy_j;
-	r->metrics[first + 1] = energy_j / gpw_interval_s(r->window->span) / (double)gpus;
-	if (r->window->has_counts)
-		r->metrics[first + 2] = energy_j / (double)r->window->counts[tokens];
 }
 
 static void check_roles(struct gpw_result *r)
@@ -164,32 +145,24 @@ static void check_roles(struct gpw_result *r)
 	}
 }
 
-static bool take_metrics(struct gpw_result *r)
+static void add_to_total(struct gpw_total *total, const struct gpw_gpu *gpu)
 {
-	const struct gpw_window *w = r->window;
-	double gpus = (double)r->gpus.n;
-	double *m = r->metrics;
-	double energy_j = 0;
+	*total =
+		(struct gpw_total){ total->devices + 1, total->energy_j + gpu->energy_j, NAN, NAN };
+}
 
+static bool take_totals(struct gpw_result *r)
+{
+	gpw_each (gpu, &r->gpus) {
+		add_to_total(&r->totals[GPW_OF_ALL], gpu);
+		if (gpu->role == GPW_PREFILL || gpu->role == GPW_DECODE)
+			add_to_total(&r->totals[gpu->role == GPW_PREFILL ? GPW_OF_PREFILL
+									 : GPW_OF_DECODE],
+				     gpu);
+	}
 	if (!take_percentiles(r))
 		return false;
-	gpw_each (gpu, &r->gpus)
-		energy_j += gpu->energy_j;
-	m[GPW_TOTAL_ENERGY_J] = energy_j;
-	m[GPW_AVG_TOTAL_W] = energy_j / gpw_interval_s(w->span);
-	m[GPW_AVG_POWER_W] = m[GPW_AVG_TOTAL_W] / gpus;
-	m[GPW_P75_POWER_W] = m[GPW_P75_TOTAL_W] / gpus;
-	m[GPW_P90_POWER_W] = m[GPW_P90_TOTAL_W] / gpus;
-	if (w->has_counts) {
-		m[GPW_J_PER_QUERY] = energy_j / (double)w->counts[GPW_QUERIES];
-		m[GPW_J_PER_INPUT_TOKEN] = energy_j / (double)w->counts[GPW_INPUT_TOKENS];
-		m[GPW_J_PER_OUTPUT_TOKEN] = energy_j / (double)w->counts[GPW_OUTPUT_TOKENS];
-		m[GPW_J_PER_TOKEN] = energy_j / ((double)w->counts[GPW_INPUT_TOKENS] +
-						 (double)w->counts[GPW_OUTPUT_TOKENS]);
-	}
-	take_role(r, GPW_PREFILL, GPW_INPUT_TOKENS, GPW_PREFILL_ENERGY_J);
-	take_role(r, GPW_DECODE, GPW_OUTPUT_TOKENS, GPW_DECODE_ENERGY_J);
-	if (!isfinite(m[GPW_AVG_TOTAL_W] + m[GPW_P90_TOTAL_W]))
+	if (!isfinite(gpw_result_measure(r, GPW_OF_ALL, GPW_MEAN_W) + r->totals[GPW_OF_ALL].p90_w))
 		gpw_findings_add(&r->findings, GPW_CODE_non_finite_power_metric,
 				 (struct gpw_site){ 0 },
 				 "the readings add up to more than a number can hold");
@@ -220,7 +193,7 @@ static bool judge_telemetry(struct gpw_result *r)
 		.gpus_asked_for = r->options->gpus || gpw_result_has_expected_gpus(r),
 		.findings = &r->findings,
 	});
-	return !gpw_result_valid(r) || take_metrics(r);
+	return !gpw_result_valid(r) || take_totals(r);
 }
 
 static bool judge_run(struct gpw_result *r)
@@ -244,8 +217,7 @@ static bool judge_run(struct gpw_result *r)
 
 void gpw_judge_window(struct gpw_result *r)
 {
-	for (size_t i = 0; i < GPW_METRIC_COUNT; i++)
-		r->metrics[i] = NAN;
+
 	if (r->window->placed)
 		check_duration(r);
 	gpw_findings_merge(&r->findings, &r->window->findings);

@@ -24,8 +24,8 @@ static bool is_idle(const struct gpw_gpu *gpu, const struct gpw_health *top)
 	const struct gpw_health *h = &gpu->health;
 
 	/* Where readings are lost or zero, nothing shows what the GPU did. */
-	if (gpu->is_meter || !(h->min_w > 0) || h->rows * 10 < gpu->inside.n * 9 ||
-	    h->mean_w > GPW_MOST_IDLE_W)
+	if (!gpw_kinds[gpu->kind].gets_gpu_checks || !(h->min_w > 0) ||
+	    h->rows * 10 < gpu->inside.n * 9 || h->mean_w > GPW_MOST_IDLE_W)
 		return false;
 	if (top->mean_gfx_pct >= BUSY_GFX_PCT && !isnan(h->mean_gfx_pct))
 		return h->mean_gfx_pct < IDLE_GFX_PCT && h->mean_w < 0.95 * top->mean_w;
@@ -45,7 +45,7 @@ void gpw_mark_idle(struct gpw_gpus *gpus)
 	struct gpw_health tops[GPW_ROLE_COUNT] = { 0 };
 
 	gpw_each (gpu, gpus)
-		if (!gpu->is_meter) {
+		if (gpw_kinds[gpu->kind].gets_gpu_checks) {
 			struct gpw_health *top = &tops[gpu->role];
 
 			top->mean_gfx_pct = fmax(top->mean_gfx_pct, gpu->health.mean_gfx_pct);
@@ -95,7 +95,8 @@ void gpw_check_idle(const struct gpw_audit *a)
 
 static bool is_peer(const struct gpw_gpu *gpu, enum gpw_role role)
 {
-	return gpu->role == role && !gpu->idle && !gpu->is_meter && gpu->health.rows;
+	return gpu->role == role && !gpu->idle && gpw_kinds[gpu->kind].gets_gpu_checks &&
+	       gpu->health.rows;
 }
 
 /* The median of the peers' distances from centre_w. */

@@ -3,26 +3,6 @@
 
 #include <math.h>
 
-const char *const gpw_metric_keys[GPW_METRIC_COUNT] = {
-	"avg_power_w",
-	"p75_power_w",
-	"p75_total_gpu_power_w",
-	"p90_power_w",
-	"p90_total_gpu_power_w",
-	"avg_total_gpu_power_w",
-	"total_gpu_energy_j",
-	"joules_per_successful_query",
-	"joules_per_input_token",
-	"joules_per_output_token",
-	"joules_per_total_token",
-	"prefill_gpu_energy_j",
-	"prefill_avg_power_w",
-	"prefill_joules_per_input_token",
-	"decode_gpu_energy_j",
-	"decode_avg_power_w",
-	"decode_joules_per_output_token",
-};
-
 bool gpw_result_valid(const struct gpw_result *result)
 {
 	return !gpw_findings_count(&result->findings, GPW_ERROR);
@@ -36,17 +16,57 @@ bool gpw_result_in_doubt(const struct gpw_result *result)
 	return false;
 }
 
-double gpw_result_get(const struct gpw_result *r, enum gpw_metric metric)
+static double work_done(const struct gpw_window *w, enum gpw_work work)
 {
-	return gpw_result_valid(r) ? r->metrics[metric] : NAN;
+	return w->has_counts ? (double)w->counts[work] : NAN;
+}
+
+double gpw_result_measure(const struct gpw_result *r, enum gpw_scope of, enum gpw_measure measure)
+{
+	const struct gpw_total *total = &r->totals[of];
+	const struct gpw_window *w = r->window;
+	double devices = (double)total->devices;
+
+	switch (total->devices ? measure : GPW_NO_MEASURE) {
+	case GPW_ENERGY_J:
+		return total->energy_j;
+	case GPW_J_PER_QUERY:
+		return total->energy_j / work_done(w, GPW_QUERIES);
+	case GPW_J_PER_INPUT_TOKEN:
+		return total->energy_j / work_done(w, GPW_INPUT_TOKENS);
+	case GPW_J_PER_OUTPUT_TOKEN:
+		return total->energy_j / work_done(w, GPW_OUTPUT_TOKENS);
+	case GPW_J_PER_TOKEN:
+		return total->energy_j /
+		       (work_done(w, GPW_INPUT_TOKENS) + work_done(w, GPW_OUTPUT_TOKENS));
+	case GPW_MEAN_W:
+		return total->energy_j / gpw_interval_s(w->span);
+	case GPW_MEAN_EACH_W:
+		return total->energy_j / gpw_interval_s(w->span) / devices;
+	case GPW_P75_W:
+		return total->p75_w;
+	case GPW_P75_EACH_W:
+		return total->p75_w / devices;
+	case GPW_P90_W:
+		return total->p90_w;
+	case GPW_P90_EACH_W:
+		return total->p90_w / devices;
+	case GPW_NO_MEASURE:
+		break;
+	}
+	return NAN;
+}
+
+double gpw_result_get(const struct gpw_result *r, enum gpw_scope of, enum gpw_measure measure)
+{
+	return gpw_result_valid(r) ? gpw_result_measure(r, of, measure) : NAN;
 }
 
 double gpw_result_metric(const struct gpw_result *result, const char *key)
 {
-	for (enum gpw_metric metric = 0; metric < GPW_METRIC_COUNT; metric++)
-		if (strcmp(key, gpw_metric_keys[metric]) == 0)
-			return gpw_result_get(result, metric);
-	return NAN;
+	const struct gpw_figure *figure = gpw_figure_named(key);
+
+	return figure ? gpw_result_get(result, figure->of, figure->measure) : NAN;
 }
 
 const struct gpw_finding *gpw_result_finding(const struct gpw_result *result, size_t index)

@@ -6,32 +6,16 @@
 #include <gpw/analysis.h>
 
 #include "judge/audit.h"
+#include "judge/figures.h"
 #include "judge/snapshots.h"
 #include "window/window.h"
 
-/* In the order of PowerX's output. */
-enum gpw_metric {
-	GPW_AVG_POWER_W,
-	GPW_P75_POWER_W,
-	GPW_P75_TOTAL_W,
-	GPW_P90_POWER_W,
-	GPW_P90_TOTAL_W,
-	GPW_AVG_TOTAL_W,
-	GPW_TOTAL_ENERGY_J,
-	GPW_J_PER_QUERY,
-	GPW_J_PER_INPUT_TOKEN,
-	GPW_J_PER_OUTPUT_TOKEN,
-	GPW_J_PER_TOKEN,
-	GPW_PREFILL_ENERGY_J,
-	GPW_PREFILL_AVG_POWER_W,
-	GPW_PREFILL_J_PER_INPUT_TOKEN,
-	GPW_DECODE_ENERGY_J,
-	GPW_DECODE_AVG_POWER_W,
-	GPW_DECODE_J_PER_OUTPUT_TOKEN,
-	GPW_METRIC_COUNT,
+/* What the devices of one scope add up to. Zeroed, it has none, and gives no figure. */
+struct gpw_total {
+	size_t devices;
+	double energy_j;
+	double p75_w, p90_w; /* of their summed power; NAN where they are not taken */
 };
-
-extern const char *const gpw_metric_keys[GPW_METRIC_COUNT];
 
 struct gpw_degenerate {
 	const char *id; /* "unknown" for rows that name no GPU */
@@ -50,7 +34,7 @@ struct gpw_result {
 
 	struct gpw_gpus gpus;			     /* those observed */
 	GPW_ARRAY(struct gpw_degenerate) degenerate; /* in the order first seen */
-	double metrics[GPW_METRIC_COUNT];	     /* read them through gpw_result_get() */
+	struct gpw_total totals[GPW_SCOPE_COUNT];    /* read them through gpw_result_get() */
 	struct gpw_findings findings;
 	const struct gpw_error *internal_error; /* what kept the analysis from running, or NULL */
 
@@ -60,7 +44,9 @@ struct gpw_result {
 };
 
 /* NAN if the result is invalid, or the window lacks that count. */
-double gpw_result_get(const struct gpw_result *r, enum gpw_metric metric);
+double gpw_result_get(const struct gpw_result *r, enum gpw_scope of, enum gpw_measure measure);
+/* The same whatever the verdict, which may have turned after the totals were taken. */
+double gpw_result_measure(const struct gpw_result *r, enum gpw_scope of, enum gpw_measure measure);
 
 /* The window and as much on either side as --max-gap. */
 struct gpw_interval gpw_band_of(struct gpw_interval window, const struct gpw_options *options);

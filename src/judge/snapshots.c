@@ -100,7 +100,7 @@ static int collect_points(struct pairing *p, struct gpw_error *err)
 		size_t number = gpw_names_find(&p->gpus, gpw_span_of(s->gpu));
 
 		if (s->status == GPW_SAMPLE_OK && number != GPW_NO_NAME &&
-		    s->power_w <= gpw_max_power_w(options, s->is_meter) &&
+		    s->power_w <= gpw_max_power_w(options, s->kind) &&
 		    !gpw_append(&p->points[number], ((struct gpw_point){ s->time_ns, s->power_w })))
 			rc = gpw_fail_memory(err);
 	}

@@ -42,7 +42,7 @@ static bool is_covered(const struct gpw_coverage *c)
 static bool is_usable(const struct gpw_sample *s)
 {
 	return s->status == GPW_SAMPLE_OK && s->has_time && s->power_w > 0 &&
-	       (s->is_meter || s->power_w <= GPW_MAX_GPU_POWER_W);
+	       s->power_w <= gpw_kinds[s->kind].max_power_w;
 }
 
 /* A damaged row's id may be anything, and a partition never has a reading of its own. */

@@ -77,15 +77,16 @@ static struct gpw_configuration *configuration_of(struct gpw_comparison *c,
 /* The mean power of the GPUs that the metric is about. NAN unless it is power times time. */
 static double power_behind(const struct gpw_entry *e, const char *metric)
 {
-	struct gpw_span key = gpw_span_of(metric);
-	const char *energy = gpw_span_starts_nocase(key, "prefill_")  ? "prefill_gpu_energy_j"
-			     : gpw_span_starts_nocase(key, "decode_") ? "decode_gpu_energy_j"
-								      : NULL;
+	const struct gpw_figure *cost = gpw_figure_named(metric);
 
-	if (!gpw_span_holds_nocase(key, "joules_per_") && !gpw_span_ends_nocase(key, "_j"))
+	if (!cost || !gpw_measure_is_energy(cost->measure))
 		return NAN;
-	return energy ? gpw_entry_metric(e, energy) / gpw_entry_metric(e, "duration_s")
-		      : gpw_entry_metric(e, "avg_total_gpu_power_w");
+	if (cost->of == GPW_OF_ALL)
+		return gpw_entry_metric(e, "avg_total_gpu_power_w");
+	gpw_each_figure (f, GPW_VIEW_METRICS)
+		if (f->of == cost->of && f->measure == GPW_ENERGY_J)
+			return gpw_entry_figure(e, f) / gpw_entry_metric(e, "duration_s");
+	return NAN;
 }
 
 static int add_run(struct gpw_comparison *c, const struct gpw_entry *e, size_t arm,

@@ -29,6 +29,20 @@ double gpw_entry_error_j(const struct gpw_entry *e, const char *key)
 	return gpw_json_number_at(gpw_json_get(e->json, "uncertainty"), key);
 }
 
+double gpw_entry_figure(const struct gpw_entry *e, const struct gpw_figure *figure)
+{
+	switch (figure->home) {
+	case GPW_IN_RESULT:
+		return gpw_json_number_at(e->json, figure->key);
+	case GPW_IN_WINDOW:
+		return gpw_json_number_at(gpw_json_get(e->json, "benchmark_window"), figure->key);
+	case GPW_IN_UNCERTAINTY:
+		return gpw_entry_error_j(e, figure->key);
+	default:
+		return gpw_entry_metric(e, figure->key);
+	}
+}
+
 double gpw_entry_error_share(const struct gpw_entry *e, const char *key)
 {
 	double energy_j = gpw_entry_metric(e, "total_gpu_energy_j");

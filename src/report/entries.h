@@ -6,6 +6,7 @@
 #include "base/findings.h"
 #include "base/options.h"
 #include "io/json.h"
+#include "judge/figures.h"
 
 struct gpw_entry {
 	cJSON *json;	    /* gpw-result(5), or a sidecar of PowerX's, which has fewer keys */
@@ -62,6 +63,8 @@ const char *gpw_entry_label(const struct gpw_entry *e, const char *key);
 /* A key of "metrics", output_tokens_per_s or duration_s. NAN if absent, or the run is invalid. */
 double gpw_entry_metric(const struct gpw_entry *e, const char *key);
 
+/* Any figure, from wherever it stands; or NAN. */
+double gpw_entry_figure(const struct gpw_entry *e, const struct gpw_figure *figure);
 /* A key of "uncertainty", and that as a share of the energy; or NAN. */
 double gpw_entry_error_j(const struct gpw_entry *e, const char *key);
 double gpw_entry_error_share(const struct gpw_entry *e, const char *key);

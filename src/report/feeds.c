@@ -6,48 +6,11 @@
 #include "base/number.h"
 #include "io/csv.h"
 
-/* Every figure that leaves as CSV or to Prometheus. New ones go at the end. */
-static const struct figure {
-	const char *key;
-	const char *within; /* the result's key that holds it, or "" for the result; NULL for a
-			       metric */
-	const char *help;
-} figures[] = {
-	{ "observed_gpu_count", "", "GPUs in the total." },
-	{ "integration_duration_s", "benchmark_window", "Length of the window in seconds." },
-	{ "completed", "benchmark_window", "Requests completed." },
-	{ "total_input_tokens", "benchmark_window", "Input tokens." },
-	{ "total_output_tokens", "benchmark_window", "Output tokens." },
-	{ "total_gpu_energy_j", NULL, "Energy of all GPUs in joules." },
-	{ "avg_total_gpu_power_w", NULL, "Mean power of all GPUs in watts." },
-	{ "p75_total_gpu_power_w", NULL, "75th percentile of the power of all GPUs in watts." },
-	{ "p90_total_gpu_power_w", NULL, "90th percentile of the power of all GPUs in watts." },
-	{ "avg_power_w", NULL, "Mean power of one GPU in watts." },
-	{ "p75_power_w", NULL, "75th percentile of the total power, for one GPU, in watts." },
-	{ "p90_power_w", NULL, "90th percentile of the total power, for one GPU, in watts." },
-	{ "joules_per_successful_query", NULL, "Joules for each request." },
-	{ "joules_per_input_token", NULL, "Joules for each input token." },
-	{ "joules_per_output_token", NULL, "Joules for each output token." },
-	{ "joules_per_total_token", NULL, "Joules for each token of either kind." },
-	{ "output_tokens_per_s", NULL, "Output tokens a second." },
-	{ "sampling_j", "uncertainty", "95% half-width of the energy from sampling, in joules." },
-	{ "timing_j", "uncertainty", "Range of the energy that the stamps leave open, in joules." },
-	{ "sensor_gain_j", "uncertainty",
-	  "Error of the energy from the sensors' stated gain, in joules." },
-	{ "prefill_gpu_energy_j", NULL, "Energy of the prefill GPUs in joules." },
-	{ "prefill_avg_power_w", NULL, "Mean power of one prefill GPU in watts." },
-	{ "prefill_joules_per_input_token", NULL, "Prefill joules for each input token." },
-	{ "decode_gpu_energy_j", NULL, "Energy of the decode GPUs in joules." },
-	{ "decode_avg_power_w", NULL, "Mean power of one decode GPU in watts." },
-	{ "decode_joules_per_output_token", NULL, "Decode joules for each output token." },
-};
-
-static double value_of(const struct gpw_entry *e, const struct figure *f)
+static double value_of(const struct gpw_entry *e, const struct gpw_figure *f)
 {
-	if (!f->within)
-		return gpw_round(gpw_entry_metric(e, f->key), 6);
-	return gpw_json_number(
-		gpw_json_get(*f->within ? gpw_json_get(e->json, f->within) : e->json, f->key));
+	double value = gpw_entry_figure(e, f);
+
+	return f->home == GPW_IN_METRICS || f->home == GPW_DERIVED ? gpw_round(value, 6) : value;
 }
 
 static void put_cell(struct gpw_buffer *out, const char *text)
@@ -76,10 +39,10 @@ static void put_csv_row(struct gpw_buffer *out, const struct gpw_entry *e)
 	gpw_buffer_free(&codes);
 	if (isfinite(gpw_entry_degenerate_rows(e)))
 		gpw_put_double(out, gpw_entry_degenerate_rows(e));
-	for (size_t i = 0; i < GPW_COUNT(figures); i++) {
+	for (const struct gpw_figure *f = gpw_figures; f->key; f++) {
 		gpw_buffer_putc(out, ',');
-		if (isfinite(value_of(e, &figures[i])))
-			gpw_put_double(out, value_of(e, &figures[i]));
+		if (isfinite(value_of(e, f)))
+			gpw_put_double(out, value_of(e, f));
 	}
 	gpw_buffer_putc(out, '\n');
 }
@@ -88,8 +51,8 @@ void gpw_put_results_csv(struct gpw_buffer *out, const struct gpw_entries *entri
 {
 	gpw_buffer_puts(out, "run,window_name,model,concurrency,labels,power_valid,reasons,"
 			     "warnings,boundary_degenerate_rows");
-	for (size_t i = 0; i < GPW_COUNT(figures); i++)
-		gpw_buffer_printf(out, ",%s", figures[i].key);
+	for (const struct gpw_figure *f = gpw_figures; f->key; f++)
+		gpw_buffer_printf(out, ",%s", f->key);
 	gpw_buffer_putc(out, '\n');
 	gpw_each (e, entries)
 		put_csv_row(out, e);
@@ -122,19 +85,6 @@ static void free_taken(struct taken *taken)
 	free(taken->last_suffix.v);
 }
 
-static const struct point {
-	const char *key, *unit, *inverse_unit;
-	bool of_total; /* a role's error is not that of the total */
-} points[] = {
-	{ "joules_per_output_token", "J/output token", "output tokens/J", true },
-	{ "joules_per_total_token", "J/token", "tokens/J", true },
-	{ "prefill_joules_per_input_token", "prefill J/input token", "prefill input tokens/J",
-	  false },
-	{ "decode_joules_per_output_token", "decode J/output token", "decode output tokens/J",
-	  false },
-	{ "avg_total_gpu_power_w", "W", NULL, true },
-};
-
 static const char *describe(struct gpw_pool *pool, const struct gpw_entry *e)
 {
 	static const char *const terms[][2] = { { "sampling_j", "sampling +/-" },
@@ -154,11 +104,12 @@ static const char *describe(struct gpw_pool *pool, const struct gpw_entry *e)
 }
 
 static void put_point(struct gpw_json_writer *w, const struct gpw_entry *e, const char *series,
-		      const struct point *point, bool inverse)
+		      const struct gpw_figure *point, bool inverse)
 {
-	const char *unit = inverse ? point->inverse_unit : point->unit;
+	const char *unit = inverse ? point->inverse_unit : point->in[GPW_VIEW_BENCHMARK].heading;
 	double value = gpw_entry_metric(e, point->key);
-	double share = point->of_total ? gpw_entry_error_share(e, "sampling_j") : NAN;
+	/* A role's error is not that of the total. */
+	double share = point->of == GPW_OF_ALL ? gpw_entry_error_share(e, "sampling_j") : NAN;
 	struct gpw_pool pool = { 0 };
 
 	if (!unit || !(value > 0))
@@ -193,8 +144,8 @@ void gpw_put_benchmark_feed(struct gpw_buffer *out, const struct gpw_entries *en
 		if (e->has_twin)
 			gpw_buffer_printf(&series, " (%s)", e->name);
 		make_unique(&series, &taken);
-		for (size_t i = 0; i < GPW_COUNT(points); i++)
-			put_point(&w, e, gpw_buffer_text(&series), &points[i], bigger_is_better);
+		gpw_each_figure (point, GPW_VIEW_BENCHMARK)
+			put_point(&w, e, gpw_buffer_text(&series), point, bigger_is_better);
 	}
 	gpw_json_finish_to(out, &w, GPW_JSON_INDENTED);
 	gpw_buffer_putc(out, '\n');
@@ -264,8 +215,7 @@ void gpw_put_prometheus_feed(struct gpw_buffer *out, const struct gpw_entries *e
 
 	gpw_each (e, entries)
 		out->failed |= !gpw_append(&sets, e->left_out ? NULL : label_set(&pool, e, &runs));
-	for (const struct figure *f = figures; !out->failed && f < figures + GPW_COUNT(figures);
-	     f++) {
+	for (const struct gpw_figure *f = gpw_figures; !out->failed && f->key; f++) {
 		size_t written = 0;
 
 		for (size_t i = 0; i < sets.n; i++) {

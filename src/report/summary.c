@@ -10,22 +10,7 @@
 #define MOST_CELL_BYTES 160
 #define MOST_FINDINGS_OF_A_RUN 20
 
-static const struct figure {
-	const char *heading, *key;
-	int places; /* negative for so many significant digits */
-} figures[] = {
-	{ "Watts", "avg_total_gpu_power_w", 0 },
-	{ "Joules", "total_gpu_energy_j", 0 },
-	{ "Output tokens/s", "output_tokens_per_s", 1 },
-	{ "Prefill J", "prefill_gpu_energy_j", 0 },
-	{ "Prefill J/input token", "prefill_joules_per_input_token", -4 },
-	{ "Decode J", "decode_gpu_energy_j", 0 },
-	{ "Decode J/output token", "decode_joules_per_output_token", -4 },
-};
-
-static const char *const leading[] = { "Run",	      "Model", "Verdict",	"Why",
-				       "Concurrency", "GPUs",  "J/output token" };
-static const char *const trailing[] = { "Sampling ±%", "Timing %", "Gain ±%", "Degenerate rows" };
+static const char *const leading[] = { "Run", "Model", "Verdict", "Why", "Concurrency" };
 
 static const char *clip(struct gpw_pool *pool, const char *text)
 {
@@ -41,17 +26,19 @@ static int places_for(double value, int digits)
 		       : 0;
 }
 
-static void add_cost(struct gpw_grid *grid, const struct gpw_entry *e)
+static void add_figure(struct gpw_grid *grid, const struct gpw_entry *e, const struct gpw_figure *f)
 {
-	double joules = gpw_entry_metric(e, "joules_per_output_token");
-	double error_j = joules * gpw_entry_error_share(e, "sampling_j");
-	int places = places_for(joules, 4);
+	double value = f->home == GPW_IN_UNCERTAINTY ? 100 * gpw_entry_error_share(e, f->key)
+						     : gpw_entry_figure(e, f);
+	double error = value * gpw_entry_error_share(e, "sampling_j");
+	int places = f->decimals < 0 ? places_for(value, -f->decimals) : f->decimals;
 
-	if (isfinite(error_j))
-		gpw_grid_text(grid, gpw_pool_printf(&grid->pool, "%.*f ± %.*f", places, joules,
-						    places, error_j));
+	/* The headline figure carries its error bar. */
+	if (f->of == GPW_OF_ALL && f->measure == GPW_J_PER_OUTPUT_TOKEN && isfinite(error))
+		gpw_grid_text(grid, gpw_pool_printf(&grid->pool, "%.*f ± %.*f", places, value,
+						    places, error));
 	else
-		gpw_grid_number(grid, joules, places);
+		gpw_grid_number(grid, value, places);
 }
 
 static void add_row(struct gpw_grid *grid, const struct gpw_entry *e)
@@ -64,34 +51,22 @@ static void add_row(struct gpw_grid *grid, const struct gpw_entry *e)
 	gpw_grid_text(grid, gpw_entry_verdict(e));
 	gpw_grid_text(grid, clip(&grid->pool, gpw_pool_take(&grid->pool, &why)));
 	gpw_grid_text(grid, clip(&grid->pool, gpw_entry_label(e, "concurrency")));
-	gpw_grid_number(grid, gpw_json_number_at(e->json, "observed_gpu_count"), 0);
-	add_cost(grid, e);
-	for (size_t i = 0; i < GPW_COUNT(figures); i++) {
-		double value = gpw_entry_metric(e, figures[i].key);
-
-		gpw_grid_number(grid, value,
-				figures[i].places < 0 ? places_for(value, -figures[i].places)
-						      : figures[i].places);
-	}
-	gpw_grid_number(grid, 100 * gpw_entry_error_share(e, "sampling_j"), 2);
-	gpw_grid_number(grid, 100 * gpw_entry_error_share(e, "timing_j"), 2);
-	gpw_grid_number(grid, 100 * gpw_entry_error_share(e, "sensor_gain_j"), 2);
+	gpw_each_figure (f, GPW_VIEW_SUMMARY)
+		add_figure(grid, e, f);
 	gpw_grid_number(grid, gpw_entry_degenerate_rows(e), 0);
 }
 
 static void put_rows(struct gpw_buffer *out, const struct gpw_entries *entries, size_t count)
 {
-	struct gpw_grid grid = {
-		.columns = GPW_COUNT(leading) + GPW_COUNT(figures) + GPW_COUNT(trailing),
-		.text_columns = 0xf,
-	};
+	struct gpw_grid grid = { .columns = GPW_COUNT(leading) + 1, .text_columns = 0xf };
 
+	gpw_each_figure (f, GPW_VIEW_SUMMARY)
+		grid.columns++;
 	for (size_t i = 0; i < GPW_COUNT(leading); i++)
 		gpw_grid_text(&grid, leading[i]);
-	for (size_t i = 0; i < GPW_COUNT(figures); i++)
-		gpw_grid_text(&grid, figures[i].heading);
-	for (size_t i = 0; i < GPW_COUNT(trailing); i++)
-		gpw_grid_text(&grid, trailing[i]);
+	gpw_each_figure (f, GPW_VIEW_SUMMARY)
+		gpw_grid_text(&grid, f->in[GPW_VIEW_SUMMARY].heading);
+	gpw_grid_text(&grid, "Degenerate rows");
 	for (size_t i = 0; i < count; i++)
 		add_row(&grid, &entries->v[i]);
 	gpw_page_grid(&(struct gpw_page){ out, GPW_MARKDOWN }, &grid);

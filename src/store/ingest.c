@@ -11,13 +11,6 @@
 #define MOST_UNPLACED 100000
 #define HUGE_FROM_ROWS_A_DEVICE 700
 
-double gpw_max_power_w(const struct gpw_options *options, bool is_meter)
-{
-	if (!isnan(options->max_power_w))
-		return options->max_power_w;
-	return is_meter ? INFINITY : GPW_MAX_GPU_POWER_W;
-}
-
 int gpw_fail_read_error(struct gpw_error *err, const struct gpw_sample *sample)
 {
 	return gpw_fail(err, GPW_E_DAMAGED, sample->source, sample->line,
@@ -38,7 +31,7 @@ static int add_device(struct gpw_ingest *in, const struct gpw_sample *s, struct 
 		.id = gpw_pool_printf(&store->pool, "%s/%s", s->host, s->gpu),
 		.log = in->log,
 		.clock_offset_ns = gpw_host_offset_ns(store->options, s->host),
-		.is_meter = s->is_meter,
+		.kind = s->kind,
 		.first_live.t_ns = -1,
 		.last_live.t_ns = -1,
 		.next = NO_DEVICE,
@@ -122,8 +115,8 @@ static enum gpw_flaw flaw_of(const struct gpw_sample *s, const struct gpw_option
 	if (s->status == GPW_SAMPLE_OK && s->power_w < 0)
 		return GPW_FLAW_NEGATIVE;
 	if (s->status == GPW_SAMPLE_OK)
-		return s->power_w > gpw_max_power_w(options, s->is_meter) ? GPW_FLAW_TOO_HIGH
-									  : GPW_FLAW_NONE;
+		return s->power_w > gpw_max_power_w(options, s->kind) ? GPW_FLAW_TOO_HIGH
+								      : GPW_FLAW_NONE;
 	switch (s->status) {
 	case GPW_SAMPLE_MISSING:
 		return GPW_FLAW_MISSING;

@@ -158,7 +158,7 @@ static bool finish_devices(struct gpw_store *store)
 			gpw_readings_sort(&d->rows);
 		tidy_counter(&d->counter);
 		if (store->options->method == GPW_COUNTER && !d->has_power && d->counter.n > 1)
-			derive_power(d, gpw_max_power_w(store->options, d->is_meter));
+			derive_power(d, gpw_max_power_w(store->options, d->kind));
 		if (d->has_valid_row) {
 			store->several_hosts |= host && strcmp(host, d->host) != 0;
 			host = d->host;

@@ -21,7 +21,7 @@ struct gpw_device {
 	bool has_valid_row; /* without one, its id may be the debris of two glued rows */
 	bool secondary;	    /* some row of it was spoken for by another device */
 	bool has_power;	    /* some row of it has a reading */
-	bool is_meter;
+	enum gpw_kind kind;
 	bool has_fine_stamps;
 	bool has_dead_rows; /* with a flaw, or 0 W */
 	/* These three lack what is not power. */
@@ -95,9 +95,6 @@ struct gpw_site gpw_site_of(const struct gpw_names *sources, const char *gpu,
 
 /* For a sample whose status is read_error. Returns -1. */
 int gpw_fail_read_error(struct gpw_error *err, const struct gpw_sample *sample);
-
-/* The highest reading that is believed. */
-double gpw_max_power_w(const struct gpw_options *options, bool is_meter);
 
 /* Reads one log's samples into the store. */
 GPW_MUST_USE int gpw_store_ingest(struct gpw_store *store, size_t log, struct gpw_error *err);

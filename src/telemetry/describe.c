@@ -23,7 +23,7 @@ double gpw_extent_period_s(const struct gpw_extent *extent)
 static void count_row(struct gpw_described_device *device, const struct gpw_sample *s)
 {
 	device->rows++;
-	device->is_meter |= s->is_meter;
+	device->kind = GPW_MAX(device->kind, s->kind);
 	device->readings += isnan(s->power_w) ? 0U : 1U;
 	device->least_w = fmin(device->least_w, s->power_w);
 	device->most_w = fmax(device->most_w, s->power_w);

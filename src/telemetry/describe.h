@@ -14,7 +14,7 @@ struct gpw_extent {
 
 struct gpw_described_device {
 	const char *name; /* "gpu", or "host/gpu"; "" for the rows that name no device */
-	bool is_meter;
+	enum gpw_kind kind;
 	uint64_t rows, readings;
 	struct gpw_extent extent;
 	int64_t previous_ns;

@@ -31,7 +31,7 @@ struct gpw_record {
 	struct gpw_stamp stamp;
 	uint64_t line;
 	enum gpw_sample_status damage; /* OK, MALFORMED or TRUNCATED */
-	bool is_meter;
+	enum gpw_kind kind;
 };
 
 struct gpw_form {

@@ -7,6 +7,7 @@
 
 #include "base/findings.h"
 #include "base/options.h"
+#include "device/kind.h"
 #include "io/file.h"
 #include "telemetry/columns.h"
 #include "telemetry/roster.h"

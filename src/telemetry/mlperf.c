@@ -42,7 +42,7 @@ static enum gpw_sample_status damage_of(const struct meter *m, const struct gpw_
 static int emit(struct gpw_log *log, struct meter *m, const struct gpw_line *line,
 		struct gpw_error *err)
 {
-	struct gpw_record r = { .line = line->number, .is_meter = true };
+	struct gpw_record r = { .line = line->number, .kind = GPW_KIND_METER };
 
 	if (gpw_csv_split(&m->row, line, ',', log->info->source, err) < 0)
 		return -1;

@@ -70,8 +70,8 @@ static bool name_device(struct gpw_log *log, const struct gpw_record *r)
 		gpw_put_int(&log->gpu, (int64_t)log->info->rows % cycle->value);
 		s->gpu = gpw_buffer_text(&log->gpu);
 	}
-	s->is_meter = r->is_meter || (r->cell[GPW_FIELD_KIND].n &&
-				      gpw_span_is_nocase(r->cell[GPW_FIELD_KIND], "meter"));
+	s->kind = r->cell[GPW_FIELD_KIND].n ? gpw_kind_named(r->cell[GPW_FIELD_KIND]) : r->kind;
+	s->is_meter = s->kind == GPW_KIND_METER;
 	return by_turn;
 }
 

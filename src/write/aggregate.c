@@ -31,10 +31,10 @@ static bool is_power_key(const char *key, struct gpw_span value)
 		"avg_total_cpu_sysio_power_w",
 		"total_cpu_sysio_energy_j",
 	};
+	const struct gpw_figure *figure = gpw_figure_named(key);
 
-	for (size_t i = 0; i < GPW_METRIC_COUNT; i++)
-		if (strcmp(key, gpw_metric_keys[i]) == 0)
-			return true;
+	if (figure && figure->home == GPW_IN_METRICS)
+		return true;
 	for (size_t i = 0; i < GPW_COUNT(others); i++)
 		if (strcmp(key, others[i]) == 0)
 			return true;
@@ -105,13 +105,13 @@ static void put_figures(struct gpw_json_writer *w, const struct gpw_result *r)
 	gpw_json_open_object(w, NULL);
 	gpw_json_put_int(w, "power_metric_schema_version", 2);
 	gpw_json_put_int(w, "power_valid", gpw_result_valid(r));
-	for (enum gpw_metric m = 0; m < GPW_METRIC_COUNT; m++) {
-		struct gpw_span key = gpw_span_of(gpw_metric_keys[m]);
-		int places =
-			gpw_span_ends_nocase(key, "_w") || gpw_span_ends_nocase(key, "_j") ? 3 : 6;
+	gpw_each_figure (f, GPW_VIEW_METRICS) {
+		double value = gpw_result_get(r, f->of, f->measure);
+		/* PowerX rounds watts and joules to three decimals, and joules per token to six. */
+		bool is_ratio = gpw_measure_is_energy(f->measure) && f->measure != GPW_ENERGY_J;
 
-		if (!isnan(gpw_result_get(r, m)))
-			gpw_json_put_double(w, key.p, gpw_round(r->metrics[m], places));
+		if (!isnan(value))
+			gpw_json_put_double(w, f->key, gpw_round(value, is_ratio ? 6 : 3));
 	}
 }
 

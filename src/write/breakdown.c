@@ -41,7 +41,7 @@ void gpw_put_breakdown_json(struct gpw_buffer *out, const struct gpw_breakdown *
 	gpw_json_open_object(&w, NULL);
 	gpw_json_put_string(&w, "by", by_names[b->by]);
 	gpw_json_put_double(&w, "total_gpu_energy_j",
-			    gpw_round(gpw_result_get(r, GPW_TOTAL_ENERGY_J), 6));
+			    gpw_round(gpw_result_get(r, GPW_OF_ALL, GPW_ENERGY_J), 6));
 	gpw_json_put_bool(&w, "separable", b->parts.separable);
 	gpw_json_open_array(&w, "parts");
 	gpw_each (share, &b->parts.shares) {

@@ -56,7 +56,7 @@ static void put_device(struct gpw_json_writer *w, const struct gpw_described_dev
 {
 	gpw_json_open_object(w, NULL);
 	gpw_json_put_string(w, "gpu", device->name);
-	gpw_json_put_string(w, "kind", device->is_meter ? "meter" : "gpu");
+	gpw_json_put_string(w, "kind", gpw_kinds[device->kind].name);
 	gpw_json_put_count(w, "rows", device->rows);
 	gpw_json_put_count(w, "readings", device->readings);
 	put_extent(w, &device->extent);

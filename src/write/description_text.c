@@ -105,8 +105,8 @@ static void put_tallies(struct gpw_buffer *out, const struct gpw_description *d)
 static void put_device(struct gpw_buffer *out, const struct gpw_described_device *device)
 {
 	put_label(out, "");
-	put_text(out, device->is_meter ? "meter " : "gpu ",
-		 *device->name ? device->name : "(no id)");
+	gpw_buffer_printf(out, "%s ", gpw_kinds[device->kind].name);
+	put_text(out, "", *device->name ? device->name : "(no id)");
 	gpw_buffer_printf(out, ": %" PRIu64 " row%s", device->rows, gpw_plural(device->rows));
 	if (device->extent.stamps > 1) {
 		put_number(out, ", period ", gpw_extent_period_s(&device->extent), " s");

@@ -143,9 +143,12 @@ static void put_snapshots(struct gpw_json_writer *w, const struct gpw_snapshots 
 void gpw_json_put_metrics(struct gpw_json_writer *w, const struct gpw_result *r, bool valid)
 {
 	gpw_json_open_object(w, "metrics");
-	for (enum gpw_metric m = 0; m < GPW_METRIC_COUNT; m++)
-		if (valid && !isnan(r->metrics[m]))
-			gpw_json_put_double(w, gpw_metric_keys[m], gpw_round(r->metrics[m], 6));
+	gpw_each_figure (f, GPW_VIEW_METRICS) {
+		double value = gpw_result_measure(r, f->of, f->measure);
+
+		if (valid && !isnan(value))
+			gpw_json_put_double(w, f->key, gpw_round(value, 6));
+	}
 	gpw_json_close(w);
 }
 
@@ -221,14 +224,14 @@ static void put_rules(struct gpw_json_writer *w, const struct gpw_result *r)
 {
 	static const char *const methods[] = { "trapezoid", "mean", "counter" };
 	const struct gpw_options *o = r->options;
-	bool meters_only = r->gpus.n > 0;
+	enum gpw_kind kind = r->gpus.n ? r->gpus.v[0].kind : GPW_KIND_GPU;
 
 	gpw_each (gpu, &r->gpus)
-		meters_only &= gpu->is_meter;
+		kind = GPW_MIN(kind, gpu->kind);
 	gpw_json_open_object(w, "rules");
 	gpw_json_put_double(w, "max_gap_s", o->max_gap_s);
 	gpw_json_put_double(w, "max_missing_pct", o->max_missing_pct);
-	gpw_json_put_double(w, "max_power_w", gpw_max_power_w(o, meters_only));
+	gpw_json_put_double(w, "max_power_w", gpw_max_power_w(o, kind));
 	gpw_json_put_string(w, "method", methods[o->method]);
 	gpw_json_put_string(w, "gpus", o->gpus);
 	if (o->host_offsets.n) {

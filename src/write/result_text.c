@@ -17,7 +17,6 @@ static void put_reasons(const struct gpw_page *page, const struct gpw_findings *
 
 void gpw_page_headline(const struct gpw_page *page, const struct gpw_result *r)
 {
-	const double *m = r->metrics;
 
 	if (!gpw_result_valid(r)) {
 		gpw_page_stress(page, GPW_TONE_BAD, "INVALID");
@@ -30,11 +29,13 @@ void gpw_page_headline(const struct gpw_page *page, const struct gpw_result *r)
 		gpw_page_stress(page, GPW_TONE_DOUBT, "VALID, WITH WARNINGS");
 	else
 		gpw_page_stress(page, GPW_TONE_GOOD, "VALID");
-	gpw_page_printf(page, ": %.1f J in %g s on %zu %s%s", m[GPW_TOTAL_ENERGY_J],
+	gpw_page_printf(page, ": %.1f J in %g s on %zu %s%s",
+			gpw_result_get(r, GPW_OF_ALL, GPW_ENERGY_J),
 			gpw_interval_s(r->window->span), r->gpus.n,
-			r->gpus.v[0].is_meter ? "meter" : "GPU", gpw_plural(r->gpus.n));
+			gpw_kinds[r->gpus.v[0].kind].noun, gpw_plural(r->gpus.n));
 	if (r->window->has_counts)
-		gpw_page_printf(page, ", %.5g J per output token", m[GPW_J_PER_OUTPUT_TOKEN]);
+		gpw_page_printf(page, ", %.5g J per output token",
+				gpw_result_get(r, GPW_OF_ALL, GPW_J_PER_OUTPUT_TOKEN));
 }
 
 static void start_fact(const struct gpw_page *page, const char *name)
@@ -61,7 +62,7 @@ static void put_error_bars(const struct gpw_page *page, const struct gpw_result 
 	page->out->failed |= !gpw_error_bars(r, terms_j);
 	start_fact(page, "Error");
 	for (size_t i = 0; i < GPW_ERROR_TERMS; i++) {
-		double share_pct = 100 * terms_j[i] / r->metrics[GPW_TOTAL_ENERGY_J];
+		double share_pct = 100 * terms_j[i] / gpw_result_get(r, GPW_OF_ALL, GPW_ENERGY_J);
 
 		gpw_page_printf(page, "%s%s ", i ? ", " : "", names[i]);
 		if (isfinite(share_pct))
@@ -74,32 +75,35 @@ static void put_error_bars(const struct gpw_page *page, const struct gpw_result 
 
 static void put_figures(const struct gpw_page *page, const struct gpw_result *r)
 {
-	const double *m = r->metrics;
 
 	put_error_bars(page, r);
 	start_fact(page, "Power");
 	gpw_page_printf(page, "%.1f W in all; each %.1f W mean, %.1f W p75, %.1f W p90",
-			m[GPW_AVG_TOTAL_W], m[GPW_AVG_POWER_W], m[GPW_P75_POWER_W],
-			m[GPW_P90_POWER_W]);
+			gpw_result_get(r, GPW_OF_ALL, GPW_MEAN_W),
+			gpw_result_get(r, GPW_OF_ALL, GPW_MEAN_EACH_W),
+			gpw_result_get(r, GPW_OF_ALL, GPW_P75_EACH_W),
+			gpw_result_get(r, GPW_OF_ALL, GPW_P90_EACH_W));
 	if (!r->window->has_counts)
 		return;
 	start_fact(page, "Energy");
 	gpw_page_printf(page,
 			"%.5g J per query, %.5g J per input token, %.5g J per token of both kinds",
-			m[GPW_J_PER_QUERY], m[GPW_J_PER_INPUT_TOKEN], m[GPW_J_PER_TOKEN]);
+			gpw_result_get(r, GPW_OF_ALL, GPW_J_PER_QUERY),
+			gpw_result_get(r, GPW_OF_ALL, GPW_J_PER_INPUT_TOKEN),
+			gpw_result_get(r, GPW_OF_ALL, GPW_J_PER_TOKEN));
 }
 
-/* `first` is the role's energy, the first of its three metrics. */
 static void put_role(const struct gpw_page *page, const struct gpw_result *r, const char *name,
-		     enum gpw_metric first, const char *token)
+		     enum gpw_scope role, enum gpw_measure per_token)
 {
-	if (isnan(gpw_result_get(r, first)))
+	if (isnan(gpw_result_get(r, role, GPW_ENERGY_J)))
 		return;
 	start_fact(page, name);
-	gpw_page_printf(page, "%.1f J; each GPU %.1f W mean", r->metrics[first],
-			r->metrics[first + 1]);
+	gpw_page_printf(page, "%.1f J; each GPU %.1f W mean", gpw_result_get(r, role, GPW_ENERGY_J),
+			gpw_result_get(r, role, GPW_MEAN_EACH_W));
 	if (r->window->has_counts)
-		gpw_page_printf(page, "; %.5g J per %s token", r->metrics[first + 2], token);
+		gpw_page_printf(page, "; %.5g J per %s token", gpw_result_get(r, role, per_token),
+				per_token == GPW_J_PER_INPUT_TOKEN ? "input" : "output");
 }
 
 static void put_counter(const struct gpw_page *page, const struct gpw_snapshots *s)
@@ -157,8 +161,8 @@ void gpw_page_result(const struct gpw_page *page, const struct gpw_result *r)
 	}
 	if (gpw_result_valid(r))
 		put_figures(page, r);
-	put_role(page, r, "Prefill", GPW_PREFILL_ENERGY_J, "input");
-	put_role(page, r, "Decode", GPW_DECODE_ENERGY_J, "output");
+	put_role(page, r, "Prefill", GPW_OF_PREFILL, GPW_J_PER_INPUT_TOKEN);
+	put_role(page, r, "Decode", GPW_OF_DECODE, GPW_J_PER_OUTPUT_TOKEN);
 	put_counter(page, r->snapshots);
 	gpw_buffer_putc(page->out, '\n');
 	put_gpus(page, r);

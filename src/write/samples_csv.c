@@ -119,7 +119,7 @@ static inline void put_cell(struct gpw_buffer *out, const struct column *column,
 		gpw_buffer_puts(out, gpw_sample_status_name(s->status));
 		break;
 	case KIND:
-		gpw_buffer_puts(out, s->is_meter ? "meter" : "gpu");
+		gpw_buffer_puts(out, gpw_kinds[s->kind].name);
 		break;
 	case LINE:
 		if (s->line)

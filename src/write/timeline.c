@@ -46,7 +46,7 @@ static int write_sample(struct timeline *t, const struct gpw_sample *s, struct g
 	    s->time_ns < span.start_ns - MARGIN_NS || s->time_ns - MARGIN_NS > span.end_ns)
 		return 0;
 	if (s->status != GPW_SAMPLE_OK || s->power_w < 0 || !s->gpu[0] ||
-	    s->power_w > gpw_max_power_w(t->options, s->is_meter)) {
+	    s->power_w > gpw_max_power_w(t->options, s->kind)) {
 		gpw_findings_add(t->findings, GPW_CODE_samples_not_drawn,
 				 (struct gpw_site){ .source = s->source, .line = s->line },
 				 "rows without a reading or a GPU, of which this is the first, are "

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "device/kind.h"
 #include "io/json.h"
 #include "trace/form.h"
 
@@ -60,6 +61,7 @@ static size_t process_of(struct gpw_trace_events *t, const char *host, const cha
 	gpw_buffer_set(&t->key, gpw_span_of(host));
 	gpw_buffer_puts(&t->key, *host ? " " : "");
 	gpw_buffer_puts(&t->key, kind);
+	gpw_buffer_putc(&t->key, ' ');
 	gpw_buffer_puts(&t->key, id);
 
 	size_t process = add_key(t, &t->processes);
@@ -139,9 +141,9 @@ void gpw_trace_events_kernel(struct gpw_trace_events *t, const struct gpw_kernel
 	t->span.end_ns = GPW_MAX(t->span.end_ns, k->end_ns);
 	t->out->failed |= !gpw_names_intern(&t->hosts, gpw_span_of(k->host));
 
-	size_t process = k->is_range ? process_of(t, k->host, "process ", k->pid)
-			 : k->gpu[0] ? process_of(t, k->host, "GPU ", k->gpu)
-				     : process_of(t, k->host, "agent ", k->agent);
+	size_t process = k->is_range ? process_of(t, k->host, "process", k->pid)
+			 : k->gpu[0] ? process_of(t, k->host, "GPU", k->gpu)
+				     : process_of(t, k->host, "agent", k->agent);
 	int64_t tid = tid_of(t, process, k);
 
 	t->out->failed |= !tid;
@@ -161,7 +163,7 @@ void gpw_trace_events_power(struct gpw_trace_events *t, const struct gpw_sample 
 	/* A log that names no host is of the trace's only one. */
 	bool borrows_host = !sample->host[0] && t->hosts.list.n == 1;
 	size_t process = process_of(t, borrows_host ? gpw_names_text(&t->hosts, 0) : sample->host,
-				    sample->is_meter ? "meter " : "GPU ", sample->gpu);
+				    gpw_kinds[sample->kind].noun, sample->gpu);
 
 	start_event(t, 'C', process);
 	put_micros(t, ",\"ts\":", sample->time_ns - t->base_ns);
