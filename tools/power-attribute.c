@@ -15,7 +15,7 @@ enum {
 	MARKDOWN
 };
 
-static struct {
+static struct flags {
 	const char *by, *top, *classes, *fail_on;
 } flags;
 
@@ -97,12 +97,12 @@ static int work(struct cli *cli, struct gpw_error *err)
 
 int main(int argc, char **argv)
 {
-	static const struct cli_option own[] = {
-		{ "by", BY_CHOICES, &flags.by, "what to share the energy among (kernel)" },
-		{ "top", "N", &flags.top, "list N parts and pool the rest; 0 lists all" },
-		{ "classes", "FILE", &flags.classes,
-		  "CSV of pattern,class, tried before the built-in rules" },
-		CLI_FAIL_ON(&flags.fail_on),
+	static const struct gpw_option own[] = {
+		CLI_VALUE("by", BY_CHOICES, by, "what to share the energy among (kernel)"),
+		CLI_VALUE("top", "N", top, "list N parts and pool the rest; 0 lists all"),
+		CLI_VALUE("classes", "FILE", classes,
+			  "CSV of pattern,class, tried before the built-in rules"),
+		CLI_FAIL_ON,
 		{ 0 },
 	};
 	struct cli cli = {
@@ -113,6 +113,7 @@ int main(int argc, char **argv)
 		.formats = "text|csv|json|markdown",
 		.groups = CLI_ANALYSIS_GROUPS & ~(unsigned)GPW_OPTIONS_RESULTS,
 		.own = own,
+		.flags = &flags,
 		.examples = "  power-attribute gpu_metrics.csv --trace rocprof_out --window "
 			    "kernels --by class\n"
 			    "  power-attribute gpu_metrics.csv --trace rocprof_out --clock "

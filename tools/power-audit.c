@@ -16,7 +16,9 @@ enum {
 	GITHUB
 };
 
-static const char *fail_on;
+static struct flags {
+	const char *fail_on;
+} flags;
 
 static void put(const struct cli *cli, struct gpw_buffer *out, const struct gpw_analysis *a)
 {
@@ -54,7 +56,7 @@ static int work_on_many(const struct cli *cli, struct gpw_error *err)
 	if (cli->numbered && cli->format != JSON)
 		return gpw_fail_usage(
 			err, "only JSON Lines can be merged from shards; give --format json");
-	return cli_write_runs(cli, &(struct cli_many){ fail_on, put, conclude }, err);
+	return cli_write_runs(cli, &(struct cli_many){ flags.fail_on, put, conclude }, err);
 }
 
 static int work(struct cli *cli, struct gpw_error *err)
@@ -65,22 +67,22 @@ static int work(struct cli *cli, struct gpw_error *err)
 	if (cli->recursive)
 		return work_on_many(cli, err);
 	if (cli_default_logs(cli, err) == 0 && cli_analyse(cli, &analysis, err) == 0)
-		status = cli_write_results(cli, analysis, fail_on, put, err);
+		status = cli_write_results(cli, analysis, flags.fail_on, put, err);
 	gpw_analysis_close(analysis);
 	return status;
 }
 
 int main(int argc, char **argv)
 {
-	static const struct cli_option own[] = { CLI_FAIL_ON(&fail_on), { 0 } };
+	static const struct gpw_option own[] = { CLI_FAIL_ON, { 0 } };
 	struct cli cli = {
 		.name = "power-audit",
 		.operands = "[LOG|DIR...]",
 		.purpose = "Judge a run's power log, and trace every doubt to its line.",
 		.formats = "text|json|markdown|github",
-		.groups = CLI_ANALYSIS_GROUPS,
+		.groups = CLI_ANALYSIS_GROUPS | GPW_OPTIONS_MANY,
 		.own = own,
-		.walks = true,
+		.flags = &flags,
 		.examples = "  power-audit gpu_metrics.csv --bench-result result.json\n"
 			    "  power-audit gpu_metrics.csv --window whole --gpus active\n"
 			    "  power-audit --recursive -j 8 sweeps.tar.zst\n"

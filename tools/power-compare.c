@@ -12,8 +12,9 @@ enum {
 	JSON
 };
 
-static struct {
-	const char *metric, *margin, *paired, *ignored, *allow_warnings;
+static struct flags {
+	const char *metric, *margin, *ignored;
+	bool paired, allow_warnings;
 } flags = { .metric = "joules_per_output_token", .margin = "2" };
 
 static int take_flags(const struct cli *cli, struct gpw_comparison *c, struct gpw_error *err)
@@ -74,14 +75,14 @@ static int work(struct cli *cli, struct gpw_error *err)
 
 int main(int argc, char **argv)
 {
-	static const struct cli_option own[] = {
-		{ "metric", "KEY", &flags.metric, "the cost to compare (joules_per_output_token)" },
-		{ "margin", "PERCENT", &flags.margin, "the growth that is no regression (2)" },
-		{ "paired", NULL, &flags.paired,
-		  "the arms' runs were made in turns, and pair off in order" },
-		{ "ignore-labels", "KEY,...", &flags.ignored,
-		  "labels that may differ between the arms" },
-		CLI_ALLOW_WARNINGS(&flags.allow_warnings),
+	static const struct gpw_option own[] = {
+		CLI_VALUE("metric", "KEY", metric, "the cost to compare (joules_per_output_token)"),
+		CLI_VALUE("margin", "PERCENT", margin, "the growth that is no regression (2)"),
+		CLI_FLAG("paired", paired,
+			 "the arms' runs were made in turns, and pair off in order"),
+		CLI_VALUE("ignore-labels", "KEY,...", ignored,
+			  "labels that may differ between the arms"),
+		CLI_ALLOW_WARNINGS,
 		{ 0 },
 	};
 	struct cli cli = {
@@ -92,6 +93,7 @@ int main(int argc, char **argv)
 		.formats = "text|markdown|json",
 		.groups = CLI_RESULT_GROUPS,
 		.own = own,
+		.flags = &flags,
 		.examples = "  power-compare base.jsonl head.jsonl\n"
 			    "  power-compare runs/main runs/branch --paired --margin 1 --format "
 			    "markdown\n",

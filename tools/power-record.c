@@ -17,9 +17,10 @@
 /* Slurm numbers its own steps, such as a batch script or salloc's shell, from here. */
 #define FIRST_SPECIAL_STEP INT64_C(0xfffffff0)
 
-static const char *folder_option, *sampler_option, *gpus_option, *role_option, *trace_option,
-	*require_option, *stop_option;
-static const char *interval_option = "1", *start_option = "10";
+static struct flags {
+	const char *folder, *sampler, *gpus, *role, *interval, *start, *stop;
+	bool trace, require;
+} flags = { .interval = "1", .start = "10" };
 
 static void say_trouble(void *cli, const struct gpw_error *trouble)
 {
@@ -37,22 +38,21 @@ static const char *variable(const char *name)
 
 static int take_times(struct gpw_record_request *request, struct gpw_error *err)
 {
-	const char *stop = stop_option ? stop_option : variable(STOP_VARIABLE);
+	const char *stop = flags.stop ? flags.stop : variable(STOP_VARIABLE);
 
-	if (cli_seconds("--interval", interval_option, 0.001, &request->interval_ns, err) < 0 ||
-	    cli_seconds("--start-timeout", start_option, 0.001, &request->start_timeout_ns, err) <
-		    0)
+	if (cli_seconds("--interval", flags.interval, 0.001, &request->interval_ns, err) < 0 ||
+	    cli_seconds("--start-timeout", flags.start, 0.001, &request->start_timeout_ns, err) < 0)
 		return -1;
-	return cli_seconds(stop_option ? "--stop-timeout" : STOP_VARIABLE, stop ? stop : "30", 0,
+	return cli_seconds(flags.stop ? "--stop-timeout" : STOP_VARIABLE, stop ? stop : "30", 0,
 			   &request->stop_timeout_ns, err);
 }
 
 static int take_gpus(struct gpw_selection *gpus, struct gpw_error *err)
 {
-	if (gpus_option && sampler_option)
+	if (flags.gpus && flags.sampler)
 		return gpw_fail_usage(
 			err, "--gpus cannot reach a --sampler; name the GPUs in its command");
-	if (gpw_selection_parse(gpus, gpus_option, err) < 0)
+	if (gpw_selection_parse(gpus, flags.gpus, err) < 0)
 		return -1;
 
 	bool indices = !gpus->active;
@@ -62,7 +62,7 @@ static int take_gpus(struct gpw_selection *gpus, struct gpw_error *err)
 	return indices ? 0
 		       : gpw_fail_usage(err,
 					"--gpus cannot be '%s'; give indices, such as 0,1 or 0-3",
-					gpus_option);
+					flags.gpus);
 }
 
 static void take_place(struct gpw_record_request *request, const char *host_name)
@@ -73,7 +73,7 @@ static void take_place(struct gpw_record_request *request, const char *host_name
 			  step >= 0 && step < FIRST_SPECIAL_STEP;
 
 	request->host = under_srun && node ? node : host_name;
-	request->per_host = under_srun || role_option;
+	request->per_host = under_srun || flags.role;
 	request->bystander = under_srun &&
 			     gpw_parse_int64(gpw_span_of(variable("SLURM_LOCALID")), &task) &&
 			     task > 0;
@@ -102,20 +102,20 @@ static int work(struct cli *cli, struct gpw_error *err)
 	struct gpw_selection gpus = { 0 };
 	struct gpw_record_request request = {
 		.argv = (const char *const *)cli->command,
-		.folder = folder_option,
-		.role = role_option,
-		.sampler = sampler_option,
+		.folder = flags.folder,
+		.role = flags.role,
+		.sampler = flags.sampler,
 		.gpus = &gpus.named,
-		.require_power = require_option,
-		.trace = trace_option,
+		.require_power = flags.require,
+		.trace = flags.trace,
 		.warn = say_trouble,
 		.context = cli,
 	};
 	int wait_status = 0;
 
-	if (!folder_option || !*cli->command)
+	if (!flags.folder || !*cli->command)
 		return gpw_fail_usage(err, "no %s; write 'power-record -d DIR -- COMMAND'",
-				      folder_option ? "command" : "folder");
+				      flags.folder ? "command" : "folder");
 	gethostname(host_name, sizeof host_name - 1);
 	take_place(&request, host_name);
 
@@ -128,21 +128,20 @@ static int work(struct cli *cli, struct gpw_error *err)
 
 int main(int argc, char **argv)
 {
-	static const struct cli_option own[] = {
-		{ "dir", "DIR", &folder_option, "the run's folder, which is made if need be" },
-		{ "sampler", "COMMAND", &sampler_option,
-		  "a shell command in place of amd-smi or nvidia-smi" },
-		{ "interval", "SECONDS", &interval_option, "between samples (1)" },
-		{ "gpus", "LIST", &gpus_option, "sample only these GPUs: 0,1 or 0-3" },
-		{ "start-timeout", "SECONDS", &start_option,
-		  "wait this long for a sampler to answer (10)" },
-		{ "stop-timeout", "SECONDS", &stop_option,
-		  "wait this long for the last samples (30)" },
-		{ "require-power", NULL, &require_option,
-		  "do not run the command without a sampler" },
-		{ "trace", NULL, &trace_option, "run the command under rocprofv3" },
-		{ "role", "prefill|decode|aggregate", &role_option,
-		  "this host's role in a cluster run" },
+	static const struct gpw_option own[] = {
+		CLI_VALUE("dir", "DIR", folder, "the run's folder, which is made if need be"),
+		CLI_VALUE("sampler", "COMMAND", sampler,
+			  "a shell command in place of amd-smi or nvidia-smi"),
+		CLI_VALUE("interval", "SECONDS", interval, "between samples (1)"),
+		CLI_VALUE("gpus", "LIST", gpus, "sample only these GPUs: 0,1 or 0-3"),
+		CLI_VALUE("start-timeout", "SECONDS", start,
+			  "wait this long for a sampler to answer (10)"),
+		CLI_VALUE("stop-timeout", "SECONDS", stop,
+			  "wait this long for the last samples (30)"),
+		CLI_FLAG("require-power", require, "do not run the command without a sampler"),
+		CLI_FLAG("trace", trace, "run the command under rocprofv3"),
+		CLI_VALUE("role", "prefill|decode|aggregate", role,
+			  "this host's role in a cluster run"),
 		{ 0 },
 	};
 	struct cli cli = {
@@ -151,7 +150,7 @@ int main(int argc, char **argv)
 		.purpose =
 			"Run a command under a GPU power sampler, and leave a complete run folder.",
 		.own = own,
-		.own_letter = 'd',
+		.flags = &flags,
 		.runs_command = true,
 		.examples =
 			"  power-record -d run -- ./benchmark.sh && power-audit run\n"

@@ -13,8 +13,9 @@ enum {
 	PROMETHEUS
 };
 
-static const char *allow_warnings;
-static const char *bigger_is_better;
+static struct flags {
+	bool allow_warnings, bigger_is_better;
+} flags;
 
 static int report(const struct cli *cli, struct gpw_entries *entries, struct gpw_error *err)
 {
@@ -23,7 +24,7 @@ static int report(const struct cli *cli, struct gpw_entries *entries, struct gpw
 	if (gpw_entries_sort(entries, err) < 0)
 		return -1;
 	if (cli->format == BENCHMARK || cli->format == PROMETHEUS)
-		cli_leave_out(cli, entries, allow_warnings);
+		cli_leave_out(cli, entries, flags.allow_warnings);
 	if (cli->format == MARKDOWN)
 		gpw_put_summary(&text, entries);
 	else if (cli->format == HTML)
@@ -31,7 +32,7 @@ static int report(const struct cli *cli, struct gpw_entries *entries, struct gpw
 	else if (cli->format == CSV)
 		gpw_put_results_csv(&text, entries);
 	else if (cli->format == BENCHMARK)
-		gpw_put_benchmark_feed(&text, entries, bigger_is_better);
+		gpw_put_benchmark_feed(&text, entries, flags.bigger_is_better);
 	else
 		gpw_put_prometheus_feed(&text, entries);
 	return gpw_write_file(cli->output, &text, err);
@@ -41,7 +42,7 @@ static int work(struct cli *cli, struct gpw_error *err)
 {
 	struct gpw_entries entries = { 0 };
 
-	if (bigger_is_better && cli->format != BENCHMARK)
+	if (flags.bigger_is_better && cli->format != BENCHMARK)
 		return gpw_fail_usage(err, "--bigger-is-better is for a dashboard's feed; give "
 					   "--format benchmark too");
 
@@ -58,10 +59,10 @@ static int work(struct cli *cli, struct gpw_error *err)
 
 int main(int argc, char **argv)
 {
-	static const struct cli_option own[] = {
-		{ "bigger-is-better", NULL, &bigger_is_better,
-		  "feed tokens per joule, not joules per token" },
-		CLI_ALLOW_WARNINGS(&allow_warnings),
+	static const struct gpw_option own[] = {
+		CLI_FLAG("bigger-is-better", bigger_is_better,
+			 "feed tokens per joule, not joules per token"),
+		CLI_ALLOW_WARNINGS,
 		{ 0 },
 	};
 	struct cli cli = {
@@ -72,6 +73,7 @@ int main(int argc, char **argv)
 		.formats = "markdown|html|csv|benchmark|prometheus",
 		.groups = CLI_RESULT_GROUPS,
 		.own = own,
+		.flags = &flags,
 		.examples =
 			"  power-report results/ >> \"$GITHUB_STEP_SUMMARY\"\n"
 			"  power-report --format html run/ -o report.html\n"

@@ -11,9 +11,9 @@
 
 #define WRAPPER_LOG "/workspace/gpu_metrics.csv"
 
-static struct {
-	const char *csv, *aggregate, *sidecar;
-	const char *require_power, *audit_summary, *best_effort, *fail_on;
+static struct flags {
+	const char *csv, *aggregate, *sidecar, *fail_on;
+	bool require_power, audit_summary, best_effort;
 } flags;
 
 /* Where PowerX's wrapper looks: the first that exists, or else the first that it tried. */
@@ -228,17 +228,17 @@ static int work(struct cli *cli, struct gpw_error *err)
 
 int main(int argc, char **argv)
 {
-	static const struct cli_option own[] = {
-		CLI_FAIL_ON(&flags.fail_on),
-		{ "best-effort", NULL, &flags.best_effort, "exit 0 for an invalid run too" },
-		{ "csv", "FILE", &flags.csv, "a log, as PowerX names it" },
-		{ "agg-result", "FILE", &flags.aggregate,
-		  "as PowerX: patch FILE and write a sidecar" },
-		{ "validation-result", "FILE", &flags.sidecar, "write the sidecar here" },
-		{ "require-power", NULL, &flags.require_power,
-		  "with --agg-result, exit 1 for an invalid run" },
-		{ "audit-summary", NULL, &flags.audit_summary,
-		  "put the reasons and coverage in the aggregate too" },
+	static const struct gpw_option own[] = {
+		CLI_FAIL_ON,
+		CLI_FLAG("best-effort", best_effort, "exit 0 for an invalid run too"),
+		CLI_VALUE("csv", "FILE", csv, "a log, as PowerX names it"),
+		CLI_VALUE("agg-result", "FILE", aggregate,
+			  "as PowerX: patch FILE and write a sidecar"),
+		CLI_VALUE("validation-result", "FILE", sidecar, "write the sidecar here"),
+		CLI_FLAG("require-power", require_power,
+			 "with --agg-result, exit 1 for an invalid run"),
+		CLI_FLAG("audit-summary", audit_summary,
+			 "put the reasons and coverage in the aggregate too"),
 		{ 0 },
 	};
 	struct cli cli = {
@@ -247,9 +247,9 @@ int main(int argc, char **argv)
 		.purpose = "Integrate GPU power over a benchmark's window, and say whether the "
 			   "figure holds.",
 		.formats = "json",
-		.groups = CLI_ANALYSIS_GROUPS,
+		.groups = CLI_ANALYSIS_GROUPS | GPW_OPTIONS_MANY,
 		.own = own,
-		.walks = true,
+		.flags = &flags,
 		.examples =
 			"  smi-parse gpu_metrics.csv | power-window --bench-result result.json\n"
 			"  power-window gpu_metrics.csv --start 1790000010 --end "

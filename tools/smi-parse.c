@@ -16,7 +16,10 @@ enum format {
 	JSON,
 };
 
-static const char *columns_option, *describe_option, *until_option, *timeout_option;
+static struct flags {
+	const char *columns, *until, *timeout;
+	bool describe;
+} flags;
 
 struct sink {
 	struct gpw_output out;
@@ -59,7 +62,7 @@ static int write_samples(struct cli *cli, struct sink *sink, struct gpw_error *e
 {
 	struct gpw_samples_csv csv;
 
-	if (gpw_samples_csv_choose(&csv, columns_option, err) < 0)
+	if (gpw_samples_csv_choose(&csv, flags.columns, err) < 0)
 		return -1;
 	gpw_samples_csv_header(&sink->out.text, &csv);
 	if (copy_samples(cli, &csv, sink, err) == 0)
@@ -93,7 +96,7 @@ static int describe_log(struct cli *cli, const struct gpw_log_request *request,
 
 static int describe(struct cli *cli, struct gpw_buffer *out, struct gpw_error *err)
 {
-	if (columns_option)
+	if (flags.columns)
 		return gpw_fail_usage(err, "--columns is for samples; leave it out of --describe");
 
 	struct gpw_log_requests requests = { 0 };
@@ -123,11 +126,11 @@ static int take_target(const struct cli *cli, int64_t *target_ns, struct gpw_err
 	struct gpw_zone *zone;
 	struct gpw_time time;
 
-	if (gpw_time_parse(gpw_span_of(until_option), &style, &time) != GPW_TIME_OK)
+	if (gpw_time_parse(gpw_span_of(flags.until), &style, &time) != GPW_TIME_OK)
 		return gpw_fail_usage(
 			err,
 			"--until-covered cannot be '%s'; give Unix seconds or an ISO 8601 time",
-			until_option);
+			flags.until);
 	*target_ns = time.ns;
 	if (time.zoned)
 		return 0;
@@ -144,15 +147,14 @@ static int await_coverage(struct cli *cli, struct gpw_error *err)
 	struct gpw_buffer text = { 0 };
 	int64_t timeout_ns;
 
-	if (columns_option || describe_option || cli->output)
+	if (flags.columns || flags.describe || cli->output)
 		return gpw_fail_usage(
 			err,
 			"--until-covered writes nothing; leave out --columns, --describe and -o");
 	if (cli->paths.n != 1 || gpw_path_kind(cli->paths.v[0]) == GPW_PATH_OTHER)
 		return gpw_fail_usage(err, "--until-covered follows one regular file; name it");
 	if (take_target(cli, &coverage.target_ns, err) < 0 ||
-	    cli_seconds("--timeout", timeout_option ? timeout_option : "30", 0, &timeout_ns, err) <
-		    0)
+	    cli_seconds("--timeout", flags.timeout ? flags.timeout : "30", 0, &timeout_ns, err) < 0)
 		return -1;
 	coverage.deadline_ns = gpw_deadline_in(timeout_ns);
 
@@ -161,7 +163,7 @@ static int await_coverage(struct cli *cli, struct gpw_error *err)
 	if (rc == 0) {
 		gpw_coverage_explain(&text, &coverage);
 		cli_say(cli, "%s: %s at or after %s; check the sampler, or raise --timeout",
-			cli->paths.v[0], gpw_buffer_text(&text), until_option);
+			cli->paths.v[0], gpw_buffer_text(&text), flags.until);
 	}
 	gpw_buffer_free(&text);
 	gpw_coverage_free(&coverage);
@@ -172,12 +174,12 @@ static int work(struct cli *cli, struct gpw_error *err)
 {
 	struct sink sink = { 0 };
 
-	if (cli->format != CSV && !describe_option)
+	if (cli->format != CSV && !flags.describe)
 		return gpw_fail_usage(err, "samples are written as CSV only; add --describe, or "
 					   "leave --format out");
-	if (until_option)
+	if (flags.until)
 		return await_coverage(cli, err);
-	if (timeout_option)
+	if (flags.timeout)
 		return gpw_fail_usage(err,
 				      "--timeout is for --until-covered; give both, or neither");
 	if (cli_default_to_stdin(cli, err) < 0)
@@ -186,8 +188,8 @@ static int work(struct cli *cli, struct gpw_error *err)
 	int rc = gpw_output_open(&sink.out, cli->output, err);
 
 	if (rc == 0)
-		rc = describe_option ? describe(cli, &sink.out.text, err)
-				     : write_samples(cli, &sink, err);
+		rc = flags.describe ? describe(cli, &sink.out.text, err)
+				    : write_samples(cli, &sink, err);
 	if (rc == 0)
 		rc = gpw_output_commit(&sink.out, err);
 	gpw_output_close(&sink.out);
@@ -196,12 +198,12 @@ static int work(struct cli *cli, struct gpw_error *err)
 
 int main(int argc, char **argv)
 {
-	static const struct cli_option own[] = {
-		{ "columns", "LIST", &columns_option, "write only these: timestamp,gpu,power_w" },
-		{ "describe", NULL, &describe_option, "say what each log is, as text or JSON" },
-		{ "until-covered", "TIME", &until_option,
-		  "wait until every GPU has a sample from TIME on" },
-		{ "timeout", "SECONDS", &timeout_option, "wait no longer than this (30)" },
+	static const struct gpw_option own[] = {
+		CLI_VALUE("columns", "LIST", columns, "write only these: timestamp,gpu,power_w"),
+		CLI_FLAG("describe", describe, "say what each log is, as text or JSON"),
+		CLI_VALUE("until-covered", "TIME", until,
+			  "wait until every GPU has a sample from TIME on"),
+		CLI_VALUE("timeout", "SECONDS", timeout, "wait no longer than this (30)"),
 		{ 0 },
 	};
 	struct cli cli = {
@@ -211,6 +213,7 @@ int main(int argc, char **argv)
 		.formats = "csv|text|json",
 		.groups = GPW_OPTIONS_READING,
 		.own = own,
+		.flags = &flags,
 		.examples =
 			"  smi-parse gpu_metrics.csv | power-window --bench-result result.json\n"
 			"  amd-smi metric -p -w 1 --csv | smi-parse --columns "

@@ -12,12 +12,13 @@ enum {
 	PERFETTO
 };
 
-static const char *summary_flag;
-static const char *ranges_flag;
+static struct flags {
+	bool summary, ranges;
+} flags;
 
-static const struct cli_option own[] = {
-	{ "summary", NULL, &summary_flag, "statistics by kernel, and each GPU's busy time" },
-	{ "ranges", NULL, &ranges_flag, "also write ROCTx ranges and user annotations" },
+static const struct gpw_option own[] = {
+	CLI_FLAG("summary", summary, "statistics by kernel, and each GPU's busy time"),
+	CLI_FLAG("ranges", ranges, "also write ROCTx ranges and user annotations"),
 	{ 0 },
 };
 
@@ -48,7 +49,7 @@ static int write_kernels(const struct cli *cli, struct gpw_kernels *kernels, str
 
 	gpw_kernels_csv_header(&out->text);
 	while ((rc = gpw_kernels_next(kernels, &kernel, err)) > 0) {
-		if (kernel->is_range && !ranges_flag)
+		if (kernel->is_range && !flags.ranges)
 			continue;
 		gpw_kernels_csv_row(&out->text, kernel);
 		if (gpw_output_drain(out, err) < 0)
@@ -119,9 +120,9 @@ static int work(struct cli *cli, struct gpw_error *err)
 	struct gpw_kernels *kernels;
 	struct gpw_output out;
 
-	if (summary_flag && ranges_flag)
+	if (flags.summary && flags.ranges)
 		return gpw_fail_usage(err, "--summary is of kernels alone; leave out --ranges");
-	if (summary_flag && cli->format == PERFETTO)
+	if (flags.summary && cli->format == PERFETTO)
 		return gpw_fail_usage(err, "--summary is written as CSV; leave out --format");
 	if (cli->options->power_logs.n && cli->format != PERFETTO)
 		return gpw_fail_usage(err,
@@ -135,7 +136,7 @@ static int work(struct cli *cli, struct gpw_error *err)
 	if (rc == 0 && cli->format == PERFETTO)
 		rc = write_timeline(cli, kernels, &out, err);
 	else if (rc == 0)
-		rc = (summary_flag ? write_summary : write_kernels)(cli, kernels, &out, err);
+		rc = (flags.summary ? write_summary : write_kernels)(cli, kernels, &out, err);
 	if (rc == 0)
 		rc = gpw_output_commit(&out, err);
 	if (rc == 0)
@@ -155,6 +156,7 @@ int main(int argc, char **argv)
 		.formats = "csv|perfetto",
 		.groups = GPW_OPTIONS_TRACE | GPW_OPTIONS_TIMELINE | GPW_OPTIONS_READING,
 		.own = own,
+		.flags = &flags,
 		.examples = "  trace-normalize --summary 4242_kernel_trace.csv\n"
 			    "  trace-normalize --ranges --clock clock.json rocprof_out/ -o "
 			    "kernels.csv\n"

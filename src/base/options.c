@@ -19,9 +19,12 @@ const struct gpw_options gpw_default_options = {
 
 const char *gpw_option_group_title(enum gpw_option_group group)
 {
-	static const char *const titles[] = { "The window", "GPUs and rules", "Reading logs",
-					      "Results",    "Reading traces", "The timeline",
-					      "Clusters",   "PowerX's inputs" };
+	static const char *const titles[] = {
+		"The window", "GPUs and rules",	 "Reading logs",
+		"Results",    "Reading traces",	 "The timeline",
+		"Clusters",   "PowerX's inputs", "Many runs, as gpw-archives(7) explains",
+		"This tool",  "This tool",
+	};
 
 	return group == GPW_OPTIONS_DEVICES ? "Devices" : titles[__builtin_ctz(group)];
 }
@@ -37,15 +40,19 @@ int gpw_choose(const char *name, const char *choices, const char *value, struct 
 	return gpw_fail_usage(err, "--%s cannot be '%s'; give %s", name, value, choices);
 }
 
-static int text(const struct gpw_option *o, const char *value, void *member, struct gpw_error *err)
+int gpw_option_text(const struct gpw_option *o, const char *value, void *member,
+		    struct gpw_error *err)
 {
+	if (strchr(o->argument, '|') && gpw_choose(o->name, o->argument, value, err) < 0)
+		return -1;
 	if (!*value)
 		return gpw_fail_usage(err, "--%s is empty; give it %s", o->name, o->argument);
 	*(const char **)member = value;
 	return 0;
 }
 
-static int flag(const struct gpw_option *o, const char *value, void *member, struct gpw_error *err)
+int gpw_option_flag(const struct gpw_option *o, const char *value, void *member,
+		    struct gpw_error *err)
 {
 	(void)o;
 	(void)value;
@@ -58,7 +65,7 @@ static int list(const struct gpw_option *o, const char *value, void *member, str
 {
 	const char **item = gpw_push((struct gpw_strings *)member);
 
-	return item ? text(o, value, item, err) : gpw_fail_memory(err);
+	return item ? gpw_option_text(o, value, item, err) : gpw_fail_memory(err);
 }
 
 static int pairs(const struct gpw_option *o, const char *value, void *member, struct gpw_error *err)
@@ -94,8 +101,8 @@ static int count(const struct gpw_option *o, const char *value, void *member, st
 	return 0;
 }
 
-static int choice(const struct gpw_option *o, const char *value, void *member,
-		  struct gpw_error *err)
+int gpw_option_choice(const struct gpw_option *o, const char *value, void *member,
+		      struct gpw_error *err)
 {
 	int index = gpw_choose(o->name, o->argument, value, err);
 
@@ -109,20 +116,20 @@ static int choice(const struct gpw_option *o, const char *value, void *member,
 
 /* clang-format off */
 const struct gpw_option gpw_option_table[] = {
-	{ "bench-result", "FILE", GPW_OPTIONS_WINDOW, text, AT(bench_result), 0, 0,
+	{ "bench-result", "FILE", GPW_OPTIONS_WINDOW, gpw_option_text, AT(bench_result), 0, 0,
 	  "take the window and token counts from this result" },
-	{ "start", "TIME", GPW_OPTIONS_WINDOW, text, AT(start), 0, 0,
+	{ "start", "TIME", GPW_OPTIONS_WINDOW, gpw_option_text, AT(start), 0, 0,
 	  "the window's start, in any form that a log may hold" },
-	{ "end", "TIME", GPW_OPTIONS_WINDOW, text, AT(end), 0, 0,
+	{ "end", "TIME", GPW_OPTIONS_WINDOW, gpw_option_text, AT(end), 0, 0,
 	  "the window's end" },
-	{ "window", "KIND", GPW_OPTIONS_WINDOW, text, AT(window), 0, 0,
+	{ "window", "KIND", GPW_OPTIONS_WINDOW, gpw_option_text, AT(window), 0, 0,
 	  "whole, active, kernels or range:NAME" },
-	{ "windows", "FILE", GPW_OPTIONS_WINDOW, text, AT(windows), 0, 0,
+	{ "windows", "FILE", GPW_OPTIONS_WINDOW, gpw_option_text, AT(windows), 0, 0,
 	  "CSV of name,start,end: many windows in one pass" },
 	{ "trace", "TRACE", GPW_OPTIONS_WINDOW, list, AT(traces), 0, 0,
 	  "a kernel trace or its folder; may be repeated" },
 
-	{ "gpus", "LIST", GPW_OPTIONS_RULES, text, AT(gpus), 0, 0,
+	{ "gpus", "LIST", GPW_OPTIONS_RULES, gpw_option_text, AT(gpus), 0, 0,
 	  "count only these GPUs: 0,1 or 0-3; or active" },
 	{ "expected-num-gpus", "N", GPW_OPTIONS_RULES, count, AT(expected_gpus), -1e9, 1e9,
 	  "the run is invalid with any other number of GPUs" },
@@ -132,44 +139,46 @@ const struct gpw_option gpw_option_table[] = {
 	  "share of a GPU's rows that may be bridged (0)" },
 	{ "max-power", "WATTS", GPW_OPTIONS_RULES, real, AT(max_power_w), 1e-3, 1e12,
 	  "higher readings count as missing (5000 a GPU)" },
-	{ "method", "trapezoid|mean|counter", GPW_OPTIONS_RULES, choice, AT(method), 0, 0,
+	{ "method", "trapezoid|mean|counter", GPW_OPTIONS_RULES, gpw_option_choice,
+	  AT(method), 0, 0,
 	  "how power becomes energy (trapezoid)" },
 
-	{ "tz", "ZONE", GPW_OPTIONS_READING, text, AT(tz), 0, 0,
+	{ "tz", "ZONE", GPW_OPTIONS_READING, gpw_option_text, AT(tz), 0, 0,
 	  "zone of times that name none: Asia/Seoul, +09:00" },
-	{ "power-column", "NAME", GPW_OPTIONS_READING, text, AT(power_column), 0, 0,
+	{ "power-column", "NAME", GPW_OPTIONS_READING, gpw_option_text, AT(power_column), 0, 0,
 	  "read power from this column or key" },
-	{ "header", "NAMES", GPW_OPTIONS_READING, text, AT(header), 0, 0,
+	{ "header", "NAMES", GPW_OPTIONS_READING, gpw_option_text, AT(header), 0, 0,
 	  "the columns of a log without a header" },
 	{ "interleave", "N", GPW_OPTIONS_READING, count, AT(interleave), 1, GPW_MAX_DEVICES,
 	  "no id column: the rows cycle through N GPUs" },
 	{ "host", "NAME", GPW_OPTIONS_READING, list, AT(hosts), 0, 0,
 	  "the host of all logs; or repeat it, once a log" },
-	{ "date-order", "dmy|mdy", GPW_OPTIONS_READING, choice, AT(date_order), 1, 0,
+	{ "date-order", "dmy|mdy", GPW_OPTIONS_READING, gpw_option_choice, AT(date_order), 1, 0,
 	  "how to read a date such as 03/04/2026" },
-	{ "decimal-mark", "point|comma", GPW_OPTIONS_READING, choice, AT(decimal_mark), 1, 0,
+	{ "decimal-mark", "point|comma", GPW_OPTIONS_READING, gpw_option_choice,
+	  AT(decimal_mark), 1, 0,
 	  "how to read a number such as 1,234" },
 
-	{ "clock", "FILE", GPW_OPTIONS_TRACE, text, AT(clock), 0, 0,
+	{ "clock", "FILE", GPW_OPTIONS_TRACE, gpw_option_text, AT(clock), 0, 0,
 	  "clock.json, or a Perfetto file of the same boot" },
 	{ "clock-offset-ns", "N", GPW_OPTIONS_TRACE, count, AT(clock_offset_ns), -7e18, 7e18,
 	  "Unix time minus the trace's clock" },
-	{ "gpu-map", "AGENT=GPU,...", GPW_OPTIONS_TRACE, text, AT(gpu_map), 0, 0,
+	{ "gpu-map", "AGENT=GPU,...", GPW_OPTIONS_TRACE, gpw_option_text, AT(gpu_map), 0, 0,
 	  "amd-smi's index for each of the trace's agents" },
 
-	{ "identity", "FILE", GPW_OPTIONS_DEVICES, text, AT(identity), 0, 0,
+	{ "identity", "FILE", GPW_OPTIONS_DEVICES, gpw_option_text, AT(identity), 0, 0,
 	  "amd-smi list or static JSON, or nvidia-smi CSV" },
 
-	{ "roles", "FILE", GPW_OPTIONS_CLUSTER, text, AT(roles), 0, 0,
+	{ "roles", "FILE", GPW_OPTIONS_CLUSTER, gpw_option_text, AT(roles), 0, 0,
 	  "CSV of host,gpus,role: prefill and decode apart" },
 	{ "host-offset", "HOST=SECONDS", GPW_OPTIONS_CLUSTER, pairs, AT(host_offsets), 0, 0,
 	  "add this to that host's times; may be repeated" },
 
-	{ "result-dir", "DIR", GPW_OPTIONS_POWERX, text, AT(result_dir), 0, 0,
+	{ "result-dir", "DIR", GPW_OPTIONS_POWERX, gpw_option_text, AT(result_dir), 0, 0,
 	  "an AgentX run: its log and AIPerf's artifacts" },
-	{ "power-dir", "DIR", GPW_OPTIONS_POWERX, text, AT(power_dir), 0, 0,
+	{ "power-dir", "DIR", GPW_OPTIONS_POWERX, gpw_option_text, AT(power_dir), 0, 0,
 	  "a native or DCGM package, in place of logs" },
-	{ "logs-root", "DIR", GPW_OPTIONS_POWERX, text, AT(logs_root), 0, 0,
+	{ "logs-root", "DIR", GPW_OPTIONS_POWERX, gpw_option_text, AT(logs_root), 0, 0,
 	  "what a DCGM package's result paths start from" },
 	{ "prefill-gpus", "N", GPW_OPTIONS_POWERX, count, AT(prefill_gpus), -1e9, 1e9,
 	  "the package's expected GPUs in that role" },
@@ -177,7 +186,8 @@ const struct gpw_option gpw_option_table[] = {
 	  "the same for decode" },
 	{ "aggregate-gpus", "N", GPW_OPTIONS_POWERX, count, AT(aggregate_gpus), -1e9, 1e9,
 	  "the same for GPUs that do both" },
-	{ "expected-producer-sha", "SHA", GPW_OPTIONS_POWERX, text, AT(expected_producer_sha), 0, 0,
+	{ "expected-producer-sha", "SHA", GPW_OPTIONS_POWERX, gpw_option_text,
+	  AT(expected_producer_sha), 0, 0,
 	  "the commit that must have made a DCGM package" },
 
 	{ "power", "LOG", GPW_OPTIONS_TIMELINE, list, AT(power_logs), 0, 0,
@@ -187,9 +197,9 @@ const struct gpw_option gpw_option_table[] = {
 	  "add a label to the result; may be repeated" },
 	{ "sensor-gain", "PERCENT", GPW_OPTIONS_RESULTS, real, AT(sensor_gain_pct), 0, 100,
 	  "the sensors' error of gain, for the error bars" },
-	{ "curve", NULL, GPW_OPTIONS_RESULTS, flag, AT(curve), 0, 0,
+	{ "curve", NULL, GPW_OPTIONS_RESULTS, gpw_option_flag, AT(curve), 0, 0,
 	  "embed the power curves, for power-report's page" },
-	{ "sha256", NULL, GPW_OPTIONS_RESULTS, flag, AT(sha256), 0, 0,
+	{ "sha256", NULL, GPW_OPTIONS_RESULTS, gpw_option_flag, AT(sha256), 0, 0,
 	  "record each input's digest in the result" },
 	{ 0 },
 };

@@ -81,10 +81,15 @@ enum gpw_option_group {
 	GPW_OPTIONS_TIMELINE = 1 << 5,
 	GPW_OPTIONS_CLUSTER = 1 << 6,
 	GPW_OPTIONS_POWERX = 1 << 7,
+	/* These set the tool and not the library, so their rows are with the tools. */
+	GPW_OPTIONS_MANY = 1 << 8,
+	GPW_OPTIONS_OUTPUT = 1 << 9,
+	GPW_OPTIONS_TOOL = 1 << 10,
 	/* Not for a tool to take: the options that come with either of two groups. */
 	GPW_OPTIONS_DEVICES = GPW_OPTIONS_READING | GPW_OPTIONS_TRACE,
 };
 
+/* A row for any option, of the library or of a tool. `parse` sets the member at `offset`. */
 struct gpw_option {
 	const char *name;
 	const char *argument; /* NULL if it takes none; for a choice, "one|two" */
@@ -95,6 +100,15 @@ struct gpw_option {
 	double least, most; /* of a number; least is also the value of a choice's first word */
 	const char *help;
 };
+
+/* Parsers for a tool's rows. They set a const char *, a bool, and an int. A text's "one|two" is
+ * checked. */
+int gpw_option_text(const struct gpw_option *o, const char *value, void *member,
+		    struct gpw_error *err);
+int gpw_option_flag(const struct gpw_option *o, const char *value, void *member,
+		    struct gpw_error *err);
+int gpw_option_choice(const struct gpw_option *o, const char *value, void *member,
+		      struct gpw_error *err);
 
 /* Ends with a row whose name is NULL. */
 extern const struct gpw_option gpw_option_table[];

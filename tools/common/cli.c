@@ -16,24 +16,56 @@
 #define HELP_COLUMN 28
 #define MOST_SECONDS 1e8
 
-/* getopt's codes for the options that have no letter. */
-enum {
-	FORMAT = 256,
-	RECURSIVE,
-	SHARD,
-	NUMBERED,
-	FIRST_OWN = 1000,
-	FIRST_SHARED = 2000
+/* getopt's code for an option without a letter is its place in the table, plus this. */
+#define FIRST_LONG_CODE 256
+
+#define AT(member) offsetof(struct cli, member)
+
+/* clang-format off */
+static const struct gpw_option many_runs_options[] = {
+	{ "recursive", NULL, GPW_OPTIONS_MANY, gpw_option_flag, AT(recursive), 0, 0,
+	  "find every run in folders, zip and tar archives" },
+	{ "jobs", "N", GPW_OPTIONS_MANY, gpw_option_text, AT(jobs), 0, 0,
+	  "analyse N runs at once (1)" },
+	{ "shard", "I/N", GPW_OPTIONS_MANY, gpw_option_text, AT(shard), 0, 0,
+	  "only share I of N, counted from 0" },
+	{ "numbered", NULL, GPW_OPTIONS_MANY, gpw_option_flag, AT(numbered), 0, 0,
+	  "start lines with the run's number, to merge shards" },
+	{ 0 },
 };
 
-static const struct walk_option {
-	int code;
-	const char *name, *argument, *help;
-} walk_options[] = {
-	{ RECURSIVE, "recursive", NULL, "find every run in folders, zip and tar archives" },
-	{ 'j', "jobs", "N", "analyse N runs at once (1)" },
-	{ SHARD, "shard", "I/N", "only share I of N, counted from 0" },
-	{ NUMBERED, "numbered", NULL, "start lines with the run's number, to merge shards" },
+static const struct gpw_option common_options[] = {
+	{ "format", "", GPW_OPTIONS_OUTPUT, gpw_option_choice, AT(format), 0, 0,
+	  "what to write; the first is the default" },
+	{ "output", "FILE", GPW_OPTIONS_OUTPUT, gpw_option_text, AT(output), 0, 0,
+	  "write to FILE, whole or not at all" },
+	{ "quiet", NULL, GPW_OPTIONS_TOOL, gpw_option_flag, AT(quiet), 0, 0,
+	  "print only errors on standard error" },
+	{ "help", NULL, GPW_OPTIONS_TOOL, gpw_option_flag, AT(wants_help), 0, 0,
+	  "show this help" },
+	{ "version", NULL, GPW_OPTIONS_TOOL, gpw_option_flag, AT(wants_version), 0, 0,
+	  "show the version" },
+	{ 0 },
+};
+/* clang-format on */
+
+/* A letter means the same in every tool that has its option. */
+static const struct {
+	const char *name;
+	char letter;
+} letters[] = {
+	{ "dir", 'd' },	  { "jobs", 'j' }, { "output", 'o' },
+	{ "quiet", 'q' }, { "help", 'h' }, { "version", 'V' },
+};
+
+/* All the options of one tool, in the order of its help. Parsing and help read nothing else. */
+struct table {
+	struct entry {
+		struct gpw_option row;
+		void *settings; /* the struct that the row's offset is in */
+		int code;	/* getopt's */
+	} v[MOST_OPTIONS];
+	size_t n;
 };
 
 int cli_default_to_stdin(struct cli *cli, struct gpw_error *err)
@@ -87,182 +119,129 @@ int cli_seconds(const char *name, const char *text, double least_s, int64_t *ns,
 	return 0;
 }
 
-static void put_option(struct gpw_buffer *out, char letter, const char *name, const char *argument,
-		       const char *help)
+static void put_option(struct gpw_buffer *out, const struct entry *e)
 {
 	size_t start = out->n;
 
-	if (letter)
-		gpw_buffer_printf(out, "  -%c, --%s", letter, name);
+	if (e->code < FIRST_LONG_CODE)
+		gpw_buffer_printf(out, "  -%c, --%s", e->code, e->row.name);
 	else
-		gpw_buffer_printf(out, "      --%s", name);
-	if (argument)
-		gpw_buffer_printf(out, " %s", argument);
+		gpw_buffer_printf(out, "      --%s", e->row.name);
+	if (e->row.argument)
+		gpw_buffer_printf(out, " %s", e->row.argument);
 	if (out->n - start > HELP_COLUMN - 2) {
 		gpw_buffer_putc(out, '\n');
 		start = out->n;
 	}
 	gpw_buffer_repeat(out, ' ', HELP_COLUMN - (out->n - start));
-	gpw_buffer_printf(out, "%s\n", help);
+	gpw_buffer_printf(out, "%s\n", e->row.help);
 }
 
-static void put_walk_options(struct gpw_buffer *out)
+static void put_help(struct gpw_buffer *out, const struct cli *cli, const struct table *table)
 {
-	gpw_buffer_puts(out, "\nMany runs, as gpw-archives(7) explains:\n");
-	for (size_t i = 0; i < GPW_COUNT(walk_options); i++) {
-		const struct walk_option *o = &walk_options[i];
-
-		put_option(out, (char)(o->code < FORMAT ? o->code : 0), o->name, o->argument,
-			   o->help);
-	}
-}
-
-static void put_help(struct gpw_buffer *out, const struct cli *cli)
-{
-	unsigned group = 0;
+	const char *title = "";
 
 	gpw_buffer_printf(out, "Usage: %s [OPTION...] %s\n%s\n", cli->name, cli->operands,
 			  cli->purpose);
-	for (const struct gpw_option *o = gpw_option_table; o->name; o++) {
-		if (!(cli->groups & o->group))
-			continue;
-		if (o->group != group)
-			gpw_buffer_printf(out, "\n%s:\n", gpw_option_group_title(o->group));
-		group = o->group;
-		put_option(out, 0, o->name, o->argument, o->help);
+	for (const struct entry *e = table->v; e < table->v + table->n; e++) {
+		if (strcmp(title, gpw_option_group_title(e->row.group)) != 0) {
+			title = gpw_option_group_title(e->row.group);
+			gpw_buffer_printf(out, "\n%s:\n", title);
+		}
+		put_option(out, e);
 	}
-	if (cli->walks)
-		put_walk_options(out);
-	gpw_buffer_puts(out, "\nThis tool:\n");
-	for (const struct cli_option *o = cli->own; o->name; o++)
-		put_option(out, (char)(o == cli->own ? cli->own_letter : 0), o->name, o->argument,
-			   o->help);
-	if (!cli->runs_command) {
-		put_option(out, 0, "format", cli->formats,
-			   "what to write; the first is the default");
-		put_option(out, 'o', "output", "FILE", "write to FILE, whole or not at all");
-	}
-	put_option(out, 'q', "quiet", NULL, "print only errors on standard error");
-	put_option(out, 'h', "help", NULL, "show this help");
-	put_option(out, 'V', "version", NULL, "show the version");
 	gpw_buffer_printf(out, "\nExamples:\n%s\nExit status: %s\nSee %s(1) and gpw(7).\n",
 			  cli->examples, cli->statuses, cli->name);
 }
 
-static void add_long(struct option *table, size_t *count, const char *name, bool takes_value,
-		     int code)
+static void add_rows(struct table *table, const struct cli *cli, const struct gpw_option *rows,
+		     void *settings)
 {
-	if (*count < MOST_OPTIONS)
-		table[(*count)++] =
-			(struct option){ name, takes_value ? required_argument : no_argument, NULL,
-					 code };
-}
+	unsigned groups =
+		cli->groups | GPW_OPTIONS_TOOL | (cli->runs_command ? 0 : GPW_OPTIONS_OUTPUT);
 
-static void list_options(const struct cli *cli, struct option *table)
-{
-	size_t count = 0;
+	for (const struct gpw_option *o = rows; o->name && table->n < MOST_OPTIONS; o++) {
+		struct entry e = { *o, settings, FIRST_LONG_CODE + (int)table->n };
 
-	if (!cli->runs_command) {
-		add_long(table, &count, "format", true, FORMAT);
-		add_long(table, &count, "output", true, 'o');
+		for (size_t i = 0; i < GPW_COUNT(letters); i++)
+			if (strcmp(letters[i].name, o->name) == 0)
+				e.code = (unsigned char)letters[i].letter;
+		if (strcmp(o->name, "format") == 0)
+			e.row.argument = cli->formats;
+		if (groups & o->group)
+			table->v[table->n++] = e;
 	}
-	add_long(table, &count, "quiet", false, 'q');
-	add_long(table, &count, "help", false, 'h');
-	add_long(table, &count, "version", false, 'V');
-	for (size_t i = 0; cli->walks && i < GPW_COUNT(walk_options); i++)
-		add_long(table, &count, walk_options[i].name, walk_options[i].argument,
-			 walk_options[i].code);
-	for (int i = 0; cli->own[i].name; i++)
-		add_long(table, &count, cli->own[i].name, cli->own[i].argument, FIRST_OWN + i);
-	for (int i = 0; gpw_option_table[i].name; i++)
-		if (cli->groups & gpw_option_table[i].group)
-			add_long(table, &count, gpw_option_table[i].name,
-				 gpw_option_table[i].argument, FIRST_SHARED + i);
 }
 
-static int take_own(const struct cli_option *o, const char *value, struct gpw_error *err)
+/* The table as getopt_long() wants it. Both arrays start zeroed. */
+static void tell_getopt(const struct table *table, bool stops_at_operand, struct option *longs,
+			char *shorts)
 {
-	*o->value = value ? value : "";
-	if (value && strchr(o->argument, '|'))
-		return GPW_MIN(gpw_choose(o->name, o->argument, value, err), 0);
-	if (value && !*value)
-		return gpw_fail_usage(err, "--%s is empty; give it %s", o->name, o->argument);
-	return 0;
+	shorts = stpcpy(shorts, stops_at_operand ? "+:" : ":");
+	for (const struct entry *e = table->v; e < table->v + table->n; e++) {
+		*longs++ = (struct option){ e->row.name,
+					    e->row.argument ? required_argument : no_argument, NULL,
+					    e->code };
+		if (e->code >= FIRST_LONG_CODE)
+			continue;
+		*shorts++ = (char)e->code;
+		if (e->row.argument)
+			*shorts++ = ':';
+	}
 }
 
 static int fail_option(const struct cli *cli, int code, char **argv, struct gpw_error *err)
 {
 	const char letter[] = { '-', (char)optopt, '\0' };
-	const char *word = optopt && optopt < FORMAT && code == '?' ? letter : argv[optind - 1];
+	const char *word =
+		optopt && optopt < FIRST_LONG_CODE && code == '?' ? letter : argv[optind - 1];
 
 	return gpw_fail_usage(err, "'%s' %s; see '%s --help'", word,
-			      code == ':'	 ? "needs a value"
-			      : optopt >= FORMAT ? "takes no value"
-						 : "is not an option, or is short for several",
+			      code == ':' ? "needs a value"
+			      : optopt >= FIRST_LONG_CODE
+				      ? "takes no value"
+				      : "is not an option, or is short for several",
 			      cli->name);
 }
 
 /* 1: help or the version was shown, and there is no more to do. */
-static int take_option(struct cli *cli, int code, char **argv, struct gpw_error *err)
+static int take_option(struct cli *cli, const struct table *table, int code, char **argv,
+		       struct gpw_error *err)
 {
 	struct gpw_buffer text = { 0 };
+	const struct entry *e = table->v;
 
-	switch (code) {
-	case 'h':
-		put_help(&text, cli);
-		return gpw_write_file(NULL, &text, err) < 0 ? -1 : 1;
-	case 'V':
-		gpw_buffer_printf(&text, "%s (gpw) %s\n", cli->name, gpw_version());
-		return gpw_write_file(NULL, &text, err) < 0 ? -1 : 1;
-	case 'o':
-		cli->output = optarg;
-		return *optarg ? 0 : gpw_fail_usage(err, "-o is empty; give it a file's name");
-	case 'q':
-		cli->quiet = true;
-		return 0;
-	case RECURSIVE:
-		cli->recursive = true;
-		return 0;
-	case 'j':
-		cli->jobs = optarg;
-		return 0;
-	case SHARD:
-		cli->shard = optarg;
-		return 0;
-	case NUMBERED:
-		cli->numbered = true;
-		return 0;
-	case FORMAT:
-		cli->format = gpw_choose("format", cli->formats, optarg, err);
-		return GPW_MIN(cli->format, 0);
-	case '?':
-	case ':':
+	if (code == '?' || code == ':')
 		return fail_option(cli, code, argv, err);
-	default:
-		if (code == cli->own_letter)
-			return take_own(cli->own, optarg, err);
-		if (code < FIRST_SHARED)
-			return take_own(&cli->own[code - FIRST_OWN], optarg, err);
-		return gpw_options_set(cli->options, gpw_option_table[code - FIRST_SHARED].name,
-				       optarg, err);
-	}
+	while (e->code != code)
+		e++;
+	if (e->row.parse(&e->row, optarg, (char *)e->settings + e->row.offset, err) < 0)
+		return -1;
+	if (cli->wants_help)
+		put_help(&text, cli, table);
+	else if (cli->wants_version)
+		gpw_buffer_printf(&text, "%s (gpw) %s\n", cli->name, gpw_version());
+	else
+		return 0;
+	return gpw_write_file(NULL, &text, err) < 0 ? -1 : 1;
 }
 
 static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
 {
-	struct option table[MOST_OPTIONS + 1] = { 0 };
-	char letters[16];
+	struct option longs[MOST_OPTIONS + 1] = { 0 };
+	char shorts[2 * GPW_COUNT(letters) + 3] = { 0 };
+	struct table table = { .n = 0 };
 
-	/* With "+", options end at the first operand. An own_letter of 0 ends the string. */
-	snprintf(letters, sizeof letters,
-		 "%s%sqhV%c:", cli->runs_command ? "+:" : ":o:", cli->walks ? "j:" : "",
-		 cli->own_letter);
 	cli->options = gpw_options_new();
 	if (!cli->options)
 		return gpw_fail_memory(err);
-	list_options(cli, table);
-	for (int code; (code = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
-		int rc = take_option(cli, code, argv, err);
+	add_rows(&table, cli, gpw_option_table, cli->options);
+	add_rows(&table, cli, many_runs_options, cli);
+	add_rows(&table, cli, cli->own, cli->flags);
+	add_rows(&table, cli, common_options, cli);
+	tell_getopt(&table, cli->runs_command, longs, shorts);
+	for (int code; (code = getopt_long(argc, argv, shorts, longs, NULL)) != -1;) {
+		int rc = take_option(cli, &table, code, argv, err);
 
 		if (rc != 0)
 			return rc;

@@ -14,13 +14,17 @@ enum cli_status {
 	CLI_TROUBLE = 2,
 };
 
-/* An option of one tool. *value becomes its argument, or "" if it takes none. */
-struct cli_option {
-	const char *name;
-	const char *argument; /* NULL for none; "one|two" is checked */
-	const char **value;
-	const char *help;
-};
+/* Rows for a tool's own options, which set the members of its `struct flags`. */
+#define CLI_VALUE(name, argument, member, help)                                                    \
+	{                                                                                          \
+		name, argument, GPW_OPTIONS_TOOL, gpw_option_text, offsetof(struct flags, member), \
+			0, 0, help                                                                 \
+	}
+#define CLI_FLAG(name, member, help)                                                              \
+	{                                                                                         \
+		name, NULL, GPW_OPTIONS_TOOL, gpw_option_flag, offsetof(struct flags, member), 0, \
+			0, help                                                                   \
+	}
 
 struct cli {
 	/* Set by the tool. */
@@ -29,11 +33,11 @@ struct cli {
 	const char *purpose;
 	const char *formats;	      /* "default|other" */
 	unsigned groups;	      /* of enum gpw_option_group */
-	const struct cli_option *own; /* ends with a NULL name */
+	const struct gpw_option *own; /* ends with a NULL name */
+	void *flags;		      /* what those set */
 	const char *examples;
 	const char *statuses;
-	bool walks;	   /* it takes --recursive and the options that go with it */
-	char own_letter;   /* the short form of the first own option, which takes a value; or 0 */
+
 	bool runs_command; /* the operands are a command, and the output is the command's */
 
 	/* Set by cli_run(). */
@@ -42,7 +46,7 @@ struct cli {
 	char **command;	    /* in place of the paths; ends with NULL */
 	const char *output; /* NULL for standard output */
 	int format;	    /* its place among `formats` */
-	bool quiet;
+	bool quiet, wants_help, wants_version;
 	const char *jobs, *shard; /* as given, or NULL */
 	bool recursive, numbered;
 	struct gpw_pool pool; /* for the tool's own strings */

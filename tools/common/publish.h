@@ -9,10 +9,8 @@
 /* For the operands that are runs. A report has no use for a window of its own. */
 #define CLI_RESULT_GROUPS (GPW_OPTIONS_RULES | GPW_OPTIONS_READING | GPW_OPTIONS_RESULTS)
 
-#define CLI_ALLOW_WARNINGS(value)                                                       \
-	{                                                                               \
-		"allow-warnings", NULL, value, "also take runs whose total is in doubt" \
-	}
+#define CLI_ALLOW_WARNINGS \
+	CLI_FLAG("allow-warnings", allow_warnings, "also take runs whose total is in doubt")
 
 /* As gpw_entries_load(), and fails if -o names a file that a result came from. */
 GPW_MUST_USE int cli_load_entries(const struct cli *cli, struct gpw_entries *entries,

@@ -12,11 +12,9 @@
 	(GPW_OPTIONS_WINDOW | GPW_OPTIONS_RULES | GPW_OPTIONS_READING | GPW_OPTIONS_TRACE | \
 	 GPW_OPTIONS_CLUSTER | GPW_OPTIONS_POWERX | GPW_OPTIONS_RESULTS)
 
-#define CLI_FAIL_ON(value)                                                  \
-	{                                                                   \
-		"fail-on", "error|warning", value,                          \
-			"the least finding that makes the status 1 (error)" \
-	}
+#define CLI_FAIL_ON                                    \
+	CLI_VALUE("fail-on", "error|warning", fail_on, \
+		  "the least finding that makes the status 1 (error)")
 
 /* Standard input stands in for the logs, unless an option names them. */
 GPW_MUST_USE int cli_default_logs(struct cli *cli, struct gpw_error *err);
