@@ -123,6 +123,7 @@ lint-cppcheck:
 
 lint: lint-scripts lint-cppcheck $(TIDY_STAMPS)
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
+	$(Q)tools/check-layers.sh
 	$(Q)mandoc -T lint -W warning man/*
 	@# cmocka's float assertions narrow to float, and pass on NaN.
 	$(Q)! grep -rn 'assert_float_' tests/unit

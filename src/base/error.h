@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* How a call fails, and what each kind of failure means to the analysis. */
 #ifndef GPW_BASE_ERROR_H
 #define GPW_BASE_ERROR_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Scans a run's folder, and chooses its logs and results from what is there. */
 #include "discover/folder.h"
 
 #include <limits.h>

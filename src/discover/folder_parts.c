@@ -88,6 +88,8 @@ int gpw_scan_adopt_subfolders(const struct gpw_scan *s, struct gpw_contents *c,
 	gpw_each (path, &c->subfolders) {
 		struct gpw_contents part = { 0 };
 		int rc = gather(s, *path, 1, &part, err);
+		/* A result in it makes it another run, unless AIPerf or power-record put it there,
+		 * or it is the half that this run lacks. */
 		bool fits = !gpw_contents_have(&part, GPW_FILE_RESULT) ||
 			    is_aiperf_folder(s, *path) ||
 			    gpw_contents_have(&part, GPW_FILE_COMMAND) ||

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Tells a file's kind by its name or, failing that, by its first bytes. */
 #include "discover/sniff.h"
 
 #include <fnmatch.h>

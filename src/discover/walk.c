@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Walks folders and archives, and reports each run once. */
 #include "discover/walk.h"
 
 #include <limits.h>

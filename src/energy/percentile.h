@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Percentiles of a power curve over time, and of plain values. */
 #ifndef GPW_ENERGY_PERCENTILE_H
 #define GPW_ENERGY_PERCENTILE_H
 

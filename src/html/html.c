@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Lays out the page: its head, a sweep's plot and table, and each run. */
 #include "html/html.h"
 
 #include <gpw/analysis.h>

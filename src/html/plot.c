@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Axes, scales and ticks, which the page's charts share. */
 #include "html/plot.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes markup, escaping all text that comes from a result. */
 #include "html/text.h"
 
 #include <math.h>

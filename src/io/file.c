@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Opens, lists and digests files, on disk or through an archive's tree. */
 #include "io/file.h"
 
 #include <dirent.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Joins a trace to the judged GPUs, and reports where the two do not fit. */
 #include "judge/breakdown.h"
 
 #include <inttypes.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Compares each GPU's energy counter with its power, and suggests why they differ. */
 #include "judge/counter.h"
 
 #include <math.h>

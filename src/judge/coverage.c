@@ -71,6 +71,7 @@ static void check_gaps(struct gpw_result *r, struct gpw_gpu *gpu)
 {
 	struct gpw_interval window = r->window->span;
 	struct gpw_series around = gpw_series_around(&gpu->curve, window);
+	/* The band's margin is --max-gap, rounded as the band rounds it. */
 	int64_t limit_ns = window.start_ns - gpw_band_of(window, r->options).start_ns;
 	int64_t longest_ns = 0;
 	struct gpw_site site = { 0 };

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Works out a valid result's errors of sampling, timing and sensor gain. */
 #include "judge/error_bars.h"
 
 #include <math.h>

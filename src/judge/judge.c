@@ -173,6 +173,7 @@ static bool judge_telemetry(struct gpw_result *r)
 {
 	if (!gather_gpus(r))
 		return false;
+	/* Before the rows are judged, so that a GPU which is left out cannot void the run. */
 	if (r->store->selection.active)
 		choose_active(r);
 	gpw_judge_rows(r);
@@ -180,6 +181,7 @@ static bool judge_telemetry(struct gpw_result *r)
 		gpw_judge_presence(r);
 	else
 		gpw_judge_no_samples(r);
+	/* GPUs without a sample have been reported by now. What follows needs a curve. */
 	keep_observed(&r->gpus);
 	gpw_each (gpu, &r->gpus)
 		gpw_judge_coverage(r, gpu);

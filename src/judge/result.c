@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Answers questions about a judged result: its verdict and its figures. */
 #include "judge/result.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Reads the counter snapshots beside each log, and integrates the log between them. */
 #include "judge/snapshots.h"
 
 #include <math.h>

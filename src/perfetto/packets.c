@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Takes a Perfetto trace's packets one at a time, compressed ones too. */
 #include "perfetto/packets.h"
 
 #include <inttypes.h>

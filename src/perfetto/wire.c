@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Decodes the fields of protobuf's wire format. */
 #include "perfetto/wire.h"
 
 /* Perfetto pads lengths, so a varint need not be the shortest one. */

@@ -216,6 +216,7 @@ static bool has_code(const struct gpw_findings *findings, const char *code)
 int gpw_dcgm_judge(struct gpw_result *r, struct gpw_error *err)
 {
 	const struct gpw_package *p = r->package;
+	/* The package's reasons go first, so the result's own are set aside and added again. */
 	struct gpw_findings own = r->findings;
 	int rc = 0;
 

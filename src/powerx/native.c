@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Loads a native package's nodes, and checks that they are of one run and cover its window. */
 #include "powerx/native.h"
 
 #include <inttypes.h>

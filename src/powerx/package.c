@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Tells which kind of package a folder is, and holds what the two kinds share. */
 #include "powerx/package.h"
 
 #include <inttypes.h>

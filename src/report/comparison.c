@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Groups two arms' runs by configuration, and puts each group through the gate. */
 #include "report/comparison.h"
 
 #include <math.h>

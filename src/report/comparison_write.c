@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes a comparison as text, Markdown or JSON. */
 #include <math.h>
 
 #include "base/number.h"

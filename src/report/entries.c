@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Reads the verdict, labels and figures of stored results, and names and sorts them. */
 #include "report/entries.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes results for programs: CSV, github-action-benchmark's JSON and Prometheus text. */
 #include "report/feeds.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes a CI step summary in Markdown, within GitHub's limit of 1 MiB. */
 #include "report/summary.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Calls the stages of one run in order: discover, window, store, judge. Start reading here. */
 #include "run/analysis.h"
 
 #include "io/file.h"
@@ -6,6 +7,8 @@
 #include "powerx/native.h"
 #include "window/from_logs.h"
 
+/* The store keeps only rows near some window, which bounds its memory. A window that the logs
+ * themselves give needs them all. */
 static bool find_bands(const struct gpw_plan *plan, struct gpw_intervals *bands)
 {
 	for (size_t i = 0; i < gpw_plan_window_count(plan); i++) {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Analyses the runs of a walk on worker threads, and delivers them in the walk's order. */
 #include "run/batch.h"
 
 #include "base/thread.h"

@@ -37,6 +37,7 @@ static int add_device(struct gpw_ingest *in, const struct gpw_sample *s, struct 
 		.next = NO_DEVICE,
 	};
 
+	/* A row without an id stays selected, since it may be of a GPU that is. */
 	d.selected = !store->selection.named.list.n || !*s->gpu;
 	d.selected |= gpw_selection_match(&store->selection, d.gpu);
 	d.selected |= gpw_selection_match(&store->selection, d.id);
@@ -262,8 +263,10 @@ static bool add_row(struct gpw_ingest *in, struct gpw_device *d, const struct gp
 	if (!damaged)
 		note_time(in, row.t_ns);
 	note_reading(d, row);
+	/* A damaged row is kept under any id, since the id may be the damaged part. */
 	if (!d->selected && !damaged)
 		return true;
+	/* Rows outside the bands are tracked too, or a long ordered run would seem short. */
 	if (!gpw_run_tracker_step(&d->runs, &d->rows, row.t_ns))
 		return false;
 	if (!gpw_intervals_hold(&in->store->keep, row.t_ns))

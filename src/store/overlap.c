@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Finds where a device's rows go back in time and cover it again with other readings. */
 #include "store/overlap.h"
 
 /* Ten shuffled rows fall in order once in millions of times. */

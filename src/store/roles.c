@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Reads the roles file, and gives each stored device its role. */
 #include "store/roles.h"
 
 #include "io/sheet.h"

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Parses the list of --gpus, and keeps track of the names that matched a device. */
 #include "store/selection.h"
 
 #include "base/limits.h"

@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Loads a run's logs into the store, turns unreadable ones into findings, and orders the devices.
+ */
 #include "store/store.h"
 
 #include <math.h>
@@ -164,6 +166,7 @@ static bool finish_devices(struct gpw_store *store)
 			host = d->host;
 		}
 	}
+	/* With one host, ids are PowerX's: the GPU's alone. */
 	gpw_each (d, &store->devices)
 		if (d->package_id)
 			d->id = d->package_id;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The time of a log's record, as an instant. */
 #ifndef GPW_TELEMETRY_STAMP_H
 #define GPW_TELEMETRY_STAMP_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Works out which GPU, as amd-smi numbers them, each of a trace's agents is. */
 #include "trace/gpu_map.h"
 
 #include "base/number.h"

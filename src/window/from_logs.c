@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Places a window by the logs alone: all of them, or their stretch of work. */
 #include "window/from_logs.h"
 
 #include <math.h>

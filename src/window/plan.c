@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Decides how many windows a run has, and which benchmark result gives each. */
 #include "window/plan.h"
 
 static bool gives_window(const struct gpw_options *o)
@@ -76,6 +77,7 @@ static int find_windows(struct gpw_plan *plan, struct gpw_error *err)
 			"this may be the benchmark result, and the folder has no other: %s; "
 			"mend that, or give the window",
 			unreadable->cause);
+	/* With no result, the window comes from the options or from power-record's span. */
 	if (is_given || !found->n)
 		return add_window(plan, gpw_on_disk(o->bench_result), err);
 	/* Beside a window that is given, only a lone result without one of its own can be meant. */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Reads the run's traces for a window or a breakdown, with the log's numbering of GPUs. */
 #include "window/traced.h"
 
 #include "device/identity.h"

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Chooses a window's source from the options, and holds what the sources share. */
 #include "window/window.h"
 
 #include <math.h>
@@ -190,6 +191,8 @@ int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
 		return -1;
 	if (w->result.path)
 		w->result.path = gpw_path_tidy(pool, w->result.path);
+	/* The result comes after a window that is given, to which it only adds counts and labels.
+	 */
 	if (((options->start || options->end) && from_flags(w, options, err) < 0) ||
 	    (options->window && from_kind(w, options, err) < 0) ||
 	    (w->result.path && gpw_window_from_result(w, options, err) < 0) ||

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Patches the power keys into PowerX's aggregate file. */
 #include "write/aggregate.h"
 
 #include <math.h>

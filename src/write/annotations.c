@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes findings as GitHub's workflow annotations, the gravest first. */
 #include "write/annotations.h"
 
 #include <inttypes.h>

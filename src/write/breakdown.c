@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes power-attribute's shares of energy as JSON, CSV or a table. */
 #include "write/breakdown.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes what smi-parse --describe found, as JSON. */
 #include <math.h>
 
 #include "base/instant.h"

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes what smi-parse --describe found, for a person. */
 #include <inttypes.h>
 #include <math.h>
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Collects a table's cells, and aligns them for a terminal or Markdown. */
 #include "write/grid.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes the kernels CSV of gpw-kernels(5), and its summary. */
 #include "write/kernels_csv.h"
 
 #include "base/number.h"

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes text and findings for people, escaped for a terminal or Markdown. */
 #include "write/page.h"
 
 #include <inttypes.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes agentic_power_window.json. */
 #include "write/profile_window.h"
 
 #include "discover/conventions.h"

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* An AIPerf profile's window as a benchmark JSON, which PowerX leaves for later steps. */
 #ifndef GPW_WRITE_PROFILE_WINDOW_H
 #define GPW_WRITE_PROFILE_WINDOW_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Thins each GPU's power curve, and embeds it in the result for the page to draw. */
 #include "write/result_curve.h"
 
 #include <math.h>

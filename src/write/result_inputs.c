@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes the result's list of the files that went into it. */
 #include "write/result_json.h"
 
 static void put_log(struct gpw_json_writer *w, const struct gpw_stored_log *log)

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes a result as JSON: PowerX's keys in their order, then gpw's own. */
 #include "write/result_json.h"
 
 #include <math.h>

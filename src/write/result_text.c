@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes a result for a person: the verdict, the figures, each GPU and the findings. */
 #include "write/result_text.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes the samples CSV of gpw-samples(5). */
 #include "write/samples_csv.h"
 
 #include <math.h>

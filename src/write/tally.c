@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes a line for each run of a batch, and a table of the commonest findings. */
 #include "write/tally.h"
 
 #include "write/grid.h"

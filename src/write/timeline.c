@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Streams a trace's kernels, and then the power near them, into one timeline. */
 #include "write/timeline.h"
 
 #include "store/store.h"

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes trace-event JSON, and gives each GPU and queue its row. */
 #include "write/trace_events.h"
 
 #include <inttypes.h>

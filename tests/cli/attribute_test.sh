@@ -71,6 +71,17 @@ test_classes_and_top() {
 	parts '["gemm",10000,"(other)",9500,"(idle)",500]'
 }
 
+test_classes_as_a_spreadsheet_saves_them() {
+	log 1 500 >log.csv
+	printf '%s\n' '2 operator|| 10 30' '2 hgemm 30 50' | kernels
+	printf 'sep=;\r\npattern;class\r\nhg*;small\r\n;\r\nop*;logic\r\n' >semicolons.csv
+	printf 'operator||,logic\nhg*,small\n' >bars.csv
+	for file in semicolons.csv bars.csv; do
+		attribute 0 --gpu-map 2=0 --classes "$file" --format json
+		json '[.parts[] | select(.allocated_j == 10000) | .name] | sort' '["logic","small"]'
+	done
+}
+
 test_ranges_nest_on_a_thread_and_share_across_threads() {
 	log 2 250 >log.csv
 	echo '2 k 10 50' | kernels

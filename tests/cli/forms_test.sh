@@ -684,4 +684,13 @@ test_a_lost_time_line_is_not_inherited() {
 	reads '0,0,5,ok 1,0,6,ok ,0,,bad_time 3,0,8,ok'
 }
 
+test_utf16_keeps_a_character_of_two_units() {
+	printf 'timestamp,host,gpu,power_w\n1790000000,n\360\237\224\245,0,142\n' >log.csv
+	for encoding in UTF-16LE UTF-16BE; do
+		iconv -f UTF-8 -t "$encoding" log.csv >wide.csv
+		run 0 smi-parse --columns host,power_w wide.csv
+		same "$(tail -n 1 out)" "$(printf 'n\360\237\224\245,142')"
+	done
+}
+
 run_tests

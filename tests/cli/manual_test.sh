@@ -20,6 +20,25 @@ list_codes() {
 	counts codes "$(rows_in_table ',(ERROR|WARNING|NOTE),')"
 }
 
+test_every_figure_is_explained_and_reaches_the_csv() {
+	sed -n 's/^\t{ "\([a-z0-9_]*\)",.*/\1/p' "$ROOT"/src/judge/figures.c >figures
+	power-report --format csv "$DATA/demo" | head -n 1 | tr , '\n' | sed '1,/^boundary_degenerate_rows$/d' >columns
+	counts figures "$(wc -l <columns)"
+	cat "$ROOT"/man/* >manual
+	while read -r key; do
+		has columns "^$key$"
+		has manual "\b$key\b"
+	done <figures
+}
+
+test_the_check_of_layers_refuses_an_include_of_a_later_stage() {
+	cp -r "$ROOT/src" src
+	run 0 "$ROOT/tools/check-layers.sh" src
+	echo '#include "judge/result.h"' >>src/store/store.c
+	run 1 "$ROOT/tools/check-layers.sh" src
+	has err '^store/store.c:[0-9]+: store may not use judge'
+}
+
 test_every_finding_code_is_explained() {
 	list_codes
 	cat "$ROOT"/man/* >manual
