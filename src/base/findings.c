@@ -19,12 +19,38 @@ const char *gpw_code_name(enum gpw_code code)
 	return codes[code].name;
 }
 
+enum gpw_code gpw_code_named(struct gpw_span name)
+{
+	enum gpw_code code = 0;
+
+	while (code < GPW_CODE_COUNT && !gpw_span_is(name, codes[code].name))
+		code++;
+	return code;
+}
+
+enum gpw_severity gpw_code_severity(enum gpw_code code)
+{
+	return codes[code].severity;
+}
+
 bool gpw_code_doubts_total(const char *name)
 {
-	for (size_t i = 0; i < GPW_COUNT(codes); i++)
-		if (strcmp(codes[i].name, name) == 0)
-			return codes[i].doubts_total;
-	return false;
+	enum gpw_code code = gpw_code_named(gpw_span_of(name));
+
+	return code < GPW_CODE_COUNT && codes[code].doubts_total;
+}
+
+bool gpw_finding_is_doubt(const struct gpw_finding *finding)
+{
+	return finding->severity == GPW_WARNING && gpw_code_doubts_total(finding->code);
+}
+
+void gpw_findings_accept(struct gpw_findings *f, const struct gpw_strings *accepted)
+{
+	gpw_each (finding, &f->list)
+		gpw_each (code, accepted)
+			if (finding->severity == GPW_WARNING && strcmp(finding->code, *code) == 0)
+				finding->severity = GPW_NOTE;
 }
 
 const char *gpw_severity_name(enum gpw_severity severity)

@@ -7,6 +7,7 @@
 
 #include "base/codes.h"
 #include "base/names.h"
+#include "base/options.h"
 #include "base/pool.h"
 
 enum gpw_code {
@@ -44,6 +45,12 @@ void gpw_findings_add_error(struct gpw_findings *f, enum gpw_code code, const st
 
 void gpw_findings_copy(struct gpw_findings *into, const struct gpw_finding *finding);
 void gpw_findings_merge(struct gpw_findings *into, const struct gpw_findings *from);
+/* Turns the warnings under these codes into notes. */
+void gpw_findings_accept(struct gpw_findings *f, const struct gpw_strings *accepted);
+
+/* True for a warning that keeps a valid total from being published. */
+bool gpw_finding_is_doubt(const struct gpw_finding *finding);
+
 size_t gpw_findings_count(const struct gpw_findings *f, enum gpw_severity severity);
 
 /* The errors' codes, each once. Returns their number. */
@@ -57,6 +64,9 @@ static inline bool gpw_findings_failed(const struct gpw_findings *f)
 void gpw_findings_free(struct gpw_findings *f);
 
 const char *gpw_code_name(enum gpw_code code);
+/* GPW_CODE_COUNT if there is none of that name. */
+enum gpw_code gpw_code_named(struct gpw_span name);
+enum gpw_severity gpw_code_severity(enum gpw_code code);
 /* True for a warning under this code that keeps a valid total from being published. */
 bool gpw_code_doubts_total(const char *name);
 const char *gpw_severity_name(enum gpw_severity severity);

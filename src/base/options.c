@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/findings.h"
 #include "base/limits.h"
 #include "base/number.h"
 
@@ -112,6 +113,37 @@ int gpw_option_choice(const struct gpw_option *o, const char *value, void *membe
 	return 0;
 }
 
+static int add_code(const struct gpw_option *o, struct gpw_span name, struct gpw_strings *codes,
+		    struct gpw_error *err)
+{
+	enum gpw_code code = gpw_code_named(name);
+
+	if (code == GPW_CODE_COUNT)
+		return gpw_fail_usage(err,
+				      "--%s cannot be '%.*s', which is no finding's code; give the "
+				      "code of a warning, as power-audit shows it",
+				      o->name, GPW_QUOTE(name));
+	if (gpw_code_severity(code) == GPW_ERROR)
+		return gpw_fail_usage(err,
+				      "%s is an error, and only a warning can be accepted; follow "
+				      "its hint instead",
+				      gpw_code_name(code));
+	gpw_each (held, codes)
+		if (*held == gpw_code_name(code))
+			return 0;
+	return gpw_append(codes, gpw_code_name(code)) ? 0 : gpw_fail_memory(err);
+}
+
+static int codes(const struct gpw_option *o, const char *value, void *member, struct gpw_error *err)
+{
+	struct gpw_span rest = gpw_span_of(value);
+
+	for (struct gpw_span name; gpw_span_next_item(&rest, ',', &name);)
+		if (add_code(o, name, member, err) < 0)
+			return -1;
+	return 0;
+}
+
 #define AT(member) offsetof(struct gpw_options, member)
 
 /* clang-format off */
@@ -143,6 +175,8 @@ const struct gpw_option gpw_option_table[] = {
 	  AT(method), 0, 0,
 	  "how power becomes energy (trapezoid)" },
 
+	{ "accept", "CODE,...", GPW_OPTIONS_RULES, codes, AT(accepted), 0, 0,
+	  "clear these doubts, having looked into them" },
 	{ "tz", "ZONE", GPW_OPTIONS_READING, gpw_option_text, AT(tz), 0, 0,
 	  "zone of times that name none: Asia/Seoul, +09:00" },
 	{ "power-column", "NAME", GPW_OPTIONS_READING, gpw_option_text, AT(power_column), 0, 0,
@@ -219,6 +253,7 @@ void gpw_options_free(struct gpw_options *options)
 	if (!options)
 		return;
 	free(options->hosts.v);
+	free(options->accepted.v);
 	free(options->traces.v);
 	free(options->host_offsets.v);
 	free(options->power_logs.v);

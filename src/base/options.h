@@ -49,7 +49,8 @@ struct gpw_options {
 	double max_gap_s;
 	double max_missing_pct;
 	double max_power_w;
-	int method; /* enum gpw_method */
+	struct gpw_strings accepted; /* codes, each once */
+	int method;		     /* enum gpw_method */
 
 	/* traces */
 	const char *clock;

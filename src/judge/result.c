@@ -12,7 +12,7 @@ bool gpw_result_valid(const struct gpw_result *result)
 bool gpw_result_in_doubt(const struct gpw_result *result)
 {
 	gpw_each (f, &result->findings.list)
-		if (f->severity == GPW_WARNING && gpw_code_doubts_total(f->code))
+		if (gpw_finding_is_doubt(f))
 			return true;
 	return false;
 }

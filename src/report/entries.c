@@ -193,6 +193,22 @@ static const char *name_of(struct gpw_entries *entries, const struct gpw_entry *
 	return gpw_pool_take(&entries->pool, &name);
 }
 
+/*
+ * A stored in_doubt is trusted, since a later release may know doubts that this one does not. An
+ * older result has only its findings to go by.
+ */
+static const char *doubt_of(const cJSON *json)
+{
+	const cJSON *stored = gpw_json_get(json, "in_doubt");
+
+	if (cJSON_IsFalse(stored))
+		return NULL;
+	gpw_json_each (finding, gpw_json_get(json, "findings"))
+		if (warning_code(finding) && gpw_code_doubts_total(warning_code(finding)))
+			return warning_code(finding);
+	return gpw_json_is_null_at(json, "in_doubt") ? NULL : "in_doubt";
+}
+
 int gpw_entries_add(struct gpw_entries *entries, cJSON *json, const char *source,
 		    struct gpw_error *err)
 {
@@ -215,10 +231,7 @@ int gpw_entries_add(struct gpw_entries *entries, cJSON *json, const char *source
 				"this result's figures are text, not numbers; give it as "
 				"power-window wrote it");
 	}
-	gpw_json_each (finding, gpw_json_get(json, "findings"))
-		if (!e.doubt && warning_code(finding) &&
-		    gpw_code_doubts_total(warning_code(finding)))
-			e.doubt = warning_code(finding);
+	e.doubt = doubt_of(json);
 	gpw_entry_put_config(&config, &e, NULL);
 	e.config = gpw_pool_take(&entries->pool, &config);
 	e.name = name_of(entries, &e);

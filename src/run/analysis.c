@@ -207,6 +207,7 @@ static int judge(struct gpw_analysis *a, struct gpw_error *err)
 	gpw_judge_logs(r);
 	if (a->package.kind == GPW_DCGM && gpw_dcgm_judge(r, err) < 0)
 		return -1;
+	gpw_findings_accept(&r->findings, &a->options->accepted);
 	return gpw_findings_failed(&r->findings) ? gpw_fail_memory(err) : 0;
 }
 

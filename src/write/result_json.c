@@ -235,6 +235,10 @@ static void put_rules(struct gpw_json_writer *w, const struct gpw_result *r)
 	gpw_json_put_double(w, "max_power_w", gpw_max_power_w(o, kind));
 	gpw_json_put_string(w, "method", methods[o->method]);
 	gpw_json_put_string(w, "gpus", o->gpus);
+	gpw_json_open_array(w, "accepted");
+	gpw_each (code, &o->accepted)
+		gpw_json_put_string(w, NULL, *code);
+	gpw_json_close(w);
 	if (o->host_offsets.n) {
 		gpw_json_open_array(w, "host_offsets");
 		gpw_each (pair, &o->host_offsets)
@@ -292,6 +296,7 @@ static void print(struct gpw_buffer *out, const struct gpw_result *r, enum gpw_j
 	if (r->package)
 		gpw_json_put_package(&w, r);
 	gpw_json_put_findings(&w, &r->findings);
+	gpw_json_put_bool(&w, "in_doubt", gpw_result_in_doubt(r));
 	gpw_json_put_string(&w, "window_source", gpw_window_source_name(r->window->source));
 	put_rules(&w, r);
 	gpw_json_put_inputs(&w, r);

@@ -36,7 +36,8 @@ static void say_left_out(const struct cli *cli, const struct gpw_entry *e)
 				  e->copy_of->name);
 	} else {
 		gpw_buffer_printf(&why,
-				  "its total is in doubt (%s); mend that, or give --allow-warnings",
+				  "its total is in doubt (%s); see power-audit, then mend that or "
+				  "--accept it, or give --allow-warnings",
 				  e->doubt);
 	}
 	cli_say(cli, "%s: run %s is left out, since %s", e->source, e->name, gpw_buffer_text(&why));
