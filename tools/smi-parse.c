@@ -35,7 +35,7 @@ static void flush_sink(void *context)
 	sink->failed = sink->failed || gpw_output_flush(&sink->out, &sink->cause) < 0;
 }
 
-static int copy_samples(struct cli *cli, const struct gpw_samples_csv *csv, struct sink *sink,
+static int copy_samples(struct cli *cli, struct gpw_samples_csv *csv, struct sink *sink,
 			struct gpw_error *err)
 {
 	const struct gpw_finding *finding;
@@ -50,8 +50,11 @@ static int copy_samples(struct cli *cli, const struct gpw_samples_csv *csv, stru
 		gpw_samples_csv_row(&sink->out.text, csv, sample);
 		sink->failed = sink->failed || gpw_output_drain(&sink->out, &sink->cause) < 0;
 	}
-	for (size_t i = 0; (finding = gpw_samples_finding(samples, i)); i++)
+	for (size_t i = 0; (finding = gpw_samples_finding(samples, i)); i++) {
 		cli_say_finding(cli, finding);
+		if (gpw_finding_is_doubt(finding))
+			gpw_samples_csv_doubt(&sink->out.text, csv, finding);
+	}
 	gpw_samples_close(samples);
 	if (sink->failed)
 		*err = sink->cause;

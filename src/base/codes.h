@@ -93,6 +93,18 @@
 	X(gpus_inferred, NOTE, false, \
 	  "name them with --gpus to leave no doubt") \
 	/* Readings */ \
+	X(unlike_device, WARNING, true, \
+	  "leave it out with --gpus; if it is a GPU, give --accept unlike_device") \
+	X(device_sums_others, WARNING, true, \
+	  "leave it out with --gpus, or move its log out of the run") \
+	X(readings_exceed_cap, WARNING, true, \
+	  "check the power column, its unit and the cap; --max-power with --max-missing bridges false spikes") \
+	X(window_misses_load, WARNING, true, \
+	  "give the --tz in which the log or the window was written") \
+	X(window_barely_sampled, WARNING, true, \
+	  "run the benchmark longer, or sample faster") \
+	X(total_withheld, WARNING, false, \
+	  "mend that device's log; the other kinds' totals stand") \
 	X(identical_device_series, WARNING, true, \
 	  "give --identity with the output of amd-smi list --json, or choose one device a board with --gpus") \
 	X(idle_gpus_included, WARNING, true, \
@@ -143,6 +155,20 @@
 	X(samples_not_drawn, NOTE, false, \
 	  "see them with power-audit") \
 	/* Raised by the log readers */ \
+	X(unread_lines, WARNING, true, \
+	  "give each sampler's output a file of its own; if these lines are no samples, give --accept unread_lines") \
+	X(shared_device_id, WARNING, true, \
+	  "name that column host or gpu with --header, or give each host a file of its own") \
+	X(power_column_in_doubt, WARNING, true, \
+	  "name the GPU's own power with --power-column") \
+	X(time_unit_assumed, WARNING, true, \
+	  "name the column time_s or time_ms with --header; if they are seconds, --accept time_unit_assumed does too") \
+	X(identity_contradicted, WARNING, true, \
+	  "save the identity again in this run's partition mode, with its real ids, or move it away") \
+	X(logs_may_share_gpus, WARNING, true, \
+	  "if one host wrote both, name one log alone; if two did, name their hosts with --host") \
+	X(raw_log_in_doubt, WARNING, true, \
+	  "analyse the raw log itself, with the release of gpw that made these samples") \
 	X(rows_wider_than_header, NOTE, false, \
 	  "name every column with --header, or quote the cells that hold the delimiter") \
 	X(times_unreadable, NOTE, false, \
@@ -150,6 +176,8 @@
 	X(host_column_guessed, NOTE, false, \
 	  "if it does not tell machines apart, give the column another name with --header") \
 	/* Run folders, and the windows found in them */ \
+	X(member_replaced, WARNING, true, \
+	  "pack each host's files under a folder of its own, and make the archive again") \
 	X(profile_artifacts_missing, ERROR, false, \
 	  "keep AIPerf's profile_export.jsonl and profile_export_aiperf.json in aiperf_artifacts") \
 	X(profile_artifacts_invalid, ERROR, false, \

@@ -62,6 +62,11 @@ static inline uint32_t hash(struct gpw_span s)
 				    : hash_long(s));
 }
 
+uint32_t gpw_span_hash(struct gpw_span s)
+{
+	return hash(s);
+}
+
 /* The slot that holds the name, or the free one where it belongs. */
 static inline uint32_t *slot_of(const struct gpw_names *names, struct gpw_span name, uint32_t code)
 {

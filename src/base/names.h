@@ -27,6 +27,9 @@ size_t gpw_names_find(const struct gpw_names *names, struct gpw_span name);
 const char *gpw_names_intern(struct gpw_names *names, struct gpw_span name);
 void gpw_names_free(struct gpw_names *names);
 
+/* The hash that a set uses. It may change from release to release. */
+uint32_t gpw_span_hash(struct gpw_span s);
+
 static inline const char *gpw_names_text(const struct gpw_names *names, size_t number)
 {
 	return names->list.v[number].text;

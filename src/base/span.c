@@ -138,3 +138,33 @@ int gpw_natural_order(const char *a, const char *b)
 	}
 	return strcmp(a, b);
 }
+
+bool gpw_span_alike_but_for_numbers(struct gpw_span a, struct gpw_span b)
+{
+	for (;; a = gpw_span_from(a, 1), b = gpw_span_from(b, 1)) {
+		if ((a.n && gpw_is_digit(a.p[0])) != (b.n && gpw_is_digit(b.p[0])))
+			return false;
+		while (a.n && gpw_is_digit(a.p[0]))
+			a = gpw_span_from(a, 1);
+		while (b.n && gpw_is_digit(b.p[0]))
+			b = gpw_span_from(b, 1);
+		if (!a.n || !b.n || a.p[0] != b.p[0])
+			return !a.n && !b.n;
+	}
+}
+
+bool gpw_span_holds_any(struct gpw_span s, const char *words)
+{
+	struct gpw_span rest = gpw_span_of(words);
+
+	for (struct gpw_span word; gpw_span_next_word(&rest, &word);)
+		for (size_t at = 0; at + word.n <= s.n; at++) {
+			size_t i = 0;
+
+			while (i < word.n && gpw_lower(s.p[at + i]) == word.p[i])
+				i++;
+			if (i == word.n)
+				return true;
+		}
+	return false;
+}

@@ -127,6 +127,9 @@ static inline bool gpw_span_holds_nul(struct gpw_span s)
 /* True for one or more digits and nothing else. */
 bool gpw_span_is_digits(struct gpw_span s);
 
+/* True if any of the blank-separated, lower-case words is a part of s, in any letter case. */
+bool gpw_span_holds_any(struct gpw_span s, const char *words);
+
 /* Takes the next trimmed item off a list. False when none is left. */
 bool gpw_span_next_item(struct gpw_span *rest, char separator, struct gpw_span *item);
 
@@ -139,6 +142,9 @@ size_t gpw_utf8_encode(uint32_t code, char out[4]);
 
 /* Where to cut text of more than `most` bytes, so that no character is split. */
 size_t gpw_utf8_cut(const char *text, size_t most);
+
+/* True for node3 and node12, for gpu-a01 and gpu-a02, and for two that are the same. */
+bool gpw_span_alike_but_for_numbers(struct gpw_span a, struct gpw_span b);
 
 /* Orders text as people do: runs of digits by value, so "node-2" precedes "node-10". */
 int gpw_natural_order(const char *a, const char *b);

@@ -101,6 +101,21 @@ bool gpw_is_real_uuid(struct gpw_span text)
 	return false;
 }
 
+bool gpw_is_unique_uuid(struct gpw_span text)
+{
+	static const char digits[] = "0123456789abcdef";
+	unsigned seen = 0;
+	size_t count = 0;
+
+	for (size_t i = 0; i < text.n; i++) {
+		const char *digit = memchr(digits, gpw_lower(text.p[i]), sizeof digits - 1);
+
+		count += digit != NULL;
+		seen |= digit ? 1U << (digit - digits) : 0;
+	}
+	return count >= 16 && __builtin_popcount(seen) >= 5;
+}
+
 static const char *known(struct gpw_identity *identity, struct gpw_span text)
 {
 	return gpw_is_known_id(text) ? gpw_pool_span(&identity->pool, text) : NULL;
@@ -134,8 +149,10 @@ static int add_device(struct gpw_identity *identity, const struct gpw_span facts
 		.serial = known(identity, facts[SERIAL]),
 		.pci = gpw_pci_parse(facts[BDF]),
 		.cap_w = NAN,
-		.dual_die = gpw_span_holds_nocase(facts[MODEL], "MI250") ||
-			    gpw_span_holds_nocase(facts[MODEL], "MI200"),
+		/* The PCI database names the single-die MI210 "Aldebaran/MI200 [Instinct MI210]".
+		 */
+		.dual_die = gpw_span_holds_any(facts[MODEL], "mi250 mi200") &&
+			    !gpw_span_holds_nocase(facts[MODEL], "MI210"),
 	};
 
 	if (gpw_decimal_scan(facts[CAP], '.', &cap) && cap.digits)
@@ -317,6 +334,17 @@ static int mark_secondaries(struct gpw_identity *identity, struct gpw_error *err
 			first[board]->secondary = true;
 		if (!device->secondary)
 			first[board] = device;
+		device->speaker = board;
+		device->board_is_by_uuid = gpw_span_starts_nocase(gpw_buffer_span(&key), "uuid");
+	}
+	/* Until here `speaker` is the board's number, since its first device may be listed last. */
+	for (size_t i = 0; !failed && i < identity->devices.n; i++) {
+		struct gpw_identity_device *device = &identity->devices.v[i];
+		struct gpw_identity_device *speaker = first[device->speaker];
+
+		device->speaker = (size_t)(speaker - identity->devices.v);
+		device->shares_board |= device != speaker;
+		speaker->shares_board |= device != speaker;
 	}
 	free(first);
 	gpw_names_free(&boards);

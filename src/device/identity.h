@@ -17,6 +17,9 @@ struct gpw_identity_device {
 	bool dual_die;	 /* MI250 class: two devices a board, of which the first reports for both */
 	bool secondary;	 /* another device of its board speaks for it */
 	bool second_die; /* it seems to be one, though no serial number proves it */
+	size_t speaker;	 /* the device that speaks for its board, which may be itself */
+	bool shares_board;
+	bool board_is_by_uuid; /* neither an address nor a serial number shows its board */
 };
 
 /* A zeroed identity is empty. */
@@ -48,6 +51,9 @@ bool gpw_is_known_id(struct gpw_span text);
 
 /* False also for the zeros that a virtual GPU has in place of a UUID. */
 bool gpw_is_real_uuid(struct gpw_span text);
+
+/* True only for one with enough hexadecimal digits to be no other GPU's; "REDACTED" is not. */
+bool gpw_is_unique_uuid(struct gpw_span text);
 
 /* The 3 of "card3" or of "3.0"; any other id as it is. */
 struct gpw_span gpw_plain_gpu_id(struct gpw_span id);

@@ -38,7 +38,7 @@ static void check_host_folder(const struct gpw_scan *s, const struct gpw_content
 		struct gpw_span host = host_beside(log->path, path);
 
 		if (!peer && host.n &&
-		    (gpw_scan_differ_in_numbers_only(host, name) || has_lesser_log(c, path) ||
+		    (gpw_span_alike_but_for_numbers(host, name) || has_lesser_log(c, path) ||
 		     gpw_file_find(s->pool, gpw_scan_file(s, path), host.p + host.n + 1)))
 			peer = log->path;
 	}
@@ -57,7 +57,7 @@ static struct gpw_span unpacked(const char *path)
 static const char *named_like(const struct gpw_files *files, const char *path)
 {
 	gpw_each (other, files)
-		if (gpw_scan_differ_in_numbers_only(unpacked(other->path), unpacked(path)) &&
+		if (gpw_span_alike_but_for_numbers(unpacked(other->path), unpacked(path)) &&
 		    !gpw_span_equal(unpacked(other->path), unpacked(path)))
 			return other->path;
 	return NULL;

@@ -44,20 +44,6 @@ bool gpw_contents_add(struct gpw_contents *to, const struct gpw_contents *from)
 	return true;
 }
 
-bool gpw_scan_differ_in_numbers_only(struct gpw_span a, struct gpw_span b)
-{
-	for (;; a = gpw_span_from(a, 1), b = gpw_span_from(b, 1)) {
-		if ((a.n && gpw_is_digit(a.p[0])) != (b.n && gpw_is_digit(b.p[0])))
-			return false;
-		while (a.n && gpw_is_digit(a.p[0]))
-			a = gpw_span_from(a, 1);
-		while (b.n && gpw_is_digit(b.p[0]))
-			b = gpw_span_from(b, 1);
-		if (!a.n || !b.n || a.p[0] != b.p[0])
-			return !a.n && !b.n;
-	}
-}
-
 /*
  * A link such as latest -> n0, whose target is read anyway. One that is named like a host, or like
  * a host's log, claims to be more than a second name.
@@ -76,7 +62,7 @@ static bool is_alias(const struct gpw_scan *s, const struct gpw_sniffed *link,
 	gpw_each (entry, entries)
 		if (readlink(*entry, real[1], 1) < 0 && realpath(*entry, real[1]) &&
 		    strcmp(real[0], real[1]) == 0)
-			return !gpw_scan_differ_in_numbers_only(
+			return !gpw_span_alike_but_for_numbers(
 				       name, gpw_span_of(gpw_path_name(*entry))) &&
 			       (link->kind == GPW_FILE_OTHER ||
 				(gpw_scan_look(s,

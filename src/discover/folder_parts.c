@@ -141,7 +141,7 @@ bool gpw_scan_may_be_hosts(const struct gpw_scan *s, const struct gpw_contents *
 	size_t others = 0;
 
 	gpw_each (path, &c->subfolders)
-		others += !gpw_scan_differ_in_numbers_only(gpw_span_of(*path), gpw_span_of(middle));
+		others += !gpw_span_alike_but_for_numbers(gpw_span_of(*path), gpw_span_of(middle));
 
 	bool is_host = (others == 1 || others == 2) &&
 		       gpw_scan_look(s, gpw_contents_read(&host, s, middle, &err), &err) == 0 &&

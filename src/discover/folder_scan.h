@@ -52,8 +52,6 @@ int gpw_scan_look(const struct gpw_scan *s, int rc, const struct gpw_error *err)
 bool gpw_scan_file_says(const struct gpw_scan *s, const char *folder, const char *name,
 			const char *key, const char *text);
 bool gpw_scan_is_named(const char *path, const char *name);
-/* As node3 and node12 do, or gpu-a01 and gpu-a02. */
-bool gpw_scan_differ_in_numbers_only(struct gpw_span a, struct gpw_span b);
 
 /* folder_parts.c */
 

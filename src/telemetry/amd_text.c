@@ -103,6 +103,11 @@ static bool text_probe(const struct gpw_log *log, struct gpw_span line)
 	return opens_block(&e);
 }
 
+static struct gpw_span text_column_name(const void *state, size_t column)
+{
+	return gpw_keyed_name(&((const struct text *)state)->keyed, column);
+}
+
 static void text_close(void *state)
 {
 	struct text *t = state;
@@ -112,5 +117,5 @@ static void text_close(void *state)
 }
 
 const struct gpw_form gpw_amd_text_form = {
-	"text", text_probe, text_next, sizeof(struct text), text_close,
+	"text", text_probe, text_next, sizeof(struct text), text_close, text_column_name,
 };

@@ -274,16 +274,6 @@ static const struct gpw_unit *unit_in_name(struct gpw_span name, enum gpw_field 
 	return unit;
 }
 
-static bool holds_any(struct gpw_span key, const char *words)
-{
-	struct gpw_span rest = gpw_span_of(words);
-
-	for (struct gpw_span word; gpw_span_next_word(&rest, &word);)
-		if (memmem(key.p, key.n, word.p, word.n))
-			return true;
-	return false;
-}
-
 /* A piece of a message or of JSON, which a comma has made look like a cell. */
 static bool is_prose(struct gpw_span name)
 {
@@ -295,16 +285,60 @@ static bool is_prose(struct gpw_span name)
 	return words > 6 || gpw_span_holds_nocase(name, ": ") || gpw_span_holds_nocase(name, "\":");
 }
 
-static bool is_other_than_draw(struct gpw_span name, struct gpw_span key)
+/* The "per" of tokens_per_watt, which "supercap" and "perf" must not be taken for. */
+static bool has_word(struct gpw_span name, const char *word)
+{
+	while (name.n)
+		if (gpw_span_is_nocase(take_last_word(&name), word))
+			return true;
+	return false;
+}
+
+bool gpw_names_other_than_draw(struct gpw_span name)
 {
 	const char *limits = "limit cap max min manage default tdp budget target headroom thresh "
 			     "setpoint";
 	const char *states = "viol brake state profile mode throttl";
 	const char *other_parts = "module ubb apu cpu mem hbm dram vram psu fan";
 	const char *other_measures = "factor percent pct % dbm energy joule hour kwh";
+	const char *ratios_and_spreads =
+		"perw perkw ratio efficien share frac std varian spread delta";
+	struct key folded = fold(name);
+	struct gpw_span key = span_of(&folded);
 
-	return holds_any(key, limits) || holds_any(key, states) || holds_any(key, other_parts) ||
-	       holds_any(key, other_measures) || unit_in_name(name, GPW_FIELD_ENERGY);
+	return gpw_span_holds_any(key, limits) || gpw_span_holds_any(key, states) ||
+	       gpw_span_holds_any(key, other_parts) || gpw_span_holds_any(key, other_measures) ||
+	       gpw_span_holds_any(key, ratios_and_spreads) || has_word(name, "per") ||
+	       gpw_span_holds_any(name, "/w /kw") || unit_in_name(name, GPW_FIELD_ENERGY);
+}
+
+/* The length of the longest of the words that the key starts with. */
+static size_t first_word_bytes(struct gpw_span key, const char *words)
+{
+	struct gpw_span rest = gpw_span_of(words);
+	size_t longest = 0;
+
+	for (struct gpw_span word; gpw_span_next_word(&rest, &word);)
+		if (word.n > longest && word.n <= key.n && memcmp(key.p, word.p, word.n) == 0)
+			longest = word.n;
+	return longest;
+}
+
+bool gpw_names_only_gpu_power(struct gpw_span name)
+{
+	const char *words =
+		"gpu card device dev board socket package pkg graphics gfx chip accel accelerator "
+		"amd nvidia nv nvml rocm smi dcgm fi hwmon sysfs ppt "
+		"power pwr watt watts wattage w mw uw kw milliwatts microwatts kilowatts "
+		"draw drawn usage use used consumption consumed current curr cur now instant "
+		"instantaneous inst average avg mean total "
+		"reading value measured actual raw input in metric metrics telemetry monitor log";
+	struct key folded = fold(name);
+	struct gpw_span key = span_of(&folded);
+
+	for (size_t n; (n = first_word_bytes(key, words));)
+		key = gpw_span_from(key, n);
+	return !key.n;
 }
 
 static void guess(struct gpw_span name, struct gpw_span key, struct gpw_meaning *m)
@@ -313,11 +347,11 @@ static void guess(struct gpw_span name, struct gpw_span key, struct gpw_meaning 
 	bool bracketed = gpw_span_ends_nocase(name, ")") || gpw_span_ends_nocase(name, "]");
 
 	if (gpw_unit_find(take_last_word(&(struct gpw_span){ name.p, name.n }), GPW_FIELD_POWER) ||
-	    ((unit || !bracketed) && holds_any(key, "power pwr watt"))) {
+	    ((unit || !bracketed) && gpw_span_holds_any(key, "power pwr watt"))) {
 		m->unit = unit;
-		if (!is_other_than_draw(name, key))
+		if (!gpw_names_other_than_draw(name))
 			m->guess = GPW_FIELD_POWER;
-	} else if (holds_any(key, "time date stamp epoch")) {
+	} else if (gpw_span_holds_any(key, "time date stamp epoch")) {
 		m->guess = GPW_FIELD_TIME;
 	}
 }

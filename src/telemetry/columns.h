@@ -58,6 +58,12 @@ struct gpw_meaning gpw_column_meaning(struct gpw_span name, const char *power_co
 /* NULL unless text is a unit of that field, or for GPW_FIELD_NONE of any field. */
 const struct gpw_unit *gpw_unit_find(struct gpw_span text, enum gpw_field field);
 
+/* True for a limit, a state, another part's power, a ratio or a spread: power_cap, tokens_per_watt.
+ */
+bool gpw_names_other_than_draw(struct gpw_span name);
+/* True if each word is of a GPU, its power or its tools, as in gpu_pwr; node_power has another. */
+bool gpw_names_only_gpu_power(struct gpw_span name);
+
 /* True for "total", "mean" and the like, which stand where a sum of other rows has its id. */
 bool gpw_is_summary_label(struct gpw_span cell);
 

@@ -9,9 +9,11 @@
 #include "base/timetext.h"
 #include "device/identity.h"
 #include "io/zone.h"
+#include "telemetry/boards.h"
 #include "telemetry/log.h"
 #include "telemetry/roster.h"
 #include "telemetry/turns.h"
+#include "telemetry/watch.h"
 
 enum gpw_when {
 	GPW_WHEN_ABSENT,
@@ -42,6 +44,8 @@ struct gpw_form {
 	int (*next)(struct gpw_log *log, struct gpw_error *err);
 	size_t state_bytes;	    /* log->state starts as this many zeros */
 	void (*close)(void *state); /* may be NULL */
+	/* The name of a column that was given to the watch. NULL in a form that gives it none. */
+	struct gpw_span (*column_name)(const void *state, size_t column);
 };
 
 extern const struct gpw_form gpw_table_form;
@@ -70,6 +74,18 @@ struct gpw_log {
 	int64_t previous_ns; /* -1 before the first time */
 	int previous_digits;
 	int64_t stray_ns; /* the time just refused as a stray, or -1 */
+	/* What the reader passed over or assumed, for gpw_log_account(). */
+	struct gpw_tally unread; /* lines that look like samples */
+	struct gpw_tally binary;
+	struct gpw_bare_times {
+		uint64_t count, others,
+			first_line; /* stamps that are small numbers of no unit, and the rest */
+		int64_t first_ns, last_ns;
+		bool has_fraction;
+	} bare_times;
+	struct gpw_watch watch;
+	struct gpw_boards boards;
+
 	struct gpw_turns turns;
 	struct gpw_roster roster;
 
@@ -100,6 +116,21 @@ static inline void gpw_log_skip(struct gpw_log *log, enum gpw_skip why, uint64_t
 {
 	gpw_tally_add(&log->info->skipped[why], line);
 }
+
+/* Takes note of a line that gives no sample, if it looks as if it should. */
+void gpw_log_weigh_line(struct gpw_log *log, const struct gpw_line *line);
+
+/* True while the forms should give log->watch their unread cells. */
+static inline bool gpw_log_is_watched(const struct gpw_log *log)
+{
+	return log->info->rows >= log->watch.from_row;
+}
+
+/* Gives the watch the sample just made, and reports the column that it may find. */
+void gpw_log_watch_sample(struct gpw_log *log);
+
+/* At the log's end, raises a doubt for each thing passed over that is not known to be harmless. */
+void gpw_log_account(struct gpw_log *log);
 
 /* Notes that a field is read from this name, unless it already is from another. */
 void gpw_log_use_column(struct gpw_log *log, struct gpw_span name,

@@ -127,6 +127,10 @@ static int close_container(struct gpw_log *log, struct json *j, struct gpw_error
 			 ? gpw_keyed_emit(&j->keyed, log, GPW_SAMPLE_OK, err)
 			 : 0;
 
+	/* A record under other keys than the rest's may be another sampler's. */
+	if (rc == 0 && j->keyed.unread_power_line && !(power->set && power->depth < depth))
+		gpw_tally_add(&log->unread, j->keyed.unread_power_line);
+	j->keyed.unread_power_line = 0;
 	gpw_keyed_forget(&j->keyed, depth);
 	return rc;
 }
@@ -178,6 +182,11 @@ static bool json_probe(const struct gpw_log *log, struct gpw_span line)
 	return document_start(line) != SIZE_MAX;
 }
 
+static struct gpw_span json_column_name(const void *state, size_t column)
+{
+	return gpw_keyed_name(&((const struct json *)state)->keyed, column);
+}
+
 static void json_close(void *state)
 {
 	struct json *j = state;
@@ -188,5 +197,5 @@ static void json_close(void *state)
 }
 
 const struct gpw_form gpw_json_form = {
-	"json", json_probe, json_next, sizeof(struct json), json_close,
+	"json", json_probe, json_next, sizeof(struct json), json_close, json_column_name,
 };

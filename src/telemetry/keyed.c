@@ -20,6 +20,10 @@ static struct gpw_meaning work_out(const struct gpw_keyed *k, const struct gpw_l
 
 	if (m.field == GPW_FIELD_NONE || m.number >= 0)
 		m = gpw_column_meaning(key, power_column);
+	/* The "power" of {"cpu": {"power": 200}} is no GPU's. */
+	if (m.field == GPW_FIELD_POWER && !m.producer && !power_column &&
+	    gpw_names_other_than_draw(parent))
+		m.field = GPW_FIELD_NONE;
 	if (m.number >= 0 || m.field >= GPW_FIELD_STATUS || m.field == GPW_FIELD_DATE ||
 	    (gpw_span_is_nocase(parent, "temperature") && m.field != GPW_FIELD_TEMP))
 		m.field = GPW_FIELD_NONE;
@@ -29,6 +33,7 @@ static struct gpw_meaning work_out(const struct gpw_keyed *k, const struct gpw_l
 static struct gpw_meaning meaning_of(struct gpw_keyed *k, const struct gpw_log *log,
 				     struct gpw_span parent, struct gpw_span key)
 {
+	k->number = GPW_NO_NAME;
 	if (parent.n + key.n > MOST_KEY_BYTES)
 		return (struct gpw_meaning){ .field = GPW_FIELD_NONE };
 	gpw_buffer_set(&k->joined, parent);
@@ -36,30 +41,68 @@ static struct gpw_meaning meaning_of(struct gpw_keyed *k, const struct gpw_log *
 	gpw_buffer_add(&k->joined, key);
 	log->info->findings.failed |= k->joined.failed;
 
-	size_t number = gpw_names_find(&k->keys, gpw_buffer_span(&k->joined));
-
-	if (number != GPW_NO_NAME)
-		return k->meanings.v[number];
+	k->number = gpw_names_find(&k->keys, gpw_buffer_span(&k->joined));
+	if (k->number != GPW_NO_NAME)
+		return k->meanings.v[k->number];
 
 	struct gpw_meaning m = work_out(k, log, parent, key);
 
 	if (k->meanings.n < MOST_REMEMBERED_KEYS && gpw_reserve(&k->meanings, k->meanings.n + 1) &&
 	    gpw_names_intern(&k->keys, gpw_buffer_span(&k->joined)))
-		k->meanings.v[k->meanings.n++] = m;
+		k->meanings.v[k->number = k->meanings.n++] = m;
 	return m;
 }
 
-struct gpw_keyed_slot *gpw_keyed_offer(struct gpw_keyed *k, const struct gpw_log *log,
+static void pass_over(struct gpw_keyed *k, struct gpw_log *log, const struct gpw_meaning *m,
+		      struct gpw_span value, uint64_t line)
+{
+	if (m->guess == GPW_FIELD_POWER && gpw_starts_with_digit(value))
+		k->unread_power_line = line;
+	if (gpw_log_is_watched(log))
+		gpw_watch_cell(&log->watch, k->number, value);
+}
+
+/* Two keys of one record that no tool's name tells apart. A node's own, further out, is no rival.
+ */
+static void check_second_power(const struct gpw_keyed *k, struct gpw_log *log,
+			       const struct gpw_meaning *m, struct gpw_span value, size_t depth,
+			       uint64_t line)
+{
+	const struct gpw_keyed_slot *held = &k->slot[GPW_FIELD_POWER];
+	const struct gpw_keyed_slot *gpu = &k->slot[GPW_FIELD_GPU];
+
+	if (held->set && held->number != k->number && held->meaning.rank == m->rank &&
+	    !m->producer && gpw_starts_with_digit(value) &&
+	    (held->depth >= depth || (gpu->set && gpu->depth <= held->depth)))
+		gpw_findings_add(
+			&log->info->findings, GPW_CODE_power_column_in_doubt,
+			(struct gpw_site){ .source = log->info->source, .line = line },
+			"this record has the power twice, and only the last, '%.60s', was read",
+			gpw_buffer_text(&k->joined));
+}
+
+struct gpw_span gpw_keyed_name(const struct gpw_keyed *k, size_t number)
+{
+	const char *joined = gpw_names_text(&k->keys, number);
+
+	return gpw_span_of(joined + (*joined == '.'));
+}
+
+struct gpw_keyed_slot *gpw_keyed_offer(struct gpw_keyed *k, struct gpw_log *log,
 				       struct gpw_span parent, struct gpw_span key,
 				       struct gpw_span value, size_t depth, uint64_t line)
 {
 	struct gpw_meaning m = meaning_of(k, log, parent, key);
 
-	if (m.field == GPW_FIELD_NONE)
+	if (m.field == GPW_FIELD_NONE) {
+		pass_over(k, log, &m, value, line);
 		return NULL;
+	}
 
 	struct gpw_keyed_slot *slot = &k->slot[m.field];
 
+	if (m.field == GPW_FIELD_POWER)
+		check_second_power(k, log, &m, value, depth, line);
 	/* rocm-smi may give both of its readings, and either may be N/A. */
 	if (slot->set && m.rank != slot->meaning.rank) {
 		bool known = gpw_is_known_id(value);
@@ -71,6 +114,7 @@ struct gpw_keyed_slot *gpw_keyed_offer(struct gpw_keyed *k, const struct gpw_log
 	slot->set = true;
 	slot->meaning = m;
 	slot->depth = depth;
+	slot->number = k->number;
 	slot->line = line;
 	gpw_buffer_set(&slot->name, key);
 	gpw_buffer_set(&slot->text, value);
@@ -139,7 +183,12 @@ int gpw_keyed_emit(struct gpw_keyed *k, struct gpw_log *log, enum gpw_sample_sta
 	    gpw_log_read_time(log, r.cell[GPW_FIELD_TIME], r.unit[GPW_FIELD_TIME], r.line, &r.stamp,
 			      err) < 0)
 		return -1;
-	return gpw_log_emit(log, &r, err);
+	k->unread_power_line = 0;
+	if (gpw_log_emit(log, &r, err) < 0)
+		return -1;
+	if (gpw_log_is_watched(log))
+		gpw_log_watch_sample(log);
+	return 1;
 }
 
 void gpw_keyed_free(struct gpw_keyed *k)

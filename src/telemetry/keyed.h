@@ -11,6 +11,7 @@ struct gpw_keyed_slot {
 	struct gpw_meaning meaning;
 	struct gpw_buffer name, text;
 	size_t depth;
+	size_t number; /* of its key */
 	uint64_t line;
 };
 
@@ -24,15 +25,21 @@ struct gpw_keyed {
 	struct gpw_names keys;
 	GPW_ARRAY(struct gpw_meaning) meanings;
 	struct gpw_buffer joined;
+	size_t number;		    /* of that among the keys, or GPW_NO_NAME */
+	uint64_t unread_power_line; /* of an unknown key that may be power, since the last sample;
+				       or 0 */
 };
 
 /* True for a group whose keys look like readings and are not: limits, processes. */
 bool gpw_keyed_skips_group(struct gpw_span name);
 
 /* Takes a value if its key, under its parent, means something. Returns its slot, or NULL. */
-struct gpw_keyed_slot *gpw_keyed_offer(struct gpw_keyed *k, const struct gpw_log *log,
+struct gpw_keyed_slot *gpw_keyed_offer(struct gpw_keyed *k, struct gpw_log *log,
 				       struct gpw_span parent, struct gpw_span key,
 				       struct gpw_span value, size_t depth, uint64_t line);
+
+/* The key of this number, under its parent. */
+struct gpw_span gpw_keyed_name(const struct gpw_keyed *k, size_t number);
 
 /* Forgets the fields that were offered at this depth or deeper. */
 void gpw_keyed_forget(struct gpw_keyed *k, size_t depth);

@@ -106,6 +106,7 @@ static bool has_name(const struct gpw_layout *layout, const char *name)
 static void settle_clashes(struct gpw_layout *layout)
 {
 	bool is_static = count_field(layout, GPW_FIELD_STATIC) > 0;
+	bool is_picture = has_name(layout, "h") || has_name(layout, "height");
 	bool mem_is_temperature = has_name(layout, "hotspot");
 
 	layout->is_samples = has_name(layout, "power_w") && count_field(layout, GPW_FIELD_STATUS);
@@ -117,7 +118,9 @@ static void settle_clashes(struct gpw_layout *layout)
 		if (m->field == GPW_FIELD_POWER && is_static)
 			m->field = GPW_FIELD_CAP;
 		else if (m->field >= GPW_FIELD_COUNT ||
-			 (m->field >= GPW_FIELD_STATUS && !layout->is_samples) ||
+			 (m->field >= GPW_FIELD_STATUS && m->field != GPW_FIELD_KIND &&
+			  !layout->is_samples) ||
+			 (is_picture && gpw_span_is_nocase(gpw_row_cell(&layout->names, i), "w")) ||
 			 (m->field == GPW_FIELD_MEM && mem_is_temperature &&
 			  gpw_span_is_nocase(gpw_row_cell(&layout->names, i), "mem")))
 			m->field = GPW_FIELD_NONE;
@@ -136,7 +139,7 @@ static bool seems_header(const struct gpw_layout *layout)
 		if (field == GPW_FIELD_GPU && m->number >= 0)
 			continue;
 		/* In prose, too many words might be a name. */
-		if (field < GPW_FIELD_COUNT &&
+		if (field < GPW_FIELD_COUNT && (field != GPW_FIELD_KIND || layout->is_samples) &&
 		    (m->field == field || layout->delimiter != GPW_BLANKS)) {
 			fields |= 1U << field;
 			known++;
@@ -374,8 +377,10 @@ int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct
 	if (by_header)
 		number_groups(layout, log, by_name);
 	layout->spare_power = find_spare_power(layout);
-	if (first_row)
+	if (first_row) {
 		note_doubtful_host(layout, log, header_line);
+		gpw_layout_check_power(layout, log, first_row, header_line);
+	}
 	if (count == 1 && power.count - power.numbered > 1)
 		gpw_findings_add(&log->info->findings, GPW_CODE_power_column_guessed,
 				 (struct gpw_site){

@@ -47,6 +47,10 @@ GPW_MUST_USE int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log,
 				 const struct gpw_row *first_row, uint64_t header_line,
 				 struct gpw_error *err);
 
+/* Its last step. Doubts a power column whose name, or a rival beside it, leaves open what it is. */
+void gpw_layout_check_power(const struct gpw_layout *layout, struct gpw_log *log,
+			    const struct gpw_row *first_row, uint64_t header_line);
+
 void gpw_layout_free(struct gpw_layout *layout);
 
 #endif

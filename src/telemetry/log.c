@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Opens one log with the files beside it, tells its form, and passes on its samples. */
 #include <inttypes.h>
 
 #include "io/file.h"
@@ -18,6 +19,13 @@ const char *gpw_skip_name(enum gpw_skip skip)
 	};
 
 	return names[skip];
+}
+
+bool gpw_log_is_meters(const struct gpw_log_info *info)
+{
+	if (info->format)
+		return strcmp(info->format, gpw_mlperf_form.name) == 0;
+	return gpw_span_is_nocase(gpw_path_unpacked_name(info->source), "spl.txt");
 }
 
 static int read_context(struct gpw_log *log, const char *path, struct gpw_error *err)
@@ -138,6 +146,8 @@ void gpw_log_close(struct gpw_log *log)
 	gpw_identity_free(&log->identity);
 	gpw_zone_close(log->zone);
 	gpw_roster_free(&log->roster);
+	gpw_watch_free(&log->watch);
+	free(log->boards.v);
 	gpw_buffer_free(&log->time_text);
 	gpw_buffer_free(&log->host);
 	gpw_buffer_free(&log->gpu);
@@ -172,6 +182,7 @@ int gpw_log_skip_text(struct gpw_log *log, const struct gpw_line *line, struct g
 
 	if (gpw_span_holds_nul(text)) {
 		gpw_log_skip(log, GPW_SKIP_TEXT, line->number);
+		gpw_log_weigh_line(log, line);
 		gpw_log_lose_time_line(log);
 	} else if (time.n) {
 		gpw_log_skip(log, GPW_SKIP_TIME_ONLY, line->number);
@@ -183,8 +194,19 @@ int gpw_log_skip_text(struct gpw_log *log, const struct gpw_line *line, struct g
 		gpw_log_skip(log, GPW_SKIP_BANNER, line->number);
 	} else {
 		gpw_log_skip(log, text.n ? GPW_SKIP_TEXT : GPW_SKIP_BLANK, line->number);
+		gpw_log_weigh_line(log, line);
 	}
 	return 0;
+}
+
+/* A tar's members lie in it as plain text, and would be read as one log. */
+static bool opens_archive(struct gpw_span line)
+{
+	const size_t tar_magic_at = 257;
+
+	return (line.n >= 4 && memcmp(line.p, "PK\3\4", 4) == 0) ||
+	       (line.n > tar_magic_at + 5 && !line.p[tar_magic_at - 1] &&
+		memcmp(line.p + tar_magic_at, "ustar", 5) == 0);
 }
 
 /* Goes a line at a time, so that a live pipe is read as soon as it has a header. */
@@ -194,6 +216,10 @@ GPW_NOINLINE static int recognise(struct gpw_log *log, struct gpw_error *err)
 	int rc;
 
 	while ((rc = gpw_input_peek_line(log->in, 0, PROBE_BYTES, &line, err)) > 0) {
+		if (!log->in->line && opens_archive(line.text))
+			return gpw_fail(err, GPW_E_FORMAT, log->info->source, 0,
+					"this is an archive, whose logs would run together; unpack "
+					"it, or name the file to power-window or power-audit");
 		for (size_t i = 0; i < GPW_COUNT(forms); i++) {
 			if (!forms[i]->probe(log, line.text))
 				continue;
@@ -226,6 +252,7 @@ GPW_NOINLINE static int finish(struct gpw_log *log, struct gpw_error *err)
 			err, GPW_E_FORMAT, info->source, text->first_line,
 			"no header or record of any known kind of telemetry is in this file; for a "
 			"log without a header give --header NAMES, or see smi-parse(1)");
+	gpw_log_account(log);
 	if (text->count)
 		gpw_findings_add(&info->findings, GPW_CODE_lines_skipped,
 				 (struct gpw_site){ .source = info->source,
@@ -244,58 +271,4 @@ int gpw_log_next(struct gpw_log *log, const struct gpw_sample **sample, struct g
 		rc = log->form->next(log, err);
 	*sample = &log->sample;
 	return rc == 0 ? finish(log, err) : rc;
-}
-
-static int refuse_repeats(const struct gpw_files *logs, struct gpw_error *err)
-{
-	struct gpw_names seen = { 0 };
-	int rc = 0;
-
-	for (size_t i = 0; rc == 0 && i < logs->n; i++) {
-		rc = logs->v[i].tree ? 0 : gpw_file_set_add(&seen, logs->v[i].path, err);
-		if (rc > 0)
-			rc = gpw_fail(
-				err, GPW_E_USAGE, logs->v[i].path, 0,
-				"this log is named twice, and would count twice; name it once");
-	}
-	gpw_names_free(&seen);
-	return rc;
-}
-
-int gpw_log_requests_make(struct gpw_log_requests *requests, const struct gpw_files *logs,
-			  const struct gpw_options *options, struct gpw_error *err)
-{
-	const struct gpw_strings *hosts = &options->hosts;
-	struct gpw_strings paths = { 0 };
-
-	if (hosts->n > 1 && hosts->n != logs->n)
-		return gpw_fail_usage(
-			err,
-			"--host is given %zu times for %zu log%s; give it once, or once for each",
-			hosts->n, logs->n, gpw_plural(logs->n));
-	if (refuse_repeats(logs, err) < 0)
-		return -1;
-	if (!gpw_reserve(requests, logs->n) || !gpw_reserve(&paths, logs->n))
-		return gpw_fail_memory(err);
-	gpw_each (log, logs)
-		paths.v[paths.n++] = log->path;
-	for (size_t i = 0; i < logs->n; i++) {
-		struct gpw_log_request request = { .file = logs->v[i] };
-
-		if (hosts->n)
-			request.host = hosts->v[hosts->n > 1 ? i : 0];
-		else if (logs->n > 1)
-			request.host =
-				gpw_pool_span(&requests->pool, gpw_path_difference(&paths, i));
-		requests->v[requests->n++] = request;
-	}
-	free((void *)paths.v);
-	return requests->pool.failed ? gpw_fail_memory(err) : 0;
-}
-
-void gpw_log_requests_free(struct gpw_log_requests *requests)
-{
-	free(requests->v);
-	gpw_pool_free(&requests->pool);
-	*requests = (struct gpw_log_requests){ 0 };
 }

@@ -60,12 +60,13 @@ static inline bool gpw_log_info_failed(const struct gpw_log_info *info)
 
 struct gpw_log_request {
 	struct gpw_file file;
-	const char *host;	     /* for samples that name none; may be NULL */
-	const char *identity;	     /* unless --identity or a sibling names one; may be NULL */
-	const char *zone;	     /* unless --tz or a context file names one; may be NULL */
-	const char *zone_source;     /* where that came from */
-	struct gpw_aliases *aliases; /* may be NULL */
-	struct gpw_stream *stream;   /* read in place of the file, and taken over; may be NULL */
+	const char *host;	       /* for samples that name none; may be NULL */
+	const char *identity;	       /* unless --identity or a sibling names one; may be NULL */
+	const char *zone;	       /* unless --tz or a context file names one; may be NULL */
+	const char *zone_source;       /* where that came from */
+	struct gpw_aliases *aliases;   /* may be NULL */
+	struct gpw_stream *stream;     /* read in place of the file, and taken over; may be NULL */
+	const char *format, *producer; /* set by gpw_log_requests_compare() */
 };
 
 struct gpw_log;
@@ -99,7 +100,18 @@ struct gpw_log_requests {
 GPW_MUST_USE int gpw_log_requests_make(struct gpw_log_requests *requests,
 				       const struct gpw_files *logs,
 				       const struct gpw_options *options, struct gpw_error *err);
+/* Once a log is read, doubts it if it may be a second sampler's view of an earlier one's GPUs. */
+void gpw_log_requests_compare(struct gpw_log_requests *requests, size_t which,
+			      const struct gpw_log_info *info, const struct gpw_options *options,
+			      struct gpw_findings *findings);
 void gpw_log_requests_free(struct gpw_log_requests *requests);
+
+/* True for a wall meter's log, by its form or, if it has none, by its name. */
+bool gpw_log_is_meters(const struct gpw_log_info *info);
+
+/* In the samples CSV, this and a code are the status of a row that carries a doubt about the raw
+ * log. */
+#define GPW_DOUBT_STATUS "doubt:"
 
 const char *gpw_skip_name(enum gpw_skip skip);
 const char *gpw_sample_status_name(enum gpw_sample_status status);

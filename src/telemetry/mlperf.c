@@ -84,5 +84,5 @@ static void mlperf_close(void *state)
 }
 
 const struct gpw_form gpw_mlperf_form = {
-	"mlperf", mlperf_probe, mlperf_next, sizeof(struct meter), mlperf_close,
+	"mlperf", mlperf_probe, mlperf_next, sizeof(struct meter), mlperf_close, NULL,
 };

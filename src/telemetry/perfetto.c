@@ -163,5 +163,5 @@ static void perfetto_close(void *state)
 }
 
 const struct gpw_form gpw_perfetto_form = {
-	"perfetto", perfetto_probe, perfetto_next, sizeof(struct capture), perfetto_close,
+	"perfetto", perfetto_probe, perfetto_next, sizeof(struct capture), perfetto_close, NULL,
 };

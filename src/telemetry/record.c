@@ -51,6 +51,24 @@ static struct gpw_span uuid_text(struct gpw_span cell)
 	return cell;
 }
 
+/* A later release's samples may have a kind that this one must not add to the GPUs unasked. */
+static enum gpw_kind stated_kind(struct gpw_log *log, const struct gpw_record *r)
+{
+	struct gpw_span name = gpw_span_trim(r->cell[GPW_FIELD_KIND]);
+	enum gpw_kind kind = gpw_kind_named(name);
+
+	if (r->cell[GPW_FIELD_STATUS].p && !r->damage &&
+	    !gpw_span_is_nocase(name, gpw_kinds[kind].name))
+		gpw_findings_add(&log->info->findings, GPW_CODE_unlike_device,
+				 (struct gpw_site){ .source = log->info->source,
+						    .line = r->line,
+						    .hint = "remove those rows, or give them a "
+							    "kind that gpw-samples(5) lists" },
+				 "rows of the unknown kind '%.*s' are counted as a GPU's",
+				 GPW_QUOTE(name));
+	return kind;
+}
+
 /* True if the device is named by its turn in --interleave. */
 static bool name_device(struct gpw_log *log, const struct gpw_record *r)
 {
@@ -70,7 +88,7 @@ static bool name_device(struct gpw_log *log, const struct gpw_record *r)
 		gpw_put_int(&log->gpu, (int64_t)log->info->rows % cycle->value);
 		s->gpu = gpw_buffer_text(&log->gpu);
 	}
-	s->kind = r->cell[GPW_FIELD_KIND].n ? gpw_kind_named(r->cell[GPW_FIELD_KIND]) : r->kind;
+	s->kind = r->cell[GPW_FIELD_KIND].n ? stated_kind(log, r) : r->kind;
 	s->is_meter = s->kind == GPW_KIND_METER;
 	return by_turn;
 }
@@ -149,6 +167,9 @@ static int is_secondary(struct gpw_log *log, const struct gpw_record *r, struct 
 
 	if (device && isnan(s->power_cap_w))
 		s->power_cap_w = device->cap_w;
+	if (device && (device->shares_board || device->second_die) &&
+	    !gpw_boards_add(&log->boards, &log->identity, device, s))
+		return gpw_fail_memory(err);
 	if ((device && (device->secondary || (device->second_die && !(s->power_w > 0)))) ||
 	    (r->cell[GPW_FIELD_XCP].n && gpw_parse_int64(r->cell[GPW_FIELD_XCP], &xcp) &&
 	     xcp > 0) ||

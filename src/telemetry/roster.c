@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "device/identity.h"
 
 /* A loop may run two commands that give power after each date. */
 #define MOST_FIRST_SAMPLES 2
@@ -99,12 +100,40 @@ static int add_owner(struct gpw_aliases *aliases, size_t number, const struct gp
 	return gpw_fail_memory(err);
 }
 
-static bool keeps_differing(struct gpw_owner *owner, const struct gpw_sample *s)
+static void remember(struct gpw_owner *owner, const struct gpw_sample *s)
 {
-	if (!s->has_time || s->time_ns != owner->time_ns || !(s->power_w > 0 && owner->power_w > 0))
-		return false;
+	owner->last = (struct gpw_owned_reading){ s->time_ns, s->power_w };
+	if (owner->readings < GPW_OWNER_READINGS)
+		owner->first[owner->readings++] = owner->last;
+}
+
+/* Another host's log is read later, so only the owner's first readings are left to go by. */
+static const struct gpw_owned_reading *reading_at(const struct gpw_owner *owner, int64_t time_ns)
+{
+	if (owner->last.time_ns == time_ns)
+		return &owner->last;
+	for (size_t i = 0; i < owner->readings; i++)
+		if (owner->first[i].time_ns == time_ns)
+			return &owner->first[i];
+	return NULL;
+}
+
+static void compare(struct gpw_owner *owner, const struct gpw_sample *s)
+{
+	const struct gpw_owned_reading *own = s->has_time ? reading_at(owner, s->time_ns) : NULL;
+
+	if (!(s->power_w > 0))
+		return;
+	owner->alias_line = owner->alias_line ? owner->alias_line : s->line;
+	if (!own || !(own->power_w > 0))
+		return;
 	owner->compared++;
-	owner->differed += fabs(s->power_w - owner->power_w) > PLAIN_DIFFERENCE * owner->power_w;
+	owner->unequal += s->power_w != own->power_w;
+	owner->differed += fabs(s->power_w - own->power_w) > PLAIN_DIFFERENCE * own->power_w;
+}
+
+static bool keeps_differing(const struct gpw_owner *owner)
+{
 	return owner->differed >= LEAST_DIFFERENCES && owner->differed * 2 > owner->compared;
 }
 
@@ -117,20 +146,45 @@ int gpw_aliases_add(struct gpw_aliases *aliases, const struct gpw_sample *s, str
 
 	struct gpw_owner *owner = &aliases->owners.v[number];
 
-	if (strcmp(owner->host, s->host) != 0)
-		return 1;
-	if (strcmp(owner->gpu, s->gpu) == 0) {
-		owner->time_ns = s->time_ns;
-		owner->power_w = s->power_w;
+	bool same_host = strcmp(owner->host, s->host) == 0;
+
+	if (same_host && strcmp(owner->gpu, s->gpu) == 0) {
+		remember(owner, s);
 		return 0;
 	}
-	if (!keeps_differing(owner, s))
+	compare(owner, s);
+	if (!same_host || !keeps_differing(owner))
 		return 1;
 	return gpw_fail(
 		err, GPW_E_AMBIGUOUS, s->source, s->line,
 		"GPUs '%.40s' and '%.40s' share a UUID but not their readings; if they are one "
 		"board give --identity, else rename the uuid column with --header",
 		owner->gpu, s->gpu);
+}
+
+void gpw_aliases_check(struct gpw_aliases *aliases, const char *source,
+		       struct gpw_findings *findings)
+{
+	for (size_t i = 0; i < aliases->owners.n; i++) {
+		struct gpw_owner *owner = &aliases->owners.v[i];
+		const char *uuid = gpw_names_text(&aliases->uuids, i);
+		/* One that is redacted or made up proves nothing by itself. */
+		bool is_borne_out = gpw_is_unique_uuid(gpw_span_of(uuid))
+					    ? !keeps_differing(owner)
+					    : owner->unequal * 2 < owner->compared;
+
+		if (owner->alias_line && !is_borne_out)
+			gpw_findings_add(
+				findings, GPW_CODE_identity_contradicted,
+				(struct gpw_site){ .source = source,
+						   .line = owner->alias_line,
+						   .hint = "if they are two GPUs, remove the uuid "
+							   "column, or rename it with --header" },
+				"this row is left out for having the UUID '%.44s' of GPU "
+				"%.40s%s%.40s, but their readings do not show them to be one",
+				uuid, owner->gpu, *owner->host ? " of " : "", owner->host);
+		owner->alias_line = owner->compared = owner->unequal = owner->differed = 0;
+	}
 }
 
 void gpw_aliases_free(struct gpw_aliases *aliases)

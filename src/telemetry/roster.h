@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/findings.h"
 #include "base/names.h"
 
 struct gpw_member {
@@ -35,12 +36,20 @@ GPW_MUST_USE int gpw_member_check_uuid(struct gpw_member *member, const struct g
 /* Counts a sample. False if it is one too many for its time line, so that its own was lost. */
 bool gpw_member_fits_tick(struct gpw_member *member, uint64_t time_line);
 
-/* The first name under which a UUID was seen, and the last reading under that name. */
+#define GPW_OWNER_READINGS 32
+
+/* The first name under which a UUID was seen, with its first readings and its last. */
 struct gpw_owner {
 	char *host, *gpu;
-	int64_t time_ns;
-	double power_w;
-	uint64_t compared, differed; /* readings of that instant under other names */
+	struct gpw_owned_reading {
+		int64_t time_ns;
+		double power_w;
+	} first[GPW_OWNER_READINGS], last;
+	size_t readings; /* in `first` */
+	/* Under other names, since gpw_aliases_check(): */
+	uint64_t alias_line;	    /* the first with a reading, or 0 */
+	uint64_t compared;	    /* readings at an instant that the owner has */
+	uint64_t unequal, differed; /* of those; the second by more than a sensor moves in a tick */
 };
 
 /* The UUIDs of all the logs of one run. Zeroed, it is empty. */
@@ -55,6 +64,9 @@ struct gpw_aliases {
  */
 GPW_MUST_USE int gpw_aliases_add(struct gpw_aliases *aliases, const struct gpw_sample *s,
 				 struct gpw_error *err);
+/* At a log's end, reports the UUIDs whose second name the readings do not bear out. */
+void gpw_aliases_check(struct gpw_aliases *aliases, const char *source,
+		       struct gpw_findings *findings);
 void gpw_aliases_free(struct gpw_aliases *aliases);
 
 /* The refusal of a sample whose device is one past the limit. Returns -1. */

@@ -73,6 +73,8 @@ static int close_log(struct gpw_samples *s, struct gpw_error *err)
 		gpw_findings_add(&s->findings, GPW_CODE_power_column_missing, site,
 				 "the log has no power column");
 	gpw_findings_merge(&s->findings, &s->info.findings);
+	gpw_log_requests_compare(&s->requests, s->next_request - 1, &s->info, s->options,
+				 &s->findings);
 	gpw_log_close(s->log);
 	s->log = NULL;
 	gpw_log_info_free(&s->info);

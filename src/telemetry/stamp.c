@@ -4,6 +4,22 @@
 
 #define DAY_NS (GPW_S_PER_DAY * GPW_NS_PER_S)
 
+/* An epoch's size tells its unit. A time since the start has only its column's name to go by. */
+static void count_stamp(struct gpw_bare_times *bare, const struct gpw_time *time,
+			const struct gpw_unit *unit, uint64_t line)
+{
+	if (unit || !time->epoch_digits || gpw_time_is_modern(time)) {
+		bare->others++;
+		return;
+	}
+	if (!bare->count++) {
+		bare->first_line = line;
+		bare->first_ns = time->ns;
+	}
+	bare->last_ns = time->ns;
+	bare->has_fraction |= time->ns % GPW_NS_PER_S != 0;
+}
+
 int gpw_log_read_time(struct gpw_log *log, struct gpw_span text, const struct gpw_unit *unit,
 		      uint64_t line, struct gpw_stamp *out, struct gpw_error *err)
 {
@@ -27,6 +43,7 @@ int gpw_log_read_time(struct gpw_log *log, struct gpw_span text, const struct gp
 	out->when = outcome == GPW_TIME_OK ? GPW_WHEN_KNOWN : GPW_WHEN_BAD;
 	out->time_line = 0;
 	if (outcome == GPW_TIME_OK) {
+		count_stamp(&log->bare_times, &out->time, unit, line);
 		if (!log->date_order)
 			log->date_order = out->time.order;
 		gpw_buffer_set(&log->time_text, text);

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "telemetry/quantity.h"
 #include "telemetry/survey.h"
+#include "telemetry/unread.h"
 
 /* What became of a line; -1 is failure. */
 enum outcome {
@@ -51,17 +52,55 @@ static bool has_same_names(const struct gpw_layout *a, const struct gpw_layout *
 	return true;
 }
 
+/* By the header, since a layout may not be bound yet. */
+static struct gpw_span named_cell(const struct table *t, enum gpw_field field)
+{
+	for (size_t i = 0; i < t->layout.meanings.n; i++)
+		if (t->layout.meanings.v[i].field == field)
+			return gpw_row_cell(&t->row, i);
+	return (struct gpw_span){ 0 };
+}
+
 /* A sample without a number has a time and the word "gpu", as some scripts' headers have. */
 static bool states_status(const struct table *t)
 {
-	for (size_t i = 0; i < t->layout.meanings.n; i++) {
-		if (t->layout.meanings.v[i].field != GPW_FIELD_STATUS)
-			continue;
-		for (enum gpw_sample_status s = GPW_SAMPLE_OK; s <= GPW_SAMPLE_READ_ERROR; s++)
-			if (gpw_span_is(gpw_row_cell(&t->row, i), gpw_sample_status_name(s)))
-				return true;
-	}
+	struct gpw_span status = named_cell(t, GPW_FIELD_STATUS);
+
+	for (enum gpw_sample_status s = GPW_SAMPLE_OK; s <= GPW_SAMPLE_READ_ERROR; s++)
+		if (gpw_span_is(status, gpw_sample_status_name(s)))
+			return true;
 	return false;
+}
+
+/* True for a row of the samples CSV that carries a doubt about its raw log, which is raised again.
+ */
+static bool take_doubt(struct gpw_log *log, const struct table *t)
+{
+	struct gpw_span status = named_cell(t, GPW_FIELD_STATUS);
+	struct gpw_span source = gpw_csv_unguard(named_cell(t, GPW_FIELD_SOURCE));
+	struct gpw_site site = { .source = log->info->source, .line = t->line.number };
+	int64_t line = 0;
+
+	if (!gpw_span_starts_nocase(status, GPW_DOUBT_STATUS))
+		return false;
+
+	struct gpw_span name = gpw_span_from(status, strlen(GPW_DOUBT_STATUS));
+	enum gpw_code code = gpw_code_named(name);
+
+	if (code == GPW_CODE_COUNT || !gpw_code_doubts_total(gpw_code_name(code)))
+		code = GPW_CODE_raw_log_in_doubt;
+	if (source.n) {
+		gpw_buffer_set(&log->source, source);
+		site.source = gpw_buffer_text(&log->source);
+		site.line = gpw_parse_int64(named_cell(t, GPW_FIELD_LINE), &line) && line > 0
+				    ? (uint64_t)line
+				    : 0;
+	}
+	gpw_findings_add(
+		&log->info->findings, code, site,
+		"smi-parse raised the doubt %.*s here, and says why when it reads that log",
+		GPW_QUOTE(name));
+	return true;
 }
 
 /* Zeros before the first line are what emptying a file under its writer leaves, and harmless. */
@@ -83,6 +122,7 @@ static int take_header(struct gpw_log *log, struct table *t, struct gpw_error *e
 		return GPW_MIN(rc, 0);
 	gpw_log_skip(log, GPW_SKIP_HEADER, t->line.number);
 	t->in_process_table = t->candidate.is_process_table;
+	t->process_width = t->candidate.named_width;
 	if (t->in_process_table || log->options->header)
 		return 1;
 	gpw_buffer_set(&t->header, t->line.text);
@@ -269,6 +309,14 @@ static bool is_summary(const struct table *t, const struct gpw_group *group)
 					 gpw_is_summary_label(cell_of(t, group, GPW_FIELD_HOST)));
 }
 
+/* A GPU's own id under a host such as "max" or "all" may be a host of that name. */
+static int skip_summary(struct gpw_log *log, const struct table *t, const struct gpw_group *group)
+{
+	if (gpw_starts_with_digit(cell_of(t, group, GPW_FIELD_GPU)))
+		gpw_tally_add(&log->unread, t->line.number);
+	return skip_as(log, t, GPW_SKIP_TEXT);
+}
+
 /* A stray quote hides the delimiters of a row, and with them its time. */
 static bool hides_row(const struct table *t, size_t width)
 {
@@ -318,11 +366,15 @@ static int classify_row(struct gpw_log *log, struct table *t, bool plainly_row,
 		return skip_as(log, t, GPW_SKIP_TIME_ONLY);
 	if (!plainly_row && !timed && take_units(t, group))
 		return skip_as(log, t, GPW_SKIP_HEADER);
-	if ((!t->row.picked && is_comment(t)) || is_summary(t, group) ||
-	    (!timed && is_text(log, t, plainly_row)))
+	if (is_summary(t, group))
+		return skip_summary(log, t, group);
+	if ((!t->row.picked && is_comment(t)) || (!timed && is_text(log, t, plainly_row)))
 		return gpw_log_skip_text(log, &t->line, err);
 	if (!t->width && (settle_id(log, t, err) < 0 || settle_width(log, t, err) < 0))
 		return -1;
+	/* Bytes of a packed log may happen to have as many delimiters as a row. */
+	if (!timed && !t->row.picked && gpw_line_look(t->line.text) == GPW_LOOKS_BINARY)
+		gpw_tally_add(&log->binary, t->line.number);
 	return is_process_row(t, group) ? skip_as(log, t, GPW_SKIP_PROCESS) : IS_ROW;
 }
 
@@ -375,13 +427,21 @@ static int classify_line(struct gpw_log *log, struct table *t, struct gpw_error 
 		if (gpw_row_is_empty_from(&t->row, 0))
 			return skip_as(log, t, GPW_SKIP_BLANK);
 
+		if (take_doubt(log, t))
+			return SKIPPED;
+
 		int rc = take_header(log, t, err);
 
 		if (rc != 0)
 			return GPW_MIN(rc, SKIPPED);
 	}
-	if (t->in_process_table && t->row.width > 1)
+	if (t->in_process_table && t->row.width > 1) {
+		/* No header has ended the table, but a row of another width may be a log's that
+		 * follows it. */
+		if (t->row.width != t->process_width)
+			gpw_log_weigh_line(log, &t->line);
 		return skip_as(log, t, GPW_SKIP_PROCESS);
+	}
 	if (!t->layout.meanings.n || t->in_process_table)
 		return gpw_log_skip_text(log, &t->line, err);
 	if (!t->bound) {
@@ -451,7 +511,7 @@ GPW_NOINLINE static int find_row(struct gpw_log *log, struct table *t, int rc,
 	return emit(log, t, err);
 }
 
-static int table_next(struct gpw_log *log, struct gpw_error *err)
+static inline int next_sample(struct gpw_log *log, struct gpw_error *err)
 {
 	struct table *t = log->state;
 
@@ -463,6 +523,40 @@ static int table_next(struct gpw_log *log, struct gpw_error *err)
 	if (rc > 0 && t->steady.is_open && t->line.picked && gpw_table_emit_steady(log, t))
 		return 1;
 	return find_row(log, t, rc, err);
+}
+
+/* The short cuts have not split the line, so it is split again. */
+GPW_NOINLINE static int watch_row(struct gpw_log *log, struct table *t, struct gpw_error *err)
+{
+	const struct gpw_group *group = t->layout.groups.v;
+
+	if (t->layout.groups.n == 1 && gpw_watch_wants(&log->watch, &log->sample)) {
+		if (gpw_table_split(&t->row, &t->line, &t->layout, log->info->source, err) < 0)
+			return -1;
+		for (size_t i = 0; i < GPW_MIN(t->row.width, t->layout.meanings.n); i++) {
+			enum gpw_field field = t->layout.meanings.v[i].field;
+
+			/* A second id or host, of a name that ranks lower, is unread too. */
+			if (field == GPW_FIELD_NONE ||
+			    ((field == GPW_FIELD_HOST || field == GPW_FIELD_GPU) &&
+			     group->column[field] != i))
+				gpw_watch_cell(&log->watch, i, gpw_row_cell(&t->row, i));
+		}
+	}
+	gpw_log_watch_sample(log);
+	return 1;
+}
+
+static int table_next(struct gpw_log *log, struct gpw_error *err)
+{
+	int rc = next_sample(log, err);
+
+	return rc > 0 && gpw_log_is_watched(log) ? watch_row(log, log->state, err) : rc;
+}
+
+static struct gpw_span table_column_name(const void *state, size_t column)
+{
+	return gpw_row_cell(&((const struct table *)state)->layout.names, column);
 }
 
 static bool table_probe(const struct gpw_log *log, struct gpw_span line)
@@ -493,5 +587,5 @@ static void table_close(void *state)
 }
 
 const struct gpw_form gpw_table_form = {
-	"csv", table_probe, table_next, sizeof(struct table), table_close,
+	"csv", table_probe, table_next, sizeof(struct table), table_close, table_column_name,
 };

@@ -27,6 +27,7 @@ struct table {
 	uint64_t header_line;
 	bool bound;
 	bool in_process_table;
+	size_t process_width;
 	bool spelling_surveyed;
 	bool has_picks; /* the input's are those of this layout */
 	size_t width;	/* of a sound row; 0 until the first rows have shown it */

@@ -79,13 +79,13 @@ static bool read_fully(struct gpw_log *log, const struct gpw_span *cells,
 	       GPW_QUANTITY_NUMBER;
 }
 
-/* False for a device that another may speak for. */
+/* False for a device that shares a board, whose readings are compared. */
 GPW_NOINLINE static bool find_cap(const struct gpw_log *log, struct gpw_span gpu, double *cap_w)
 {
 	const struct gpw_identity_device *device = gpw_identity_find(&log->identity, gpu);
 
 	*cap_w = device ? device->cap_w : NAN;
-	return !device || !(device->secondary || device->second_die);
+	return !device || !(device->shares_board || device->second_die);
 }
 
 /* What fails here fails again when the row has been declined. */

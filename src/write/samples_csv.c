@@ -146,27 +146,42 @@ static bool has_status(const struct gpw_samples_csv *csv)
 	return false;
 }
 
-void gpw_samples_csv_failure(struct gpw_buffer *out, const struct gpw_samples_csv *csv,
-			     const struct gpw_error *cause)
+/* A row that is no sample, and says something about the raw log in its status. */
+static void put_remark(struct gpw_buffer *out, struct gpw_samples_csv *csv, const char *status,
+		       const char *code, const char *source, uint64_t line)
 {
-	struct gpw_sample failure = { .status = GPW_SAMPLE_READ_ERROR, .line = cause->line };
-	struct gpw_buffer source = { 0 };
-	struct gpw_samples_csv all;
+	struct gpw_sample remark = { .line = line };
+	struct gpw_buffer safe = { 0 };
 
-	gpw_buffer_add_printable(&source, gpw_span_of(cause->source));
-	failure.source = gpw_buffer_text(&source);
+	gpw_buffer_add_printable(&safe, gpw_span_of(source));
+	remark.source = gpw_buffer_text(&safe);
 	/* A choice of columns without the status cannot say it, so a second table does. */
 	if (!has_status(csv)) {
-		choose_all(&all);
-		csv = &all;
+		choose_all(csv);
 		gpw_samples_csv_header(out, csv);
 	}
 	for (size_t i = 0; i < csv->count; i++) {
 		const struct column *column = &columns[csv->column[i]];
 
-		if (column->type != NUMBER && column->type != KIND)
-			put_cell(out, column, &failure);
+		if (column->type == STATUS)
+			gpw_buffer_printf(out, "%s%s", status, code);
+		else if (column->type != NUMBER && column->type != KIND)
+			put_cell(out, column, &remark);
 		end_cell(out, csv, i);
 	}
-	gpw_buffer_free(&source);
+	out->failed |= safe.failed;
+	gpw_buffer_free(&safe);
+}
+
+void gpw_samples_csv_doubt(struct gpw_buffer *out, struct gpw_samples_csv *csv,
+			   const struct gpw_finding *doubt)
+{
+	put_remark(out, csv, GPW_DOUBT_STATUS, doubt->code, doubt->source, doubt->line);
+}
+
+void gpw_samples_csv_failure(struct gpw_buffer *out, struct gpw_samples_csv *csv,
+			     const struct gpw_error *cause)
+{
+	put_remark(out, csv, gpw_sample_status_name(GPW_SAMPLE_READ_ERROR), "", cause->source,
+		   cause->line);
 }

@@ -24,7 +24,10 @@ void gpw_samples_csv_row(struct gpw_buffer *out, const struct gpw_samples_csv *c
 			 const struct gpw_sample *sample);
 
 /* The last row of a stream that failed, which voids the run for whatever reads it. */
-void gpw_samples_csv_failure(struct gpw_buffer *out, const struct gpw_samples_csv *csv,
+void gpw_samples_csv_failure(struct gpw_buffer *out, struct gpw_samples_csv *csv,
 			     const struct gpw_error *cause);
+/* A row that carries a doubt about the raw log to the next tool. Either may change the columns. */
+void gpw_samples_csv_doubt(struct gpw_buffer *out, struct gpw_samples_csv *csv,
+			   const struct gpw_finding *doubt);
 
 #endif

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Several logs are several hosts. This names them, and doubts two that may be one host's. */
+#include "telemetry/log.h"
+
+static int refuse_repeats(const struct gpw_files *logs, struct gpw_error *err)
+{
+	struct gpw_names seen = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; rc == 0 && i < logs->n; i++) {
+		rc = logs->v[i].tree ? 0 : gpw_file_set_add(&seen, logs->v[i].path, err);
+		if (rc > 0)
+			rc = gpw_fail(
+				err, GPW_E_USAGE, logs->v[i].path, 0,
+				"this log is named twice, and would count twice; name it once");
+	}
+	gpw_names_free(&seen);
+	return rc;
+}
+
+int gpw_log_requests_make(struct gpw_log_requests *requests, const struct gpw_files *logs,
+			  const struct gpw_options *options, struct gpw_error *err)
+{
+	const struct gpw_strings *hosts = &options->hosts;
+	struct gpw_strings paths = { 0 };
+
+	if (hosts->n > 1 && hosts->n != logs->n)
+		return gpw_fail_usage(
+			err,
+			"--host is given %zu times for %zu log%s; give it once, or once for each",
+			hosts->n, logs->n, gpw_plural(logs->n));
+	if (refuse_repeats(logs, err) < 0)
+		return -1;
+	if (!gpw_reserve(requests, logs->n) || !gpw_reserve(&paths, logs->n))
+		return gpw_fail_memory(err);
+	gpw_each (log, logs)
+		paths.v[paths.n++] = log->path;
+	for (size_t i = 0; i < logs->n; i++) {
+		struct gpw_log_request request = { .file = logs->v[i] };
+
+		if (hosts->n)
+			request.host = hosts->v[hosts->n > 1 ? i : 0];
+		else if (logs->n > 1)
+			request.host =
+				gpw_pool_span(&requests->pool, gpw_path_difference(&paths, i));
+		requests->v[requests->n++] = request;
+	}
+	free((void *)paths.v);
+	return requests->pool.failed ? gpw_fail_memory(err) : 0;
+}
+
+void gpw_log_requests_free(struct gpw_log_requests *requests)
+{
+	free(requests->v);
+	gpw_pool_free(&requests->pool);
+	*requests = (struct gpw_log_requests){ 0 };
+}
+
+static bool is_nvidia(const char *producer)
+{
+	return gpw_span_holds_any(gpw_span_of(producer), "nvidia dcgm");
+}
+
+static struct gpw_span name_stem(const char *path)
+{
+	return gpw_path_stem(gpw_path_name(path));
+}
+
+/*
+ * Hosts of one job are logged alike, under names that tell them apart. Two samplers of one host
+ * write different forms, or are named after their tools.
+ */
+static bool may_share_host(const struct gpw_log_request *a, const struct gpw_log_request *b)
+{
+	struct gpw_span stems[] = { name_stem(a->file.path), name_stem(b->file.path) };
+	bool same_producer = gpw_span_equal(gpw_span_of(a->producer), gpw_span_of(b->producer));
+
+	if (!a->format || !b->format || gpw_span_alike_but_for_numbers(stems[0], stems[1]) ||
+	    (a->producer && b->producer && is_nvidia(a->producer) != is_nvidia(b->producer)))
+		return false;
+	return !same_producer || strcmp(a->format, b->format) != 0 ||
+	       (gpw_span_equal(gpw_path_folder(a->file.path), gpw_path_folder(b->file.path)) &&
+		gpw_names_only_gpu_power(stems[0]) && gpw_names_only_gpu_power(stems[1]));
+}
+
+void gpw_log_requests_compare(struct gpw_log_requests *requests, size_t which,
+			      const struct gpw_log_info *info, const struct gpw_options *options,
+			      struct gpw_findings *findings)
+{
+	struct gpw_log_request *own = &requests->v[which];
+
+	/* A host that the user or the rows name is no guess, and a meter has no GPUs. */
+	if (options->hosts.n || !info->rows || info->columns[GPW_FIELD_HOST] ||
+	    info->columns[GPW_FIELD_UUID] || gpw_log_is_meters(info))
+		return;
+	own->format = info->format;
+	own->producer = info->producer;
+	for (size_t i = 0; i < which; i++)
+		if (may_share_host(&requests->v[i], own)) {
+			gpw_findings_add(findings, GPW_CODE_logs_may_share_gpus,
+					 (struct gpw_site){ .source = info->source },
+					 "this log is counted as another host than %s, but neither "
+					 "their names nor their forms bear that out: two samplers "
+					 "may have read the same GPUs",
+					 requests->v[i].file.path);
+			return;
+		}
+}

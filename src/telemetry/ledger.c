@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/*
+ * The ledger of one log. The forms are lenient, so all that they pass over or assume is weighed
+ * here, and puts the total in doubt unless it is known to be harmless.
+ */
+#include <inttypes.h>
+
+#include "telemetry/form.h"
+#include "telemetry/unread.h"
+
+/* A script may print each GPU's state before and after its loop, and a few messages besides. */
+#define HARMLESS_LINES 4
+#define HARMLESS_LINES_A_DEVICE 2
+#define MOST_HARMLESS_LINES 40
+/* No sampler with fractions in its stamps ticks as fast as this many milliseconds. */
+#define MOST_PLAIN_STEP_NS (GPW_NS_PER_S * 3 / 2)
+
+void gpw_log_weigh_line(struct gpw_log *log, const struct gpw_line *line)
+{
+	enum gpw_look look = gpw_line_look(line->text);
+
+	if (look != GPW_LOOKS_LIKE_PROSE)
+		gpw_tally_add(look == GPW_LOOKS_BINARY ? &log->binary : &log->unread, line->number);
+}
+
+static void conclude_watch(struct gpw_log *log)
+{
+	struct gpw_site site = { .source = log->info->source, .line = log->watch.line };
+	size_t column = gpw_watch_conclude(&log->watch, log->info->rows);
+
+	if (column == SIZE_MAX)
+		return;
+
+	struct gpw_span name = log->form->column_name(log->state, column);
+
+	gpw_findings_add(&log->info->findings, GPW_CODE_shared_device_id, site,
+			 "the rows of GPU '%.40s' take turns by '%.*s', which is not read: several "
+			 "devices may share that id, and were averaged where they should add",
+			 gpw_buffer_text(&log->watch.gpu), GPW_QUOTE(name));
+}
+
+void gpw_log_watch_sample(struct gpw_log *log)
+{
+	if (gpw_watch_row(&log->watch, &log->sample, log->info->rows))
+		conclude_watch(log);
+	log->info->findings.failed |= log->watch.failed;
+}
+
+static void check_lines(struct gpw_log *log)
+{
+	uint64_t harmless = GPW_MIN(HARMLESS_LINES + HARMLESS_LINES_A_DEVICE * log->watch.devices,
+				    MOST_HARMLESS_LINES);
+	const struct gpw_tally *lines = log->binary.count ? &log->binary : &log->unread;
+	struct gpw_site site = { .source = log->info->source,
+				 .line = lines->first_line,
+				 .count = lines->count };
+
+	if (log->binary.count)
+		gpw_findings_add(&log->info->findings, GPW_CODE_unread_lines, site,
+				 "the log holds binary bytes from here on, which may be another "
+				 "log, packed or in another encoding");
+	else if (lines->count > harmless)
+		gpw_findings_add(&log->info->findings, GPW_CODE_unread_lines, site,
+				 "%" PRIu64 " lines from here on look like samples and were not "
+					    "read: they may be another host's",
+				 lines->count);
+}
+
+static void check_time_unit(struct gpw_log *log)
+{
+	const struct gpw_bare_times *t = &log->bare_times;
+	struct gpw_span name = gpw_span_of(log->info->columns[GPW_FIELD_TIME]);
+
+	if (t->count < 2 || t->count <= t->others || gpw_span_holds_any(name, "unix epoch sec") ||
+	    strcmp(log->info->format, "samples") == 0)
+		return;
+	if (t->has_fraction &&
+	    llabs(t->last_ns - t->first_ns) / (int64_t)(t->count - 1) < MOST_PLAIN_STEP_NS)
+		return;
+	gpw_findings_add(&log->info->findings, GPW_CODE_time_unit_assumed,
+			 (struct gpw_site){ .source = log->info->source, .line = t->first_line },
+			 "'%.*s' is no date and names no unit, and was read as seconds",
+			 GPW_QUOTE(name));
+}
+
+void gpw_log_account(struct gpw_log *log)
+{
+	if (log->watch.rows)
+		conclude_watch(log);
+	check_lines(log);
+	check_time_unit(log);
+	gpw_boards_check(&log->boards, &log->identity, log->info->source, &log->info->findings);
+	if (log->request.aliases)
+		gpw_aliases_check(log->request.aliases, log->info->source, &log->info->findings);
+}

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Is the column that was chosen surely a GPU's power, and is no other column a GPU's too? */
+#include <math.h>
+
+#include "telemetry/layout.h"
+#include "telemetry/quantity.h"
+
+/* One sensor's instant and average readings are this close, where a node's and its GPU's are not.
+ */
+#define MOST_SHARE_APART 0.25
+
+#define GPU_WORDS "gpu accel card"
+#define NODE_WORDS "total node system host server wall chassis sum"
+
+struct column {
+	const struct gpw_meaning *meaning;
+	struct gpw_span name, cell;
+};
+
+static struct column column_at(const struct gpw_layout *layout, const struct gpw_row *row, size_t i)
+{
+	return (struct column){ &layout->meanings.v[i], gpw_row_cell(&layout->names, i),
+				gpw_span_trim(gpw_row_cell(row, i)) };
+}
+
+/* On a copy of the log, which must not learn its decimal mark from a cell that is not in use. */
+static double watts_of(const struct gpw_log *log, const struct column *c)
+{
+	struct gpw_log scratch = { .decimal_mark = log->decimal_mark,
+				   .usual_mark = log->usual_mark };
+	double watts;
+
+	gpw_quantity_read(&scratch, c->cell, GPW_FIELD_POWER, c->meaning->unit, &watts);
+	return watts;
+}
+
+static bool is_harmless(const struct gpw_log *log, const struct column *chosen,
+			const struct column *rival, bool rows_are_of_one_gpu)
+{
+	const char *producer = chosen->meaning->producer;
+
+	if (rival->meaning->field == GPW_FIELD_POWER &&
+	    rival->meaning->rank == chosen->meaning->rank)
+		return false;
+	/* A tool's own name for a GPU's power leaves no doubt, unless another tool's stands beside
+	 * it. */
+	if (producer)
+		return !rival->meaning->producer || strcmp(producer, rival->meaning->producer) == 0;
+	if (gpw_span_holds_any(chosen->name, GPU_WORDS) &&
+	    !gpw_span_holds_any(rival->name, GPU_WORDS))
+		return true;
+	if (!rows_are_of_one_gpu)
+		return false;
+	if (gpw_span_holds_any(rival->name, NODE_WORDS) &&
+	    !gpw_span_holds_any(chosen->name, NODE_WORDS))
+		return true;
+	return gpw_names_only_gpu_power(rival->name) &&
+	       fabs(watts_of(log, rival) / watts_of(log, chosen) - 1) <= MOST_SHARE_APART;
+}
+
+static size_t count_ids(const struct gpw_layout *layout)
+{
+	size_t id = layout->groups.v[0].column[GPW_FIELD_GPU];
+	size_t count = 0;
+
+	gpw_each (m, &layout->meanings)
+		count += id != GPW_NO_COLUMN && m->field == GPW_FIELD_GPU &&
+			 m->rank == layout->meanings.v[id].rank;
+	return count;
+}
+
+void gpw_layout_check_power(const struct gpw_layout *layout, struct gpw_log *log,
+			    const struct gpw_row *first_row, uint64_t header_line)
+{
+	struct gpw_site site = { .source = log->info->source, .line = header_line };
+	size_t at = layout->groups.v[0].column[GPW_FIELD_POWER];
+
+	if (at == GPW_NO_COLUMN || layout->groups.n > 1 || log->options->power_column)
+		return;
+
+	struct column chosen = column_at(layout, first_row, at);
+	size_t ids = count_ids(layout);
+
+	if (chosen.meaning->guess == GPW_FIELD_POWER && !gpw_names_only_gpu_power(chosen.name))
+		gpw_findings_add(
+			&log->info->findings, GPW_CODE_power_column_in_doubt, site,
+			"'%.*s' was read as a GPU's power, which its name does not say that it is",
+			GPW_QUOTE(chosen.name));
+	for (size_t i = 0; i < layout->meanings.n; i++) {
+		struct column rival = column_at(layout, first_row, i);
+
+		if (i == at || !gpw_starts_with_digit(rival.cell) ||
+		    (rival.meaning->field != GPW_FIELD_POWER &&
+		     rival.meaning->guess != GPW_FIELD_POWER))
+			continue;
+		/* A second id of the same name is a second log, pasted beside the first. */
+		if (ids > 1 || !is_harmless(log, &chosen, &rival, ids == 1))
+			gpw_findings_add(&log->info->findings, GPW_CODE_power_column_in_doubt, site,
+					 "'%.*s' was read as the power, and '%.*s' beside it, "
+					 "which was not, may be a GPU's too",
+					 GPW_QUOTE(chosen.name), GPW_QUOTE(rival.name));
+	}
+}
