@@ -20,6 +20,7 @@
 static struct flags {
 	const char *folder, *sampler, *gpus, *role, *interval, *start, *stop;
 	bool trace, require;
+	struct gpw_pool *pool;
 } flags = { .interval = "1", .start = "10" };
 
 static void say_trouble(void *cli, const struct gpw_error *trouble)
@@ -45,6 +46,12 @@ static int take_times(struct gpw_record_request *request, struct gpw_error *err)
 		return -1;
 	return cli_seconds(flags.stop ? "--stop-timeout" : STOP_VARIABLE, stop ? stop : "30", 0,
 			   &request->stop_timeout_ns, err);
+}
+
+static int add_gpus(const struct gpw_option *o, const char *value, void *member,
+		    struct gpw_error *err)
+{
+	return gpw_gpus_add(member, flags.pool, o, value, err);
 }
 
 static int take_gpus(struct gpw_selection *gpus, struct gpw_error *err)
@@ -133,7 +140,8 @@ int main(int argc, char **argv)
 		CLI_VALUE("sampler", "COMMAND", sampler,
 			  "a shell command in place of amd-smi or nvidia-smi"),
 		CLI_VALUE("interval", "SECONDS", interval, "between samples (1)"),
-		CLI_VALUE("gpus", "LIST", gpus, "sample only these GPUs: 0,1 or 0-3"),
+		{ "gpus", "LIST", GPW_OPTIONS_TOOL, add_gpus, offsetof(struct flags, gpus), 0, 0,
+		  "sample only these GPUs: 0,1 or 0-3" },
 		CLI_VALUE("start-timeout", "SECONDS", start,
 			  "wait this long for a sampler to answer (10)"),
 		CLI_VALUE("stop-timeout", "SECONDS", stop,
@@ -159,5 +167,6 @@ int main(int argc, char **argv)
 		.statuses = "the command's; 2 if it was not run.",
 	};
 
+	flags.pool = &cli.pool;
 	return cli_run(&cli, argc, argv, work);
 }

@@ -144,6 +144,37 @@ static int codes(const struct gpw_option *o, const char *value, void *member, st
 	return 0;
 }
 
+int gpw_gpus_add(const char **list, struct gpw_pool *pool, const struct gpw_option *o,
+		 const char *value, struct gpw_error *err)
+{
+	const char *earlier = *list;
+
+	if (gpw_option_text(o, value, list, err) < 0)
+		return -1;
+	if (!earlier || strcmp(earlier, value) == 0)
+		return 0;
+	*list = gpw_pool_printf(pool, "%s,%s", earlier, value);
+	return pool->failed ? gpw_fail_memory(err) : 0;
+}
+
+static int gpus(const struct gpw_option *o, const char *value, void *member, struct gpw_error *err)
+{
+	struct gpw_options *options = (void *)((char *)member - o->offset);
+
+	return gpw_gpus_add(member, &options->pool, o, value, err);
+}
+
+bool gpw_option_adds(const struct gpw_option *o)
+{
+	return o->parse == list || o->parse == pairs || o->parse == codes ||
+	       strcmp(o->name, "gpus") == 0;
+}
+
+bool gpw_option_is_keyed(const struct gpw_option *o)
+{
+	return o->parse == pairs;
+}
+
 #define AT(member) offsetof(struct gpw_options, member)
 
 /* clang-format off */
@@ -161,7 +192,7 @@ const struct gpw_option gpw_option_table[] = {
 	{ "trace", "TRACE", GPW_OPTIONS_WINDOW, list, AT(traces), 0, 0,
 	  "a kernel trace or its folder; may be repeated" },
 
-	{ "gpus", "LIST", GPW_OPTIONS_RULES, gpw_option_text, AT(gpus), 0, 0,
+	{ "gpus", "LIST", GPW_OPTIONS_RULES, gpus, AT(gpus), 0, 0,
 	  "count only these GPUs: 0,1 or 0-3; or active" },
 	{ "expected-num-gpus", "N", GPW_OPTIONS_RULES, count, AT(expected_gpus), -1e9, 1e9,
 	  "the run is invalid with any other number of GPUs" },
@@ -174,9 +205,9 @@ const struct gpw_option gpw_option_table[] = {
 	{ "method", "trapezoid|mean|counter", GPW_OPTIONS_RULES, gpw_option_choice,
 	  AT(method), 0, 0,
 	  "how power becomes energy (trapezoid)" },
-
 	{ "accept", "CODE,...", GPW_OPTIONS_RULES, codes, AT(accepted), 0, 0,
 	  "clear these doubts, having looked into them" },
+
 	{ "tz", "ZONE", GPW_OPTIONS_READING, gpw_option_text, AT(tz), 0, 0,
 	  "zone of times that name none: Asia/Seoul, +09:00" },
 	{ "power-column", "NAME", GPW_OPTIONS_READING, gpw_option_text, AT(power_column), 0, 0,

@@ -4,6 +4,8 @@
 #ifndef GPW_BASE_OPTIONS_H
 #define GPW_BASE_OPTIONS_H
 
+#include <stdatomic.h>
+
 #include <gpw/options.h>
 
 #include "base/pool.h"
@@ -22,6 +24,19 @@ struct gpw_strings {
 struct gpw_count {
 	int64_t value;
 	bool given;
+};
+
+/* What the inputs turned out to hold, as far as that decides whether an option can matter. */
+enum gpw_met {
+	GPW_MET_RUN = 1 << 0,	    /* as opposed to a stored result */
+	GPW_MET_LOG = 1 << 1,	    /* also in a native package */
+	GPW_MET_LOOSE_LOG = 1 << 2, /* outside any package */
+	GPW_MET_PACKAGE = 1 << 3,
+	GPW_MET_DCGM_PACKAGE = 1 << 4,
+	GPW_MET_ROW_WITHOUT_GPU = 1 << 5,
+	GPW_MET_ROW_WITHOUT_HOST = 1 << 6,
+	/* For a run that could not be read, and so might have held anything. */
+	GPW_MET_ANYTHING = (1 << 7) - 1,
 };
 
 /* Text is NULL, and a number NAN, where it is neither given nor has a default. */
@@ -63,14 +78,34 @@ struct gpw_options {
 	struct gpw_strings host_offsets;
 	const char *result_dir, *power_dir, *logs_root, *expected_producer_sha;
 	struct gpw_count prefill_gpus, decode_gpus, aggregate_gpus;
+	bool power_dir_is_default; /* the counts or the pin chose it, over a folder's logs */
 
 	/* results */
 	bool sha256, curve;
 	double sensor_gain_pct;
 	struct gpw_strings labels;
 
+	atomic_uint *met; /* a tool's record of enum gpw_met, over all its runs; or NULL */
 	struct gpw_pool pool;
 };
+
+/* It may be called for each row, and on several threads at once. */
+static inline void gpw_options_meet(const struct gpw_options *o, unsigned met)
+{
+	if (o->met && (atomic_load_explicit(o->met, memory_order_relaxed) & met) != met)
+		atomic_fetch_or_explicit(o->met, met, memory_order_relaxed);
+}
+
+static inline bool gpw_options_count_roles(const struct gpw_options *o)
+{
+	return o->prefill_gpus.given || o->decode_gpus.given || o->aggregate_gpus.given;
+}
+
+/* Also where none is given. A job script may pass zeros for a run that has no roles. */
+static inline bool gpw_options_role_counts_are_zero(const struct gpw_options *o)
+{
+	return !o->prefill_gpus.value && !o->decode_gpus.value && !o->aggregate_gpus.value;
+}
 
 /* A tool takes the options of whole groups. */
 enum gpw_option_group {
@@ -110,6 +145,15 @@ int gpw_option_flag(const struct gpw_option *o, const char *value, void *member,
 		    struct gpw_error *err);
 int gpw_option_choice(const struct gpw_option *o, const char *value, void *member,
 		      struct gpw_error *err);
+
+/* For the parser of a --gpus: joins the value to *list, which may be NULL. */
+int gpw_gpus_add(const char **list, struct gpw_pool *pool, const struct gpw_option *o,
+		 const char *value, struct gpw_error *err);
+
+/* True if a repeat adds to the earlier values. Otherwise it replaces them. */
+bool gpw_option_adds(const struct gpw_option *o);
+/* True if its values are KEY=VALUE, and a repeat replaces only that key's. */
+bool gpw_option_is_keyed(const struct gpw_option *o);
 
 /* Ends with a row whose name is NULL. */
 extern const struct gpw_option gpw_option_table[];

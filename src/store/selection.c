@@ -5,6 +5,8 @@
 #include "base/limits.h"
 #include "base/number.h"
 
+#define UUID_BYTES 36
+
 static bool parse_range(struct gpw_span item, int64_t *from, int64_t *to)
 {
 	struct gpw_span first;
@@ -12,6 +14,32 @@ static bool parse_range(struct gpw_span item, int64_t *from, int64_t *to)
 	return gpw_span_next_item(&item, '-', &first) && gpw_span_is_digits(first) &&
 	       gpw_span_is_digits(item) && gpw_parse_int64(first, from) &&
 	       gpw_parse_int64(item, to);
+}
+
+/* Such as "0-", "0..3" or "0;1". Any other text may be a device's name, a UUID of digits too. */
+static bool is_misspelt_list(struct gpw_span item)
+{
+	size_t dots = 0;
+
+	for (size_t i = 0; i < item.n; i++) {
+		if (!gpw_is_digit(item.p[i]) && !strchr("-;. ", item.p[i]))
+			return false;
+		dots += item.p[i] == '.';
+	}
+	if (dots)
+		return gpw_span_holds_nocase(item, "..");
+	return !gpw_span_is_digits(item) && item.n != UUID_BYTES;
+}
+
+static int add_name(struct gpw_selection *s, struct gpw_span item, struct gpw_error *err)
+{
+	if (gpw_span_is(item, "active"))
+		return gpw_fail_usage(err, "--gpus cannot be both active and a list; keep one");
+	if (is_misspelt_list(item))
+		return gpw_fail_usage(err,
+				      "--gpus cannot hold '%.*s'; give a list such as 0,1 or 0-3",
+				      GPW_QUOTE(item));
+	return gpw_names_intern(&s->named, item) ? 0 : gpw_fail_memory(err);
 }
 
 static int add_item(struct gpw_selection *s, struct gpw_span item, struct gpw_error *err)
@@ -24,7 +52,7 @@ static int add_item(struct gpw_selection *s, struct gpw_span item, struct gpw_er
 		return gpw_fail_usage(
 			err, "--gpus has an empty item; give a list such as 0,1 or 0-3, or active");
 	if (!parse_range(item, &from, &to))
-		return gpw_names_intern(&s->named, item) ? 0 : gpw_fail_memory(err);
+		return add_name(s, item, err);
 	if (from > to || to >= GPW_MAX_DEVICES)
 		return gpw_fail_usage(err,
 				      "--gpus cannot have the range %.*s; give the lower id first, "
