@@ -211,17 +211,23 @@ static bool has_host(const struct gpw_store *store, struct gpw_span host)
 	return false;
 }
 
+int gpw_host_offset_read(const char *pair, struct gpw_span *host, struct gpw_error *err)
+{
+	int64_t offset_ns;
+
+	if (parse_offset(pair, host, &offset_ns))
+		return 0;
+	return gpw_fail_usage(
+		err, "--host-offset cannot be '%s'; give HOST=SECONDS, such as node2=-1.5", pair);
+}
+
 static int check_offsets(const struct gpw_store *store, struct gpw_error *err)
 {
 	struct gpw_span host;
-	int64_t offset_ns;
 
 	gpw_each (pair, &store->options->host_offsets) {
-		if (!parse_offset(*pair, &host, &offset_ns))
-			return gpw_fail_usage(err,
-					      "--host-offset cannot be '%s'; give HOST=SECONDS, "
-					      "such as node2=-1.5",
-					      *pair);
+		if (gpw_host_offset_read(*pair, &host, err) < 0)
+			return -1;
 		if (!has_host(store, host))
 			return gpw_fail_usage(
 				err,

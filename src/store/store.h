@@ -80,6 +80,10 @@ GPW_MUST_USE int gpw_store_start(struct gpw_store *store, const struct gpw_optio
 				 struct gpw_error *err);
 GPW_MUST_USE int gpw_store_finish(struct gpw_store *store, struct gpw_error *err);
 
+/* Checks one value of --host-offset, and gives the host that it names. */
+GPW_MUST_USE int gpw_host_offset_read(const char *pair, struct gpw_span *host,
+				      struct gpw_error *err);
+
 /* What --host-offset gives the host; 0 if nothing. */
 int64_t gpw_host_offset_ns(const struct gpw_options *options, const char *host);
 

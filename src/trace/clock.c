@@ -94,6 +94,22 @@ int gpw_clock_load(struct gpw_clock *clock, const char *path, struct gpw_pool *p
 	return pool->failed ? gpw_fail_memory(err) : rc;
 }
 
+int gpw_clock_from_options(struct gpw_clock *clock, const struct gpw_options *o,
+			   struct gpw_pool *pool, struct gpw_error *err)
+{
+	if (o->clock && o->clock_offset_ns.given)
+		return gpw_fail_usage(err, "--clock and --clock-offset-ns do one job; give one");
+	if (o->clock_offset_ns.given)
+		*clock = (struct gpw_clock){ .pairs = 1, .offset_ns = o->clock_offset_ns.value };
+	if (o->clock && gpw_clock_load(clock, o->clock, pool, err) < 0)
+		return -1;
+	if (o->clock && !clock->pairs)
+		return gpw_fail(err, GPW_E_FORMAT, o->clock, 0,
+				"this has no reading of both the wall clock and the boot clock; "
+				"give --clock a clock.json or a Perfetto file");
+	return 0;
+}
+
 bool gpw_hosts_differ(const char *a, const char *b)
 {
 	size_t n = GPW_MIN(strlen(a), strlen(b));

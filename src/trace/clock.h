@@ -22,6 +22,10 @@ bool gpw_clock_add(struct gpw_clock *clock, int64_t realtime_ns, int64_t boottim
 GPW_MUST_USE int gpw_clock_load(struct gpw_clock *clock, const char *path, struct gpw_pool *pool,
 				struct gpw_error *err);
 
+/* That of --clock or --clock-offset-ns. With neither, it stays unknown. */
+GPW_MUST_USE int gpw_clock_from_options(struct gpw_clock *clock, const struct gpw_options *o,
+					struct gpw_pool *pool, struct gpw_error *err);
+
 /* One tool writes a host's full name, another its first label. False if either is "". */
 bool gpw_hosts_differ(const char *a, const char *b);
 

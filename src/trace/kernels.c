@@ -44,29 +44,12 @@ struct gpw_kernels {
 	struct gpw_site first_dropped;
 };
 
-static int read_clock_options(struct gpw_kernels *k, struct gpw_error *err)
-{
-	const struct gpw_options *o = k->options;
-
-	if (o->clock && o->clock_offset_ns.given)
-		return gpw_fail_usage(err, "--clock and --clock-offset-ns do one job; give one");
-	if (o->clock_offset_ns.given)
-		k->given = (struct gpw_clock){ .pairs = 1, .offset_ns = o->clock_offset_ns.value };
-	if (o->clock && gpw_clock_load(&k->given, o->clock, &k->sources.pool, err) < 0)
-		return -1;
-	if (o->clock && !k->given.pairs)
-		return gpw_fail(err, GPW_E_FORMAT, o->clock, 0,
-				"this has no reading of both the wall clock and the boot clock; "
-				"give --clock a clock.json or a Perfetto file");
-	return 0;
-}
-
 static int prepare(struct gpw_kernels *k, const char *const *paths, size_t count,
 		   const char *identity, struct gpw_error *err)
 {
 	if (!count)
 		return gpw_fail_usage(err, "no trace is named; give a file or a folder");
-	if (read_clock_options(k, err) < 0 ||
+	if (gpw_clock_from_options(&k->given, k->options, &k->sources.pool, err) < 0 ||
 	    gpw_gpu_map_open(&k->gpus, k->options, identity, &k->findings, err) < 0)
 		return -1;
 	for (size_t i = 0; i < count; i++)

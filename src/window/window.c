@@ -145,12 +145,18 @@ static int from_flags(struct gpw_window *w, const struct gpw_options *options,
 	return 0;
 }
 
+bool gpw_window_needs_trace(const struct gpw_options *o)
+{
+	return o->window && (strcmp(o->window, "kernels") == 0 ||
+			     (strncmp(o->window, "range:", 6) == 0 && o->window[6]));
+}
+
 static int from_kind(struct gpw_window *w, const struct gpw_options *options, struct gpw_error *err)
 {
-	if (strcmp(options->window, "kernels") == 0)
-		return gpw_window_from_trace(w, NULL, options, err);
-	if (strncmp(options->window, "range:", 6) == 0)
-		return gpw_window_from_trace(w, options->window + 6, options, err);
+	const char *colon = strchr(options->window, ':');
+
+	if (gpw_window_needs_trace(options))
+		return gpw_window_from_trace(w, colon ? colon + 1 : NULL, options, err);
 	if (strcmp(options->window, "whole") != 0 && strcmp(options->window, "active") != 0)
 		return gpw_fail_usage(
 			err, "--window cannot be '%s'; give whole, active, kernels or range:NAME",
@@ -174,6 +180,20 @@ static int check_sources(const struct gpw_window *w, const struct gpw_options *o
 				"--end, or --window active, whole or kernels",
 				w->run ? ", and the folder has no benchmark result" : "");
 	return 0;
+}
+
+int gpw_window_check_options(const struct gpw_options *o, struct gpw_error *err)
+{
+	/* by_command, since a run may yet give the window that the options do not. */
+	struct gpw_window w = { .result = gpw_on_disk(o->bench_result),
+				.result_dir = o->result_dir,
+				.by_command = true };
+	bool failed = check_sources(&w, o, err) < 0 ||
+		      ((o->start || o->end) && from_flags(&w, o, err) < 0) ||
+		      (o->window && !gpw_window_needs_trace(o) && from_kind(&w, o, err) < 0);
+
+	gpw_window_free(&w);
+	return failed ? -1 : 0;
 }
 
 int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,

@@ -95,6 +95,12 @@ extern const char *const gpw_work_keys[GPW_WORK_COUNT];
 /* A client times itself by another clock than it stamps with, so a little is allowed. */
 bool gpw_durations_differ(double seconds, double reference_s);
 
+/* True if --window names the span of a trace's kernels or of its range. */
+bool gpw_window_needs_trace(const struct gpw_options *o);
+
+/* Fails for window options that would fail with any run. It reads none of their files. */
+GPW_MUST_USE int gpw_window_check_options(const struct gpw_options *o, struct gpw_error *err);
+
 /* Works out the window that the options ask for. Free it even after a failure. */
 GPW_MUST_USE int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
 				    struct gpw_error *err);
