@@ -23,7 +23,7 @@ static int find_formal_result(struct gpw_package *p, const char **formal, struct
 	return rc;
 }
 
-static bool is_sha(const char *text)
+bool gpw_is_commit(const char *text)
 {
 	return text && strlen(text) == SHA_DIGITS && strspn(text, "0123456789abcdef") == SHA_DIGITS;
 }
@@ -45,7 +45,7 @@ int gpw_agentic_open(struct gpw_package *p, struct gpw_plan *plan, struct gpw_er
 	} else if (!gpw_dcgm_is_under_root(p, formal)) {
 		gpw_findings_add(&p->findings, GPW_CODE_agentic_result_outside_logs_root, site,
 				 "this folder is not within %s", p->logs_root);
-	} else if (!is_sha(p->producer_pin)) {
+	} else if (!gpw_is_commit(p->producer_pin)) {
 		gpw_findings_add(&p->findings, GPW_CODE_expected_producer_sha_invalid,
 				 (struct gpw_site){ 0 },
 				 "the expected commit is not 40 lower-case hexadecimal digits");

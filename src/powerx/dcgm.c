@@ -127,12 +127,16 @@ static int read_manifest(struct gpw_package *p, struct gpw_error *err)
 {
 	struct gpw_dcgm *dcgm = p->dcgm;
 	struct gpw_site site = { .source = dcgm->manifest_path };
+	const char *hint = p->options->power_dir_is_default
+				   ? "role counts or a producer's commit ask for a package: give "
+				     "--power-dir, or name the logs to read in its place"
+				   : NULL;
 
 	if (gpw_package_read(p, dcgm->manifest_path, GPW_JSON_WHOLE, &dcgm->manifest, err) < 0)
 		return -1;
 	if (gpw_file_type(gpw_package_file(p, p->folder)) != GPW_PATH_FOLDER)
 		gpw_findings_add(&p->findings, GPW_CODE_power_artifacts_missing,
-				 (struct gpw_site){ .source = p->folder },
+				 (struct gpw_site){ .source = p->folder, .hint = hint },
 				 "there is no such folder");
 	else if (gpw_file_type(gpw_package_file(p, dcgm->manifest_path)) != GPW_PATH_FILE)
 		gpw_findings_add(&p->findings, GPW_CODE_manifest_missing, site,
@@ -161,7 +165,7 @@ static int recompute(struct gpw_package *p, struct gpw_store *store, struct gpw_
 	    gpw_dcgm_read_samples(p, store, err) < 0)
 		return -1;
 	gpw_dcgm_check_devices(p);
-	if (gpw_dcgm_validate_windows(p, err) < 0)
+	if (gpw_dcgm_check_digest(p, err) < 0 || gpw_dcgm_validate_windows(p, err) < 0)
 		return -1;
 	gpw_dcgm_check_evidence(p);
 	dcgm->intact = check_verdict(p) && pinned && dcgm->failures.list.n == dcgm->window_failures;

@@ -62,6 +62,7 @@ GPW_MUST_USE int gpw_dcgm_read_windows(struct gpw_package *p, struct gpw_error *
 GPW_MUST_USE int gpw_dcgm_read_samples(struct gpw_package *p, struct gpw_store *store,
 				       struct gpw_error *err);
 void gpw_dcgm_check_devices(struct gpw_package *p);
+GPW_MUST_USE int gpw_dcgm_check_digest(struct gpw_package *p, struct gpw_error *err);
 GPW_MUST_USE int gpw_dcgm_validate_windows(struct gpw_package *p, struct gpw_error *err);
 void gpw_dcgm_check_evidence(struct gpw_package *p);
 

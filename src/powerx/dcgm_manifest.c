@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "base/number.h"
+#include "io/file.h"
 #include "powerx/dcgm.h"
 
 /* The producer subtracts its times as doubles, which are this coarse. */
@@ -185,6 +186,30 @@ int gpw_dcgm_check_manifest(struct gpw_package *p, struct gpw_error *err)
 		for (const cJSON *later = entry->next; later; later = later->next)
 			if (gpw_dcgm_same_window(entry, later))
 				fail_key(p, "duplicate_expected_window", "expected_windows");
+	return 0;
+}
+
+/* Older packages have no digest. */
+int gpw_dcgm_check_digest(struct gpw_package *p, struct gpw_error *err)
+{
+	const char *key = "samples_sha256";
+	const char *stored = gpw_json_string_at(p->dcgm->manifest, key);
+	char hex[65];
+
+	if (gpw_json_is_null_at(p->dcgm->manifest, key))
+		return 0;
+	if (!stored || strlen(stored) != sizeof hex - 1 ||
+	    stored[strspn(stored, "0123456789abcdef")]) {
+		fail_key(p, "manifest_field_invalid", key);
+		return 0;
+	}
+
+	int rc = gpw_file_sha256(hex, gpw_package_file(p, p->dcgm->samples_path), err);
+
+	if (rc < 0 && !gpw_failure_is_verdict(err))
+		return -1;
+	if (rc < 0 || strcmp(stored, hex) != 0)
+		fail_key(p, "stored_evidence_mismatch", key);
 	return 0;
 }
 

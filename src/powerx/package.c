@@ -44,8 +44,7 @@ bool gpw_package_expects(const struct gpw_package *p, int64_t gpus[GPW_ROLE_COUN
 	gpus[GPW_PREFILL] = o->prefill_gpus.value;
 	gpus[GPW_DECODE] = o->decode_gpus.value;
 	gpus[GPW_AGGREGATE] = o->aggregate_gpus.value;
-	return o->prefill_gpus.given || o->decode_gpus.given || o->aggregate_gpus.given ||
-	       !(p->found || o->result_dir);
+	return gpw_options_count_roles(o) || !(p->found || o->result_dir);
 }
 
 void gpw_package_compare_roles(const struct gpw_package *p, const int64_t gpus[GPW_ROLE_COUNT],
@@ -102,13 +101,23 @@ static const char *given_or_set(const char *given, const char *variable)
 	return value && *value ? value : NULL;
 }
 
+const char *gpw_package_usual_place(void)
+{
+	const char *named = given_or_set(NULL, "POWER_ARTIFACT_DIR");
+	const char *native = "LOGS/" GPW_NATIVE_FOLDER;
+
+	if (named)
+		return named;
+	return gpw_path_kind(native) == GPW_PATH_FOLDER ? native : "LOGS/power";
+}
+
 int gpw_package_open(struct gpw_package *p, struct gpw_plan *plan, struct gpw_error *err)
 {
 	const struct gpw_run_inputs *inputs = plan->inputs;
 	const struct gpw_options *o = plan->options;
 	struct gpw_pool *pool = &p->pool;
 
-	if (inputs->logs.n)
+	if (inputs->logs.n && !o->power_dir_is_default)
 		return gpw_fail_usage(err, "both a package and a log are given; keep one");
 	if (o->roles)
 		return gpw_fail_usage(err, "a package has roles of its own; leave out --roles");

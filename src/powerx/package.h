@@ -32,6 +32,15 @@ struct gpw_package {
 	struct gpw_pool pool;
 };
 
+/* Where PowerX looks for a package that no option names. There may be none. */
+const char *gpw_package_usual_place(void);
+
+/* True for 40 lower-case hexadecimal digits. text may be NULL. */
+bool gpw_is_commit(const char *text);
+
+/* For a run without a package: holds the GPUs of its logs to the role counts, if any are given. */
+void gpw_roles_judge_counts(struct gpw_result *r);
+
 /*
  * Tells the kind of package in the plan's inputs, and settles the plan's window by it. Free
  * the package even after a failure.
