@@ -5,6 +5,7 @@
 #include "io/file.h"
 #include "powerx/dcgm.h"
 #include "powerx/native.h"
+#include "run/option_checks.h"
 #include "window/from_logs.h"
 
 /* The store keeps only rows near some window, which bounds its memory. A window that the logs
@@ -112,6 +113,7 @@ static int load(struct gpw_analysis *a, const struct gpw_files *operands, struct
 
 static void start_result(struct gpw_analysis *a)
 {
+	gpw_options_meet_run(a);
 	gpw_result_free(&a->result);
 	a->result = (struct gpw_result){
 		.options = a->options,
@@ -205,6 +207,8 @@ static int judge(struct gpw_analysis *a, struct gpw_error *err)
 	if (a->package.kind == GPW_NATIVE)
 		gpw_native_judge(r);
 	gpw_judge_logs(r);
+	if (!a->package.kind)
+		gpw_roles_judge_counts(r);
 	if (a->package.kind == GPW_DCGM && gpw_dcgm_judge(r, err) < 0)
 		return -1;
 	gpw_findings_accept(&r->findings, &a->options->accepted);

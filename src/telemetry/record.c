@@ -84,6 +84,8 @@ static bool name_device(struct gpw_log *log, const struct gpw_record *r)
 
 	bool by_turn = cycle->given && !log->gpu.n;
 
+	gpw_options_meet(log->options, (by_turn ? GPW_MET_ROW_WITHOUT_GPU : 0U) |
+					       (host.n ? 0U : GPW_MET_ROW_WITHOUT_HOST));
 	if (by_turn) {
 		gpw_put_int(&log->gpu, (int64_t)log->info->rows % cycle->value);
 		s->gpu = gpw_buffer_text(&log->gpu);
