@@ -86,7 +86,7 @@ static int work(struct cli *cli, struct gpw_error *err)
 	struct gpw_breakdown breakdown = { 0 };
 	int status = -1;
 
-	if (take_flags(cli, &breakdown, err) == 0 && cli_default_logs(cli, err) == 0 &&
+	if (take_flags(cli, &breakdown, err) == 0 && cli_default_logs(cli, NULL, err) == 0 &&
 	    cli_analyse(cli, &analysis, err) == 0 && check_trace(&analysis->plan, err) == 0 &&
 	    gpw_breakdown_make(&breakdown, &analysis->result, err) == 0)
 		status = report(cli, &breakdown, &analysis->result, err);
@@ -114,6 +114,7 @@ int main(int argc, char **argv)
 		.groups = CLI_ANALYSIS_GROUPS & ~(unsigned)GPW_OPTIONS_RESULTS,
 		.own = own,
 		.flags = &flags,
+		.reads_traces = true,
 		.examples = "  power-attribute gpu_metrics.csv --trace rocprof_out --window "
 			    "kernels --by class\n"
 			    "  power-attribute gpu_metrics.csv --trace rocprof_out --clock "

@@ -66,7 +66,7 @@ static int work(struct cli *cli, struct gpw_error *err)
 
 	if (cli->recursive)
 		return work_on_many(cli, err);
-	if (cli_default_logs(cli, err) == 0 && cli_analyse(cli, &analysis, err) == 0)
+	if (cli_default_logs(cli, NULL, err) == 0 && cli_analyse(cli, &analysis, err) == 0)
 		status = cli_write_results(cli, analysis, flags.fail_on, put, err);
 	gpw_analysis_close(analysis);
 	return status;

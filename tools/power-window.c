@@ -31,13 +31,9 @@ static const char *default_log(void)
 
 static int choose_logs(struct cli *cli, struct gpw_error *err)
 {
-	bool named =
-		flags.csv || cli->paths.n || cli->options->result_dir || cli->options->power_dir;
-	const char *log = named || !flags.aggregate ? flags.csv : default_log();
-
-	if (log && !gpw_append(&cli->paths, log))
+	if (flags.csv && !gpw_append(&cli->paths, flags.csv))
 		return gpw_fail_memory(err);
-	return cli_default_logs(cli, err);
+	return cli_default_logs(cli, flags.aggregate ? default_log() : NULL, err);
 }
 
 static int check_modes(struct gpw_error *err)

@@ -90,7 +90,11 @@ test_native_manifests() {
 test_native_requests() {
 	native
 	is_invalid native_mixed_aggregate_role_topology --aggregate-gpus 1
-	is_invalid invalid_expected_gpu_count --prefill-gpus -1
+	package 2 --prefill-gpus -1
+	has err 'prefill-gpus cannot be -1'
+	echo '{}' >agg.json
+	package 0 --prefill-gpus -1 --agg-result agg.json
+	json '.reasons[0]' '"invalid_expected_gpu_count"' power_validation_bench.json
 	mkdir LOGS/power
 	is_invalid 'several_power_packages$'
 	rm -r LOGS/power "$NODE"
@@ -225,7 +229,12 @@ test_dcgm_windows() {
 
 test_dcgm_reasons() {
 	dcgm
-	is_invalid 'producer_commit_mismatch$' --expected-producer-sha other
+	is_invalid 'producer_commit_mismatch$' --expected-producer-sha "${SHA//0/f}"
+	package 2 --expected-producer-sha other
+	has err '40 lower-case'
+	echo '{}' >agg.json
+	package 0 --expected-producer-sha other --agg-result agg.json
+	json .reasons '["producer_commit_mismatch"]' power_validation_bench.json
 	set -- power-window --power-dir LOGS/power --bench-result bench.json --prefill-gpus 1 --decode-gpus 1
 	run 1 "$@"
 	json .reasons '["producer_pin_missing"]'
@@ -334,6 +343,94 @@ test_an_agentic_run_takes_its_role_counts_from_the_aggregate() {
 	agentic 1 '["agentic_gpu_topology_invalid"]'
 	echo '[]' >agg.json
 	agentic 1 '["agentic_aggregate_invalid","aggregate_result_unwritable"]'
+}
+
+test_the_digest_of_the_samples_is_verified() {
+	dcgm
+	change "$MANIFEST" ".samples_sha256 = \"$(sha256sum <"$SAMPLES" | cut -c1-64)\""
+	is_healthy
+	# No other evidence in the manifest depends on a reading.
+	sed -i 's/,460$/,406/' "$SAMPLES"
+	fails 'stored_evidence_mismatch: samples_sha256'
+	for digest in '"abc"' '""' 7 '"A" * 64'; do
+		change "$MANIFEST" ".samples_sha256 = $digest"
+		fails 'manifest_field_invalid: samples_sha256'
+	done
+}
+
+# drop_in STATUS OPTION...: PowerX's command line, with a log of one GPU lying about.
+drop_in() {
+	log 1 500 >gpu_metrics.csv
+	echo '{}' >agg.json
+	run "$1" power-window --bench-result bench.json --agg-result agg.json --require-power \
+		--validation-result side.json "${@:2}"
+}
+
+test_role_counts_or_a_pin_select_the_package() {
+	local counts=(--prefill-gpus 1 --decode-gpus 1) pin=(--expected-producer-sha "$SHA")
+	dcgm
+	drop_in 0 "${counts[@]}" "${pin[@]}"
+	same "$(cat err)" ''
+	json '.telemetry_source | startswith("LOGS/power")' true side.json
+	near .total_gpu_energy_j "$RAMPS_J" agg.json
+	drop_in 1 "${pin[@]}"
+	json .reasons '["topology_env_mismatch"]' side.json
+	run 0 power-audit --bench-result bench.json "${counts[@]}" "${pin[@]}"
+	mv LOGS elsewhere
+	drop_in 1 "${counts[@]}"
+	json .power_valid 0 agg.json
+	json '.findings[0] | [.code, .source]' '["power_artifacts_missing","LOGS/power"]' side.json
+	has side.json 'give --power-dir, or name the logs'
+	POWER_ARTIFACT_DIR=elsewhere/power drop_in 0 "${counts[@]}" "${pin[@]}"
+	near .total_gpu_energy_j "$RAMPS_J" agg.json
+	# The variables alone select nothing.
+	POWER_ARTIFACT_DIR=elsewhere/power POWER_PRODUCER_SHA=$SHA drop_in 0
+	near .total_gpu_energy_j 20000 agg.json
+	native
+	drop_in 0 "${counts[@]}"
+	near .total_gpu_energy_j "$RAMPS_J" agg.json
+}
+
+test_a_folders_own_package_comes_first_and_its_logs_last() {
+	local counts=(--prefill-gpus 1 --decode-gpus 1)
+	native
+	mkdir -p runs/own runs/stray
+	cp -r LOGS bench.json runs/own
+	cp bench.json runs/stray
+	log 1 500 >runs/stray/gpu_metrics.csv
+	POWER_ARTIFACT_DIR=$PWD/LOGS/native_power run 0 power-window runs/own "${counts[@]}"
+	json '.nodes | length' 2
+	json '.inputs[0].source' '"runs/own/LOGS/native_power/node-0/gpu_metrics.csv"'
+	run 0 power-window runs/stray "${counts[@]}"
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	# One package must not lend its power to every run.
+	run 1 power-window --recursive runs "${counts[@]}"
+	same "$(jq -c .reasons out | xargs)" '[] [expected_gpu_count_mismatch]'
+	rm -r LOGS
+	run 1 power-window runs/stray "${counts[@]}"
+	json .reasons '["expected_gpu_count_mismatch"]'
+	run 0 power-window runs/stray --aggregate-gpus 1
+	run 1 power-window runs/stray --aggregate-gpus 1 --expected-producer-sha "$SHA"
+	json '.reasons[0]' '"power_artifacts_missing"'
+	run 1 power-window --result-dir runs/stray "${counts[@]}"
+	json '.inputs | map(select(.role == "telemetry"))' '[]'
+}
+
+test_named_logs_are_held_to_the_role_counts() {
+	ramps >log.csv
+	judge 0 --prefill-gpus 1 --decode-gpus 1
+	same "$(cat err)" ''
+	judge 1 --prefill-gpus 8 --decode-gpus 8 --expected-num-gpus 2
+	json .metrics '{}'
+	finding expected_gpu_count_mismatch .message \
+		'["the window has samples of 2 GPUs, and the role counts add up to 16"]'
+	run 1 power-window - --bench-result bench.json --aggregate-gpus 3 <log.csv
+	drop_in 1 --csv log.csv --prefill-gpus 3 --decode-gpus -1
+	json .reasons '["invalid_expected_gpu_count"]' side.json
+	printf ',0,prefill\n,1,decode\n' >roles.csv
+	judge 0 --roles roles.csv --prefill-gpus 1 --decode-gpus 1
+	judge 1 --roles roles.csv --prefill-gpus 2
+	finding expected_gpu_count_mismatch .source '["roles.csv"]'
 }
 
 run_tests

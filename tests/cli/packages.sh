@@ -4,7 +4,7 @@
 # shellcheck source=tests/cli/runs.sh
 . "$ROOT/tests/cli/runs.sh"
 
-unset POWER_PRODUCER_SHA POWER_RESULT_ROOT
+unset POWER_ARTIFACT_DIR POWER_PRODUCER_SHA POWER_RESULT_ROOT
 SHA=0123456789012345678901234567890123456789
 NODE=LOGS/native_power/node-1
 MANIFEST=LOGS/power/manifest.json

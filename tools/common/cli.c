@@ -9,7 +9,10 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "common/unused.h"
 #include "io/path.h"
+#include "run/batch.h"
+#include "run/option_checks.h"
 #include "trace/sources.h"
 
 #define MOST_OPTIONS 96
@@ -19,15 +22,43 @@
 /* getopt's code for an option without a letter is its place in the table, plus this. */
 #define FIRST_LONG_CODE 256
 
+static int parse_jobs(const struct gpw_option *o, const char *text, void *member,
+		      struct gpw_error *err)
+{
+	int64_t jobs;
+
+	(void)o;
+	if (!gpw_parse_int64(gpw_span_of(text), &jobs) || jobs < 1 || jobs > GPW_MAX_WORKERS)
+		return gpw_fail_usage(err, "-j is '%s'; give a whole number from 1 to %d", text,
+				      GPW_MAX_WORKERS);
+	*(size_t *)member = (size_t)jobs;
+	return 0;
+}
+
+static int parse_shard(const struct gpw_option *o, const char *text, void *member,
+		       struct gpw_error *err)
+{
+	const char *slash = strchr(text, '/');
+	int64_t shard;
+	int64_t shards;
+
+	(void)o;
+	if (!slash || !gpw_parse_int64((struct gpw_span){ text, (size_t)(slash - text) }, &shard) ||
+	    !gpw_parse_int64(gpw_span_of(slash + 1), &shards) || shard < 0 || shard >= shards)
+		return gpw_fail_usage(err, "--shard is '%s'; give I/N, with I from 0 to N-1", text);
+	*(struct cli_shard *)member = (struct cli_shard){ (uint64_t)shard, (uint64_t)shards };
+	return 0;
+}
+
 #define AT(member) offsetof(struct cli, member)
 
 /* clang-format off */
 static const struct gpw_option many_runs_options[] = {
 	{ "recursive", NULL, GPW_OPTIONS_MANY, gpw_option_flag, AT(recursive), 0, 0,
 	  "find every run in folders, zip and tar archives" },
-	{ "jobs", "N", GPW_OPTIONS_MANY, gpw_option_text, AT(jobs), 0, 0,
+	{ "jobs", "N", GPW_OPTIONS_MANY, parse_jobs, AT(jobs), 0, 0,
 	  "analyse N runs at once (1)" },
-	{ "shard", "I/N", GPW_OPTIONS_MANY, gpw_option_text, AT(shard), 0, 0,
+	{ "shard", "I/N", GPW_OPTIONS_MANY, parse_shard, AT(shard), 0, 0,
 	  "only share I of N, counted from 0" },
 	{ "numbered", NULL, GPW_OPTIONS_MANY, gpw_option_flag, AT(numbered), 0, 0,
 	  "start lines with the run's number, to merge shards" },
@@ -211,12 +242,15 @@ static int take_option(struct cli *cli, const struct table *table, int code, cha
 	struct gpw_buffer text = { 0 };
 	const struct entry *e = table->v;
 
-	if (code == '?' || code == ':')
-		return fail_option(cli, code, argv, err);
-	while (e->code != code)
+	while (e < table->v + table->n && e->code != code)
 		e++;
+	if (e == table->v + table->n)
+		return fail_option(cli, code, argv, err);
 	if (e->row.parse(&e->row, optarg, (char *)e->settings + e->row.offset, err) < 0)
 		return -1;
+	if (!gpw_append(&cli->given,
+			((struct cli_given){ e->row, e->row.argument ? optarg : NULL })))
+		return gpw_fail_memory(err);
 	if (cli->wants_help)
 		put_help(&text, cli, table);
 	else if (cli->wants_version)
@@ -235,6 +269,7 @@ static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
 	cli->options = gpw_options_new();
 	if (!cli->options)
 		return gpw_fail_memory(err);
+	cli->options->met = &cli->met;
 	add_rows(&table, cli, gpw_option_table, cli->options);
 	add_rows(&table, cli, many_runs_options, cli);
 	add_rows(&table, cli, cli->own, cli->flags);
@@ -246,7 +281,7 @@ static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
 		if (rc != 0)
 			return rc;
 	}
-	if ((cli->shard || cli->numbered) && !cli->recursive)
+	if ((cli->shard.count || cli->numbered) && !cli->recursive)
 		return gpw_fail_usage(
 			err, "--shard and --numbered are for many runs; give --recursive too");
 	cli->command = argv + optind;
@@ -258,6 +293,31 @@ static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
 			return gpw_fail_memory(err);
 	}
 	return cli_refuse_overwrite_named(cli, cli->output, err);
+}
+
+bool cli_was_given(const struct cli *cli, const char *name)
+{
+	gpw_each (given, &cli->given)
+		if (strcmp(given->row.name, name) == 0)
+			return true;
+	return false;
+}
+
+static int check_and_work(struct cli *cli, int (*work)(struct cli *, struct gpw_error *),
+			  struct gpw_error *err)
+{
+	/* Where it stands in for PowerX, a bad count or commit is a verdict, as it is there. */
+	if (gpw_options_check(cli->options, err) < 0 ||
+	    (!cli_was_given(cli, "agg-result") &&
+	     gpw_options_check_expected(cli->options, err) < 0))
+		return -1;
+	cli_warn_of_replaced(cli);
+
+	int status = work(cli, err);
+
+	if (status >= 0)
+		cli_warn_of_unused(cli);
+	return status;
 }
 
 int cli_run(struct cli *cli, int argc, char **argv, int (*work)(struct cli *, struct gpw_error *))
@@ -272,10 +332,11 @@ int cli_run(struct cli *cli, int argc, char **argv, int (*work)(struct cli *, st
 	int status = parse(cli, argc, argv, &err);
 
 	if (status >= 0)
-		status = status ? CLI_OK : work(cli, &err);
+		status = status ? CLI_OK : check_and_work(cli, work, &err);
 	if (status < 0)
 		cli_say_error(cli, &err);
 	free(cli->paths.v);
+	free(cli->given.v);
 	gpw_pool_free(&cli->pool);
 	gpw_options_free(cli->options);
 	return status < 0 ? CLI_TROUBLE : status;

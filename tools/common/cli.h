@@ -26,6 +26,15 @@ enum cli_status {
 			0, help                                                                   \
 	}
 
+struct cli_given {
+	struct gpw_option row;
+	const char *value; /* NULL for a flag */
+};
+
+struct cli_shard {
+	uint64_t index, count; /* count is 0 without --shard */
+};
+
 struct cli {
 	/* Set by the tool. */
 	const char *name;
@@ -39,6 +48,7 @@ struct cli {
 	const char *statuses;
 
 	bool runs_command; /* the operands are a command, and the output is the command's */
+	bool reads_traces; /* whatever the window */
 
 	/* Set by cli_run(). */
 	struct gpw_options *options;
@@ -47,9 +57,12 @@ struct cli {
 	const char *output; /* NULL for standard output */
 	int format;	    /* its place among `formats` */
 	bool quiet, wants_help, wants_version;
-	const char *jobs, *shard; /* as given, or NULL */
+	size_t jobs; /* 0 without -j */
+	struct cli_shard shard;
 	bool recursive, numbered;
-	struct gpw_pool pool; /* for the tool's own strings */
+	GPW_ARRAY(struct cli_given) given; /* every option, in order */
+	atomic_uint met;		   /* of enum gpw_met */
+	struct gpw_pool pool;		   /* for the tool's own strings */
 };
 
 /*
@@ -57,6 +70,8 @@ struct cli {
  * with an error, which is printed.
  */
 int cli_run(struct cli *cli, int argc, char **argv, int (*work)(struct cli *, struct gpw_error *));
+
+bool cli_was_given(const struct cli *cli, const char *name);
 
 /* With no file named, standard input stands in, unless it is a terminal. */
 GPW_MUST_USE int cli_default_to_stdin(struct cli *cli, struct gpw_error *err);

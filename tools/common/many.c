@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/number.h"
 #include "common/verdict.h"
 #include "discover/walk.h"
 
@@ -19,31 +18,6 @@ struct writer {
 	bool shows_bar;
 	double progress;
 };
-
-static int parse_jobs(const char *text, struct gpw_batch *batch, struct gpw_error *err)
-{
-	int64_t jobs;
-
-	if (!gpw_parse_int64(gpw_span_of(text), &jobs) || jobs < 1 || jobs > GPW_MAX_WORKERS)
-		return gpw_fail_usage(err, "-j is '%s'; give a whole number from 1 to %d", text,
-				      GPW_MAX_WORKERS);
-	batch->workers = (size_t)jobs;
-	return 0;
-}
-
-static int parse_shard(const char *text, struct gpw_batch *batch, struct gpw_error *err)
-{
-	const char *slash = strchr(text, '/');
-	int64_t shard;
-	int64_t shards;
-
-	if (!slash || !gpw_parse_int64((struct gpw_span){ text, (size_t)(slash - text) }, &shard) ||
-	    !gpw_parse_int64(gpw_span_of(slash + 1), &shards) || shard < 0 || shard >= shards)
-		return gpw_fail_usage(err, "--shard is '%s'; give I/N, with I from 0 to N-1", text);
-	batch->shard = (uint64_t)shard;
-	batch->shards = (uint64_t)shards;
-	return 0;
-}
 
 /* One run's files would lend their window, counts or power to every other run. */
 static int check_options(const struct cli *cli, struct gpw_error *err)
@@ -65,15 +39,6 @@ static int check_options(const struct cli *cli, struct gpw_error *err)
 					"elsewhere, or to standard output",
 					*root);
 	return 0;
-}
-
-static int prepare_batch(const struct cli *cli, struct gpw_batch *batch, struct gpw_error *err)
-{
-	*batch = (struct gpw_batch){ .paths = &cli->paths, .options = cli->options };
-	if ((cli->jobs && parse_jobs(cli->jobs, batch, err) < 0) ||
-	    (cli->shard && parse_shard(cli->shard, batch, err) < 0))
-		return -1;
-	return check_options(cli, err);
 }
 
 static void erase_bar(const struct writer *w)
@@ -144,11 +109,15 @@ static void say_tally(const struct cli *cli, const struct gpw_run_tally *t)
 
 int cli_write_runs(const struct cli *cli, const struct cli_many *many, struct gpw_error *err)
 {
-	struct gpw_batch batch;
+	struct gpw_batch batch = { .paths = &cli->paths,
+				   .options = cli->options,
+				   .workers = cli->jobs,
+				   .shard = cli->shard.index,
+				   .shards = cli->shard.count };
 	const struct gpw_run_tally *tally = &batch.tally;
 	struct writer w = { .cli = cli, .many = many, .tally = tally };
 
-	if (prepare_batch(cli, &batch, err) < 0)
+	if (check_options(cli, err) < 0)
 		return -1;
 	batch.put = put;
 	batch.take = take;

@@ -1,10 +1,57 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "common/verdict.h"
 
-int cli_default_logs(struct cli *cli, struct gpw_error *err)
+/* 1: the operands are folders without a package, and so leave the choice open. */
+static int lack_a_package(const struct cli *cli, struct gpw_error *err)
 {
-	return cli->options->result_dir || cli->options->power_dir ? 0
-								   : cli_default_to_stdin(cli, err);
+	struct gpw_run_inputs inputs = { 0 };
+	struct gpw_files folders = { 0 };
+
+	gpw_each (path, &cli->paths)
+		if (gpw_path_kind(*path) != GPW_PATH_FOLDER)
+			return 0;
+
+	int rc = gpw_files_add_paths(&folders, cli->paths.v, cli->paths.n)
+			 ? gpw_inputs_resolve(&inputs, &folders, cli->options, err)
+			 : gpw_fail_memory(err);
+
+	if (rc == 0)
+		rc = !inputs.power_dir.path;
+	gpw_inputs_free(&inputs);
+	free(folders.v);
+	return rc;
+}
+
+/* Role counts or a pin describe a package, so a log that merely lies about must not stand in. */
+static int default_package(struct cli *cli, struct gpw_error *err)
+{
+	struct gpw_options *o = cli->options;
+	const char *place = gpw_package_usual_place();
+
+	if (o->power_dir || !(gpw_options_count_roles(o) || o->expected_producer_sha))
+		return 0;
+	/* A folder's logs can be held to the counts, though not to a pin. */
+	if (cli->paths.n && !o->expected_producer_sha && gpw_path_kind(place) == GPW_PATH_ABSENT)
+		return 0;
+
+	int rc = cli->paths.n ? lack_a_package(cli, err) : 1;
+
+	if (rc > 0) {
+		o->power_dir = place;
+		o->power_dir_is_default = true;
+	}
+	return GPW_MIN(rc, 0);
+}
+
+int cli_default_logs(struct cli *cli, const char *usual_log, struct gpw_error *err)
+{
+	if (default_package(cli, err) < 0)
+		return -1;
+	if (cli->paths.n || cli->options->result_dir || cli->options->power_dir)
+		return 0;
+	if (usual_log)
+		return gpw_append(&cli->paths, usual_log) ? 0 : gpw_fail_memory(err);
+	return cli_default_to_stdin(cli, err);
 }
 
 int cli_refuse_overwrite_used(const struct gpw_analysis *a, const char *output,

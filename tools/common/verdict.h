@@ -16,8 +16,11 @@
 	CLI_VALUE("fail-on", "error|warning", fail_on, \
 		  "the least finding that makes the status 1 (error)")
 
-/* Standard input stands in for the logs, unless an option names them. */
-GPW_MUST_USE int cli_default_logs(struct cli *cli, struct gpw_error *err);
+/*
+ * Where nothing names the power's source, takes the package that the options ask for, or else
+ * usual_log, or, if that is NULL, standard input.
+ */
+GPW_MUST_USE int cli_default_logs(struct cli *cli, const char *usual_log, struct gpw_error *err);
 
 /* As cli_refuse_overwrite(), for every file that the analysis used. */
 GPW_MUST_USE int cli_refuse_overwrite_used(const struct gpw_analysis *a, const char *output,
