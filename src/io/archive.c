@@ -26,6 +26,23 @@ bool gpw_archive_is_named(const char *path)
 	return false;
 }
 
+bool gpw_file_is_archive(struct gpw_file file)
+{
+	struct gpw_error ignored;
+	struct gpw_input *in;
+
+	if (gpw_file_type(file) != GPW_PATH_FILE || gpw_file_open(&in, file, &ignored) < 0)
+		return false;
+
+	/* What came before a cut may be enough to tell. */
+	bool has_head = gpw_input_want(in, GPW_TAR_BLOCK_BYTES, &ignored) >= 0 || in->end;
+	bool is_archive = has_head && (gpw_starts_as_zip(gpw_input_held(in)) ||
+				       gpw_starts_as_tar(gpw_input_held(in)));
+
+	gpw_input_close(in);
+	return is_archive;
+}
+
 static const struct gpw_archive *archive_of(const struct gpw_tree *tree)
 {
 	return (const struct gpw_archive *)tree;
@@ -84,6 +101,15 @@ static int list_members(const struct gpw_tree *tree, const char *folder, struct 
 	return 0;
 }
 
+static bool was_replaced(const struct gpw_tree *tree, const char *path)
+{
+	const struct gpw_archive *a = archive_of(tree);
+	const char *name = inner_part(a, path);
+	const struct gpw_member *m = name ? gpw_members_find(&a->store, name) : NULL;
+
+	return m && m->was_replaced;
+}
+
 int gpw_archive_open(struct gpw_archive **out, struct gpw_file file, struct gpw_error *err)
 {
 	struct gpw_archive *a = calloc(1, sizeof *a);
@@ -92,7 +118,7 @@ int gpw_archive_open(struct gpw_archive **out, struct gpw_file file, struct gpw_
 	*out = NULL;
 	if (!a)
 		return gpw_fail_memory(err);
-	a->tree = (struct gpw_tree){ kind_of, open_member, list_members };
+	a->tree = (struct gpw_tree){ kind_of, open_member, list_members, was_replaced };
 	a->path = strdup(file.path);
 	a->holds = 1;
 

@@ -10,6 +10,9 @@ struct gpw_archive;
 /* By name, since checkpoints and much else are zip files too. */
 bool gpw_archive_is_named(const char *path);
 
+/* By its first bytes, packed or not. False for a pipe or "-", which a look would use up. */
+bool gpw_file_is_archive(struct gpw_file file);
+
 /*
  * Reads the archive to its end, so that nothing comes from one that is cut or
  * corrupt. GPW_E_FORMAT: it is no archive.

@@ -8,8 +8,6 @@
 
 #include "io/archive_store.h"
 
-#define TAR_BLOCK_BYTES 512
-
 struct reader {
 	struct archive *archive;
 	struct gpw_input *in;
@@ -21,6 +19,35 @@ struct reader {
 	struct gpw_spool zip;	/* a zip's directory is at its end, so it is read from a copy */
 	char zip_block[GPW_STORE_BLOCK_BYTES];
 };
+
+bool gpw_starts_as_zip(struct gpw_span head)
+{
+	return head.n >= 4 &&
+	       (memcmp(head.p, "PK\3\4", 4) == 0 || memcmp(head.p, "PK\5\6", 4) == 0);
+}
+
+/* The oldest form has no magic number, but every header has the sum of its bytes, in octal. */
+bool gpw_starts_as_tar(struct gpw_span head)
+{
+	enum {
+		SUM_AT = 148,
+		SUM_BYTES = 8,
+		MAGIC_AT = 257
+	};
+	char stated[SUM_BYTES + 1] = { 0 };
+	unsigned long sum = 0;
+
+	if (head.n >= MAGIC_AT + 8 && (memcmp(head.p + MAGIC_AT, "ustar", 6) == 0 ||
+				       memcmp(head.p + MAGIC_AT, "ustar  ", 8) == 0))
+		return true;
+	/* Text may hold the right digits by chance, but it has no NUL. */
+	if (head.n < GPW_TAR_BLOCK_BYTES || !memchr(head.p, 0, SUM_AT))
+		return false;
+	memcpy(stated, head.p + SUM_AT, SUM_BYTES);
+	for (size_t i = 0; i < GPW_TAR_BLOCK_BYTES; i++)
+		sum += i >= SUM_AT && i < SUM_AT + SUM_BYTES ? ' ' : (unsigned char)head.p[i];
+	return strtoul(stated, NULL, 8) == sum;
+}
 
 static int fail_damaged(const struct reader *r, const char *cause)
 {
@@ -82,7 +109,7 @@ static int check_tar_end(struct reader *r)
 		return -1;
 	if (r->nonzero_bytes > end)
 		return fail_damaged(r, "data follows its end mark");
-	return r->fed_bytes < end + TAR_BLOCK_BYTES ? fail_damaged(r, "it has no end mark") : 0;
+	return r->fed_bytes < end + GPW_TAR_BLOCK_BYTES ? fail_damaged(r, "it has no end mark") : 0;
 }
 
 static la_ssize_t feed_zip(struct archive *archive, void *context, const void **bytes)
@@ -177,6 +204,19 @@ static int copy_bytes(struct reader *r, struct gpw_member_store *s, struct gpw_m
 	return n < 0 ? fail_library(r) : 0;
 }
 
+/* tar -r and tar -u add a log again once it has grown, which loses nothing. */
+static int note_replacement(struct reader *r, const struct gpw_member_store *s,
+			    struct gpw_member *m, const struct gpw_member *earlier)
+{
+	if (m->was_replaced || earlier->kind != GPW_PATH_FILE)
+		return 0;
+
+	int rc = m->kind == GPW_PATH_FILE ? gpw_members_continues(s, m, earlier, r->err) : 0;
+
+	m->was_replaced = rc == 0;
+	return GPW_MIN(rc, 0);
+}
+
 /* A later member replaces an earlier one of its name, as it would when unpacked. */
 static int add_member(struct reader *r, struct gpw_member_store *s, struct archive_entry *entry)
 {
@@ -198,6 +238,9 @@ static int add_member(struct reader *r, struct gpw_member_store *s, struct archi
 
 	if (twin == m)
 		return 0;
+
+	struct gpw_member earlier = *m;
+
 	free(m->link);
 	m->link = NULL;
 	m->kind = GPW_PATH_ABSENT;
@@ -209,9 +252,10 @@ static int add_member(struct reader *r, struct gpw_member_store *s, struct archi
 		return gpw_fail_memory(r->err);
 	} else if (!link && !twin_name && archive_entry_filetype(entry) == AE_IFREG) {
 		m->kind = GPW_PATH_FILE;
-		return copy_bytes(r, s, m);
+		if (copy_bytes(r, s, m) < 0)
+			return -1;
 	}
-	return 0;
+	return note_replacement(r, s, m, &earlier);
 }
 
 static int read_members(struct reader *r, struct gpw_member_store *s)
@@ -222,9 +266,7 @@ static int read_members(struct reader *r, struct gpw_member_store *s)
 	if (gpw_input_want(r->in, 4, r->err) < 0)
 		return -1;
 
-	struct gpw_span head = gpw_input_held(r->in);
-	bool is_zip =
-		gpw_span_starts_nocase(head, "PK\3\4") || gpw_span_starts_nocase(head, "PK\5\6");
+	bool is_zip = gpw_starts_as_zip(gpw_input_held(r->in));
 
 	if ((is_zip ? open_zip(r) : open_tar(r)) < 0)
 		return -1;

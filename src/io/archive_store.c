@@ -134,6 +134,7 @@ int gpw_members_finish(struct gpw_member_store *s, struct gpw_error *err)
 			m->kind = GPW_PATH_FILE;
 			m->start = to->start;
 			m->end = to->end;
+			m->was_replaced |= to->was_replaced;
 		}
 	}
 	return 0;
@@ -157,12 +158,20 @@ static int next_block(struct member_stream *m, struct gpw_error *err)
 	return 0;
 }
 
+/* 1: bytes are at hand. 0: the end. */
+static int refill(struct member_stream *m, struct gpw_error *err)
+{
+	if (!m->rest.n && m->at < m->end && next_block(m, err) < 0)
+		return -1;
+	return m->rest.n > 0;
+}
+
 static ssize_t member_read(struct gpw_stream *stream, char *into, size_t room,
 			   struct gpw_error *err)
 {
 	struct member_stream *m = (struct member_stream *)stream;
 
-	if (!m->rest.n && m->at < m->end && next_block(m, err) < 0)
+	if (refill(m, err) < 0)
 		return -1;
 
 	size_t n = GPW_MIN(room, m->rest.n);
@@ -194,6 +203,44 @@ int gpw_members_open(struct gpw_stream **out, const struct gpw_member_store *s,
 	reader->rest = gpw_span_of("");
 	*out = &reader->stream;
 	return 0;
+}
+
+static int starts_with(struct member_stream *whole, struct member_stream *part,
+		       struct gpw_error *err)
+{
+	int rc;
+
+	while ((rc = refill(part, err)) > 0) {
+		if ((rc = refill(whole, err)) <= 0)
+			return rc;
+
+		size_t n = GPW_MIN(whole->rest.n, part->rest.n);
+
+		if (memcmp(whole->rest.p, part->rest.p, n) != 0)
+			return 0;
+		whole->rest = gpw_span_from(whole->rest, n);
+		part->rest = gpw_span_from(part->rest, n);
+	}
+	return rc < 0 ? -1 : 1;
+}
+
+int gpw_members_continues(const struct gpw_member_store *s, const struct gpw_member *later,
+			  const struct gpw_member *earlier, struct gpw_error *err)
+{
+	struct gpw_stream *whole;
+	struct gpw_stream *part;
+
+	if (gpw_members_open(&whole, s, later, err) < 0)
+		return -1;
+
+	int rc = gpw_members_open(&part, s, earlier, err);
+
+	if (rc == 0) {
+		rc = starts_with((struct member_stream *)whole, (struct member_stream *)part, err);
+		member_close(part);
+	}
+	member_close(whole);
+	return rc;
 }
 
 void gpw_members_free(struct gpw_member_store *s)

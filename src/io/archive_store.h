@@ -13,6 +13,7 @@
 #include "io/spool.h"
 
 #define GPW_STORE_BLOCK_BYTES ((size_t)64 << 10)
+#define GPW_TAR_BLOCK_BYTES 512
 
 struct gpw_member {
 	enum gpw_path_kind kind; /* absent for a link that leads to no file */
@@ -20,6 +21,7 @@ struct gpw_member {
 	char *link;		 /* a symbolic link's target, or NULL */
 	size_t parent;		 /* member 0 is the top folder */
 	size_t child, sibling;	 /* 0 for none */
+	bool was_replaced;	 /* an earlier file of its name had other bytes */
 };
 
 /* A zeroed store is empty. */
@@ -51,7 +53,15 @@ GPW_MUST_USE int gpw_members_finish(struct gpw_member_store *s, struct gpw_error
 
 GPW_MUST_USE int gpw_members_open(struct gpw_stream **out, const struct gpw_member_store *s,
 				  const struct gpw_member *m, struct gpw_error *err);
+
+/* 1: the file `later` starts with all the bytes of the file `earlier`. 0: it does not. */
+GPW_MUST_USE int gpw_members_continues(const struct gpw_member_store *s,
+				       const struct gpw_member *later,
+				       const struct gpw_member *earlier, struct gpw_error *err);
 void gpw_members_free(struct gpw_member_store *s);
+
+bool gpw_starts_as_zip(struct gpw_span head);
+bool gpw_starts_as_tar(struct gpw_span head);
 
 /* Fills an empty store from a zip or tar archive. */
 GPW_MUST_USE int gpw_members_read(struct gpw_member_store *s, struct gpw_input *in,

@@ -27,6 +27,11 @@ bool gpw_file_exists(struct gpw_file file)
 	return kind == GPW_PATH_FILE || kind == GPW_PATH_UNKNOWN;
 }
 
+bool gpw_file_was_replaced(struct gpw_file file)
+{
+	return file.tree && file.tree->was_replaced(file.tree, file.path);
+}
+
 static int open_raw(struct gpw_stream **out, struct gpw_file file, struct gpw_error *err)
 {
 	return file.tree ? file.tree->open(file.tree, file.path, out, err)

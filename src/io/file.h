@@ -14,6 +14,7 @@ struct gpw_tree {
 	/* Adds the names in a folder, in any order. */
 	int (*list)(const struct gpw_tree *tree, const char *folder, struct gpw_strings *names,
 		    struct gpw_pool *pool, struct gpw_error *err);
+	bool (*was_replaced)(const struct gpw_tree *tree, const char *path);
 };
 
 /* Borrows both members. A NULL path stands for no file. */
@@ -44,6 +45,12 @@ bool gpw_files_add_paths(struct gpw_files *files, const char *const *paths, size
 enum gpw_path_kind gpw_file_type(struct gpw_file file);
 /* True also where the file system cannot tell, so that its failure shows when the file is read. */
 bool gpw_file_exists(struct gpw_file file);
+
+/*
+ * True if its archive had an earlier member of this name, whose bytes are lost. They are not lost
+ * if the later member repeats or continues them. False on disk.
+ */
+bool gpw_file_was_replaced(struct gpw_file file);
 
 /* As gpw_input_open() and gpw_json_read_all(). */
 GPW_MUST_USE int gpw_file_open(struct gpw_input **out, struct gpw_file file, struct gpw_error *err);

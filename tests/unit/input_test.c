@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "support.h"
 
+#include <archive.h>
+#include <archive_entry.h>
+#include <unistd.h>
 #include <zstd.h>
 
 #include "base/array.h"
+#include "io/archive.h"
 #include "telemetry/log.h"
 
 /* Gives its bytes a few at a time, as a pipe may. */
@@ -181,6 +185,99 @@ static void a_log_cut_anywhere_gives_no_wrong_reading(void **state)
 	}
 }
 
+/* Makes the file `path`, a template for mkstemp(), from names and contents that end in NULL. */
+static void write_archive(char *path, const char *format, const char *filter,
+			  const char *const *members)
+{
+	struct archive *archive = archive_write_new();
+	int fd = mkstemp(path);
+
+	assert_int_equal(archive_write_set_format_by_name(archive, format), ARCHIVE_OK);
+	if (filter)
+		assert_int_equal(archive_write_add_filter_by_name(archive, filter), ARCHIVE_OK);
+	assert_int_equal(archive_write_open_fd(archive, fd), ARCHIVE_OK);
+	for (; *members; members += 2) {
+		struct archive_entry *entry = archive_entry_new();
+		size_t n = strlen(members[1]);
+
+		archive_entry_set_pathname(entry, members[0]);
+		archive_entry_set_mode(entry, AE_IFREG | 0644);
+		archive_entry_set_size(entry, (la_int64_t)n);
+		assert_int_equal(archive_write_header(archive, entry), ARCHIVE_OK);
+		assert_int_equal(archive_write_data(archive, members[1], n), n);
+		archive_entry_free(entry);
+	}
+	assert_int_equal(archive_write_free(archive), ARCHIVE_OK);
+	close(fd);
+}
+
+/* The members are called a or ./a. */
+static void assert_replaced(bool want, const char *const *members)
+{
+	static const char *const formats[] = { "ustar", "zip" };
+
+	for (size_t i = 0; i < GPW_COUNT(formats); i++) {
+		char path[] = "/tmp/gpw-input-XXXXXX";
+		struct gpw_pool pool = { 0 };
+		struct gpw_archive *archive;
+		struct gpw_error err;
+
+		write_archive(path, formats[i], NULL, members);
+		assert_done(gpw_archive_open(&archive, gpw_on_disk(path), &err), err);
+		assert_false(gpw_file_was_replaced(gpw_on_disk(path)));
+		unlink(path);
+
+		struct gpw_file a = { gpw_archive_tree(archive), gpw_path_join(&pool, path, "a") };
+
+		assert_int_equal(gpw_file_was_replaced(a), want);
+		gpw_archive_release(archive);
+		gpw_pool_free(&pool);
+	}
+}
+
+#define MEMBERS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+static void a_member_is_replaced_only_if_bytes_are_lost(void **state)
+{
+	struct gpw_buffer logs[3] = { 0 };
+
+	(void)state;
+	assert_replaced(false, MEMBERS("a", "1\n"));
+	assert_replaced(false, MEMBERS("a", "1\n", "a", "1\n"));
+	assert_replaced(false, MEMBERS("a", "", "a", "1\n", "a", "1\n2\n"));
+	assert_replaced(true, MEMBERS("a", "1\n", "./a", "2\n"));
+	assert_replaced(true, MEMBERS("a", "1\n2\n", "a", "1\n"));
+	assert_replaced(true, MEMBERS("a", "1\n", "a", "2\n", "a", "2\n"));
+	for (size_t i = 0; i < GPW_COUNT(logs); i++) {
+		gpw_buffer_repeat(&logs[i], '7', 200000);
+		gpw_buffer_repeat(&logs[i], i < 2 ? 'x' : 'y', i + 1);
+	}
+	assert_replaced(false, MEMBERS("a", logs[0].p, "a", logs[1].p));
+	assert_replaced(true, MEMBERS("a", logs[0].p, "a", logs[2].p));
+	for (size_t i = 0; i < GPW_COUNT(logs); i++)
+		gpw_buffer_free(&logs[i]);
+}
+
+static void an_archive_is_told_by_its_bytes(void **state)
+{
+	static const char *const kinds[][2] = {
+		{ "zip", NULL },   { "ustar", NULL }, { "gnutar", "gzip" },
+		{ "v7tar", NULL }, { "raw", NULL },   { "raw", "gzip" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < GPW_COUNT(kinds); i++) {
+		char path[] = "/tmp/gpw-input-XXXXXX";
+
+		write_archive(path, kinds[i][0], kinds[i][1], MEMBERS("a", "timestamp,power\n"));
+		assert_int_equal(gpw_file_is_archive(gpw_on_disk(path)),
+				 strcmp(kinds[i][0], "raw") != 0);
+		unlink(path);
+	}
+	assert_false(gpw_file_is_archive(gpw_on_disk("-")));
+	assert_false(gpw_file_is_archive(gpw_on_disk("/tmp")));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -189,6 +286,8 @@ int main(void)
 		cmocka_unit_test(a_cut_compressed_stream_never_ends_cleanly),
 		cmocka_unit_test(long_lines_cross_the_buffer_whole),
 		cmocka_unit_test(a_log_cut_anywhere_gives_no_wrong_reading),
+		cmocka_unit_test(a_member_is_replaced_only_if_bytes_are_lost),
+		cmocka_unit_test(an_archive_is_told_by_its_bytes),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
