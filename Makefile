@@ -27,7 +27,8 @@ override CFLAGS += -std=c11 -pthread -ffp-contract=off $(WARNINGS) $(WERROR)
 override CPPFLAGS += -Iinclude -Isrc -Itools -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 		     -DGPW_VERSION='"$(VERSION)"'
 override LDFLAGS += -Wl,--as-needed
-override LDLIBS += -lcsv -lcjson -lgsl -lgslcblas -lsqlite3 -larchive -lnettle -lunistring -lz -lzstd -lm
+override LDLIBS += -lcsv -lcjson -lgsl -lgslcblas -lsqlite3 -larchive -lnettle -lunistring \
+		   -lz -lzstd -llzma -lbz2 -lm
 
 LIB_SOURCES = $(sort $(wildcard src/*/*.c))
 SHARED_TOOL_SOURCES = $(sort $(wildcard tools/common/*.c))

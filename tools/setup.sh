@@ -4,8 +4,8 @@
 set -eu
 
 libraries='libc6-dev libcsv-dev libcjson-dev libgsl-dev libcmocka-dev zlib1g-dev libzstd-dev
-libsqlite3-dev libarchive-dev nettle-dev libunistring-dev'
-packages="gcc make $libraries sqlite3 jq gzip zstd zip tzdata"
+liblzma-dev libbz2-dev libsqlite3-dev libarchive-dev nettle-dev libunistring-dev'
+packages="gcc make $libraries sqlite3 jq gzip zstd xz-utils bzip2 zip tzdata"
 
 case "$*" in
 '') ;;

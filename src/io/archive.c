@@ -12,18 +12,16 @@ struct gpw_archive {
 	size_t holds;
 };
 
-/* xz and bzip2 cannot be read, but their runs must not go unmentioned. */
+/* Some of these cannot be read, but their runs must not go unmentioned. */
 bool gpw_archive_is_named(const char *path)
 {
-	static const char *const endings[] = {
-		".zip",	 ".tar",    ".tar.gz", ".tgz",	   ".tar.zst", ".tar.zstd",
-		".tzst", ".tar.xz", ".txz",    ".tar.bz2", ".tbz2",
-	};
+	static const char *const endings[] = { ".zip", ".tgz", ".tzst", ".txz", ".tbz2",
+					       ".tbz", ".tlz", ".taz",	".7z",	".rar" };
 
 	for (size_t i = 0; i < GPW_COUNT(endings); i++)
-		if (gpw_span_ends_nocase(gpw_span_of(path), endings[i]))
+		if (gpw_span_ends_nocase(gpw_path_unpacked_name(path), endings[i]))
 			return true;
-	return false;
+	return gpw_span_ends_nocase(gpw_path_bare_name(path), ".tar");
 }
 
 bool gpw_file_is_archive(struct gpw_file file)

@@ -5,7 +5,7 @@
 
 #include "io/input.h"
 
-#define GPW_MAGIC_BYTES 4
+#define GPW_MAGIC_BYTES 6
 
 struct gpw_filter {
 	const char *name;

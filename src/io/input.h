@@ -23,7 +23,7 @@ struct gpw_input {
 	uint64_t base;	/* the stream offset of bytes[0] */
 	uint64_t line;	/* line ends taken so far */
 	bool ended;
-	const char *compression; /* "gzip", "zstd" or NULL */
+	const char *compression; /* "gzip", "zstd", "xz", "bzip2" or NULL */
 	const char *encoding;	 /* "utf-16" or NULL */
 	struct gpw_hook before_read;
 

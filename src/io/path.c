@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *const gpw_packings[GPW_PACKINGS] = { "", ".gz", ".zst" };
+const char *const gpw_packings[GPW_PACKINGS] = { "", ".gz", ".zst", ".xz", ".bz2" };
 
 /* A disk or a server that fails must not pass for a file that is not there. */
 static bool means_absent(int number)
@@ -70,6 +70,19 @@ struct gpw_span gpw_path_unpacked_name(const char *path)
 	for (size_t i = 1; i < GPW_PACKINGS; i++)
 		if (gpw_span_ends_nocase(name, gpw_packings[i]))
 			return (struct gpw_span){ name.p, name.n - strlen(gpw_packings[i]) };
+	return name;
+}
+
+struct gpw_span gpw_path_bare_name(const char *path)
+{
+	static const char *const endings[] = { ".lz4",	".Z",	 ".7z",	  ".rar", ".lz",
+					       ".lzma", ".lzo",	 ".br",	  ".sz",  ".zip",
+					       ".zstd", ".gzip", ".bzip2" };
+	struct gpw_span name = gpw_path_unpacked_name(path);
+
+	for (size_t i = 0; i < GPW_COUNT(endings); i++)
+		if (gpw_span_ends_nocase(name, endings[i]))
+			return (struct gpw_span){ name.p, name.n - strlen(endings[i]) };
 	return name;
 }
 

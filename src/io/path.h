@@ -29,12 +29,15 @@ const char *gpw_path_name(const char *path);
 /* Up to and with the last slash; empty for a bare name. */
 struct gpw_span gpw_path_folder(const char *path);
 
-/* What a file's name may end in beyond its own extension: "", ".gz" and ".zst". */
-#define GPW_PACKINGS 3
+/* What a file's name may end in beyond its own extension: "", ".gz", ".zst", ".xz" and ".bz2". */
+#define GPW_PACKINGS 5
 extern const char *const gpw_packings[GPW_PACKINGS];
 
 /* The last component, without its packing. */
 struct gpw_span gpw_path_unpacked_name(const char *path);
+
+/* The same, also without a packing that cannot be read, such as ".lz4". */
+struct gpw_span gpw_path_bare_name(const char *path);
 
 /* The path without its extension, nor the packing after that. */
 struct gpw_span gpw_path_stem(const char *path);

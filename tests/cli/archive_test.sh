@@ -119,9 +119,11 @@ test_every_kind_of_archive_reads_as_its_folder() {
 	tar -cf s.tar -C all é b a
 	tar --format=pax -czf s.tar.gz -C all .
 	zstd -q s.tar
+	xz -k s.tar
+	bzip2 -k s.tar
 	(cd all && zip -qr ../s.zip .)
 	cp s.zip nameless
-	for archive in s.tar s.tar.gz s.tar.zst s.zip nameless; do
+	for archive in s.tar s.tar.gz s.tar.zst s.tar.xz s.tar.bz2 s.zip nameless; do
 		run 0 power-window --recursive --sha256 $archive
 		each_result .run 'a b é'
 		all_have_the_ramps_energy
@@ -130,6 +132,39 @@ test_every_kind_of_archive_reads_as_its_folder() {
 	done
 	run 0 power-window --recursive - <s.tar.gz
 	each_result .run 'a b é'
+}
+
+test_xz_and_bzip2_work_wherever_gzip_does() {
+	sweep all/{a,b} c
+	printf 'index, uuid\n0, GPU-a\n1, GPU-b\n' | tee all/{a,b}/gpu_metrics_identity.csv >/dev/null
+	xz all/a/*
+	bzip2 all/b/*
+	tar -cJf all/c.txz c
+	tar -cjf all/d.tbz2 c
+	run 0 power-window --recursive all
+	each_result .run 'a b c.txz/c d.tbz2/c'
+	all_have_the_ramps_energy
+	run 0 smi-parse --describe all/{a,b}/gpu_metrics.csv.*
+	has out 'a/gpu_metrics_identity.csv.xz'
+	has out 'b/gpu_metrics_identity.csv.bz2'
+}
+
+test_an_xz_dictionary_is_limited() {
+	ramps | xz -0 >log.xz
+	# The block's header again, with a dictionary of 1 GiB. gzip ends with the CRC-32 that it needs.
+	printf '\2\0\41\1\44\0\0\0' >header
+	{ cat header && gzip <header | tail -c 8 | head -c 4; } | overwrite log.xz 12
+	run 2 smi-parse log.xz
+	has err 'log.xz: .*256 MiB; unpack it first'
+}
+
+test_an_archive_of_an_unread_kind_is_named() {
+	sweep all/a
+	printf '7z\274\257\47\34data' >all/b.7z
+	tar -cf - all/a | xz --format=lzma >all/c.tar.lzma
+	run 1 power-window --recursive all
+	each_result '.run, .power_valid' 'a true b.7z false c.tar.lzma false'
+	has out 'lzma data'
 }
 
 test_a_member_larger_than_memory_holds_is_read_whole() {

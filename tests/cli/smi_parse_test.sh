@@ -142,9 +142,9 @@ test_unusable_input_is_refused_with_its_cause() {
 	run 2 smi-parse detail
 	run 2 smi-parse .
 	has err 'name a file'
-	printf '\3757zXZ\0data' >a.xz
-	run 2 smi-parse a.xz
-	has err 'xz data; unpack'
+	printf '\4"M\30data' >a.lz4
+	run 2 smi-parse a.lz4
+	has err 'lz4 data; unpack'
 }
 
 test_a_large_standard_input_is_left_at_its_end() {

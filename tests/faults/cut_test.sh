@@ -116,7 +116,7 @@ test_a_compressed_log_is_valid_only_whole() {
 	local form pack
 	for form in amd json text; do
 		write "$form" 2
-		for pack in gzip zstd; do
+		for pack in gzip zstd xz bzip2; do
 			"$pack" <log >packed
 			cut_file packed power-window packed --window whole
 			json '[.size, .metrics.total_gpu_energy_j]' "[$(wc -c <packed),8884]" valid

@@ -17,7 +17,9 @@ parse_jobs() {
 	printf 'timestamp_utc=%d\nGPU: 0\n    POWER:\n        SOCKET_POWER: 500 W\n' \
 		"$T0" $((T0 + 1)) >d.txt
 	{ perfetto_head 1 && for t in 0 1; do perfetto_reading $t 0 500; done; } >e.proto
-	"$1" smi-parse a.csv b.csv.gz c.json.zst d.txt e.proto -o o/result
+	xz -0 <a.csv >f.csv.xz
+	{ head -n 3 a.csv | bzip2 -1 && tail -n +4 a.csv | bzip2 -1; } >g.csv.bz2
+	"$1" smi-parse a.csv b.csv.gz c.json.zst d.txt e.proto f.csv.xz g.csv.bz2 -o o/result
 	"$1" smi-parse --describe a.csv
 }
 
@@ -101,7 +103,7 @@ archive_jobs() {
 	ln -s saved~ a/client.json
 	mkdir all
 	zip -qr a.zip a
-	tar -czf all/b.tgz a a.zip
+	tar --hard-dereference -czf all/b.tgz a a.zip a/saved~
 	"$1" power-window --recursive all -o o/result
 }
 

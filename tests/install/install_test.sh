@@ -200,6 +200,8 @@ test_the_packages_run_and_name_what_they_need() {
 	has depends '\btzdata\b'
 	depends_on_owner libgpw-dev_*.deb libcsv.so
 	depends_on_owner libgpw-dev_*.deb libzstd.so
+	depends_on_owner libgpw-dev_*.deb liblzma.so
+	depends_on_owner libgpw-dev_*.deb libbz2.so
 }
 
 run_tests

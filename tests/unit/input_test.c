@@ -3,6 +3,8 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <bzlib.h>
+#include <lzma.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -115,6 +117,68 @@ static void a_cut_compressed_stream_never_ends_cleanly(void **state)
 	assert_every_cut_fails(BYTES(GZIPPED));
 	assert_every_cut_fails((struct gpw_span){ packed, n });
 	assert_lines(BYTES(GZIPPED GZIPPED "\0\0"), "a|b|a|b|");
+}
+
+/* The buffer has room for two. */
+static void assert_read_whole_or_refused(char *packed, size_t n)
+{
+	struct gpw_buffer got = { 0 };
+	struct gpw_error err;
+
+	assert_every_cut_fails((struct gpw_span){ packed, n });
+	memcpy(packed + n, packed, n);
+	assert_lines((struct gpw_span){ packed, 2 * n }, "a|b|a|b|");
+	for (size_t size = n + 1; size < 2 * n; size++)
+		assert_int_equal(read_lines((struct gpw_span){ packed, size }, 3, &got, &err), -1);
+	for (size_t i = 4; i < 2 * n; i++) {
+		packed[i] ^= 0x10;
+		if (read_lines((struct gpw_span){ packed, 2 * n }, 5, &got, &err) == 0)
+			assert_string_equal(gpw_buffer_text(&got), "a|b|a|b|");
+		packed[i] ^= 0x10;
+	}
+	gpw_buffer_free(&got);
+}
+
+static void xz_and_bzip2_are_read_whole_or_refused(void **state)
+{
+	char text[] = "a\nb\n";
+	char packed[256];
+	size_t xz_bytes = 0;
+	unsigned bzip2_bytes = sizeof packed / 2;
+
+	(void)state;
+	assert_int_equal(lzma_easy_buffer_encode(0, LZMA_CHECK_CRC64, NULL, (uint8_t *)text, 4,
+						 (uint8_t *)packed, &xz_bytes, sizeof packed / 2),
+			 LZMA_OK);
+	assert_read_whole_or_refused(packed, xz_bytes);
+	assert_int_equal(BZ2_bzBuffToBuffCompress(packed, &bzip2_bytes, text, 4, 1, 0, 0), BZ_OK);
+	assert_read_whole_or_refused(packed, bzip2_bytes);
+}
+
+static void other_packings_are_refused_by_name(void **state)
+{
+	const struct {
+		struct gpw_span head;
+		const char *message;
+	} cases[] = {
+		{ BYTES("\x04\x22\x4d\x18\x64\x40"), "this is lz4 data; unpack it first" },
+		{ BYTES("\x1f\x9d\x90\x61"), "this is compress (.Z) data; unpack it first" },
+		{ BYTES("7z\xbc\xaf\x27\x1c"), "this is 7z data; unpack it first" },
+		{ BYTES("Rar!\x1a\x07\x01\0"), "this is rar data; unpack it first" },
+		{ BYTES("LZIP\x01\x0c"), "this is lzip data; unpack it first" },
+		{ BYTES("\x89LZO\0\r\n"), "this is lzop data; unpack it first" },
+		{ BYTES("\x5d\0\0\x80\0\xff"), "this is lzma data; unpack it first" },
+	};
+	struct gpw_buffer got = { 0 };
+	struct gpw_error err;
+
+	(void)state;
+	for (size_t i = 0; i < GPW_COUNT(cases); i++) {
+		assert_int_equal(read_lines(cases[i].head, 1, &got, &err), -1);
+		assert_string_equal(err.text, cases[i].message);
+	}
+	assert_lines(BYTES("LZIP,Rar!\n"), "LZIP,Rar!|");
+	gpw_buffer_free(&got);
 }
 
 static void long_lines_cross_the_buffer_whole(void **state)
@@ -284,6 +348,8 @@ int main(void)
 		cmocka_unit_test(line_ends_do_not_depend_on_the_reads),
 		cmocka_unit_test(encodings_become_plain_utf8),
 		cmocka_unit_test(a_cut_compressed_stream_never_ends_cleanly),
+		cmocka_unit_test(xz_and_bzip2_are_read_whole_or_refused),
+		cmocka_unit_test(other_packings_are_refused_by_name),
 		cmocka_unit_test(long_lines_cross_the_buffer_whole),
 		cmocka_unit_test(a_log_cut_anywhere_gives_no_wrong_reading),
 		cmocka_unit_test(a_member_is_replaced_only_if_bytes_are_lost),
