@@ -8,6 +8,8 @@
 
 #include "io/archive_store.h"
 
+#define ZIP_RECORD_BYTES 22
+
 struct reader {
 	struct archive *archive;
 	struct gpw_input *in;
@@ -156,26 +158,76 @@ static int open_zip(struct reader *r)
 	return 0;
 }
 
+static uint32_t little_endian(const unsigned char *bytes, size_t n)
+{
+	uint32_t value = 0;
+
+	while (n--)
+		value = value << 8 | bytes[n];
+	return value;
+}
+
+/*
+ * Where the last record says that it stands, which has `before` bytes in front of it at hand. Only
+ * the low 32 bits, since some writers let them wrap.
+ */
+static uint32_t stated_position(const unsigned char *record, size_t before)
+{
+	enum {
+		DIRECTORY_BYTES_AT = 12,
+		DIRECTORY_START_AT = 16,
+		LOCATOR_BYTES = 20,
+		ZIP64_START_AT = 8,
+		ZIP64_RECORD_BYTES = 56
+	};
+
+	if (before >= LOCATOR_BYTES && memcmp(record - LOCATOR_BYTES, "PK\6\7", 4) == 0)
+		return little_endian(record - LOCATOR_BYTES + ZIP64_START_AT, 4) +
+		       ZIP64_RECORD_BYTES + LOCATOR_BYTES;
+	return little_endian(record + DIRECTORY_START_AT, 4) +
+	       little_endian(record + DIRECTORY_BYTES_AT, 4);
+}
+
+/* Of zips that were concatenated, libarchive reads the last whole one and skips the rest. */
+static int check_zip_is_alone(struct reader *r, size_t tail_bytes, size_t record_at)
+{
+	enum {
+		COMMENT_BYTES_AT = 20
+	};
+	const unsigned char *record = (const unsigned char *)r->zip_block + record_at;
+	uint64_t position = gpw_spool_size(&r->zip) - tail_bytes + record_at;
+	size_t end = record_at + ZIP_RECORD_BYTES + little_endian(record + COMMENT_BYTES_AT, 2);
+	struct gpw_span rest = gpw_span_from((struct gpw_span){ r->zip_block, tail_bytes },
+					     GPW_MIN(end, tail_bytes));
+
+	if (stated_position(record, record_at) == (uint32_t)position &&
+	    !gpw_span_skip_space(rest).n)
+		return 0;
+	return gpw_fail(r->err, GPW_E_DAMAGED, r->in->name, 0,
+			"the file holds more than its zip directory covers, as when archives are "
+			"concatenated; give each archive as a file of its own");
+}
+
 /* The directory's last record counts the members. libarchive stops quietly at a damaged one. */
 static int check_zip_end(struct reader *r)
 {
 	enum {
-		RECORD_BYTES = 22,
 		COUNT_AT = 10
 	};
-	size_t n = GPW_MIN(gpw_spool_size(&r->zip), sizeof r->zip_block);
+	size_t tail_bytes = GPW_MIN(gpw_spool_size(&r->zip), sizeof r->zip_block);
 	const unsigned char *tail = (const unsigned char *)r->zip_block;
 
-	if (gpw_spool_read(&r->zip, gpw_spool_size(&r->zip) - n, r->zip_block, n, r->err) < 0)
+	if (gpw_spool_read(&r->zip, gpw_spool_size(&r->zip) - tail_bytes, r->zip_block, tail_bytes,
+			   r->err) < 0)
 		return -1;
-	for (; n >= RECORD_BYTES; n--) {
-		const unsigned char *record = tail + n - RECORD_BYTES;
-		int count = record[COUNT_AT] | record[COUNT_AT + 1] << 8;
+	for (size_t n = tail_bytes; n >= ZIP_RECORD_BYTES; n--) {
+		const unsigned char *record = tail + n - ZIP_RECORD_BYTES;
+		int count = (int)little_endian(record + COUNT_AT, 2);
 
 		/* Past 16 bits, writers either saturate the count or let it wrap. */
 		if (memcmp(record, "PK\5\6", 4) == 0 &&
 		    (count == UINT16_MAX || count == (archive_file_count(r->archive) & UINT16_MAX)))
-			return 0;
+			return check_zip_is_alone(r, tail_bytes, n - ZIP_RECORD_BYTES);
 	}
 	return fail_damaged(r, "its directory counts other members than it holds");
 }

@@ -223,6 +223,28 @@ test_a_corrupt_archive_gives_no_figure() {
 	done
 }
 
+test_concatenated_archives_never_pass_for_one_of_them() {
+	local pair
+	sweep a b
+	zip -qr a.zip a
+	zip -qr b.zip b
+	zip -qr -fz a64.zip a
+	zip -qr -fz b64.zip b
+	tar -czf a.tgz a
+	tar -czf b.tgz b
+	head -c -30 b.zip >cut.zip
+	for pair in 'a.zip b.zip' 'a64.zip b64.zip' 'a.zip cut.zip' 'cut.zip a.zip' 'a.zip b.tgz' \
+		'a.tgz b.tgz' 'a.tgz b.zip'; do
+		# shellcheck disable=SC2086
+		cat $pair >both.zip
+		is_unreadable both.zip
+	done
+	echo comment | zip -qz a.zip
+	head -c 500 /dev/zero >>b.zip
+	zip -qr - a | cat >piped.zip
+	run 0 power-window --recursive a.zip b.zip a64.zip piped.zip
+}
+
 test_a_bad_archive_costs_only_its_line() {
 	sweep all/{a,c}
 	echo nothing >all/b.zip
