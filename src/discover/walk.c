@@ -28,6 +28,7 @@ struct place {
 	int depth;	    /* folders around it, from its root */
 	int nesting;	    /* archives around it */
 	double from, share; /* its stretch of the progress */
+	bool in_run;	    /* its folder is a run, which accounts for its own entries */
 };
 
 static int walk_entry(struct walk *w, struct place at, struct gpw_error *err);
@@ -88,7 +89,6 @@ static int walk_entries(struct walk *w, struct place at, const struct gpw_string
 
 static int walk_folder(struct walk *w, struct place at, struct gpw_error *err)
 {
-
 	struct gpw_found_run run = run_at(w, at);
 	struct gpw_folder folder = { 0 };
 	struct gpw_strings entries = { 0 };
@@ -100,6 +100,7 @@ static int walk_folder(struct walk *w, struct place at, struct gpw_error *err)
 		rc = visit_failure(w, at, false, err);
 	else if (folder.is_run)
 		rc = w->visit(w->context, &run, err);
+	at.in_run = folder.is_run;
 	if (rc == 0)
 		rc = walk_entries(w, at, &entries, &folder.parts, err);
 	gpw_folder_free(&folder);
@@ -120,8 +121,8 @@ static int walk_archive(struct walk *w, struct place at, struct gpw_error *err)
 		return visit_failure(w, at, true, err);
 	}
 	if (gpw_archive_open(&inside.archive, file_at(at), &w->failure) < 0) {
-		/* Only a root is opened without such a name, and then the command is at fault. */
-		if (w->failure.status != GPW_E_FORMAT || gpw_archive_is_named(at.path))
+		/* A root that is not even named as an archive is the command's fault. */
+		if (w->failure.status != GPW_E_FORMAT || at.depth || gpw_archive_is_named(at.path))
 			return visit_failure(w, at, true, err);
 		*err = w->failure;
 		return -1;
@@ -177,15 +178,45 @@ static int admit(struct walk *w, const char *path, struct gpw_error *err)
 	return gpw_walk_may_reach(real, path) ? 0 : enter(w, path, err);
 }
 
+/* A dead link may be a folder of runs on a disk that is not mounted. */
+static GPW_NOINLINE int visit_absent(struct walk *w, struct place at, struct gpw_error *err)
+{
+	struct gpw_found_run run = run_at(w, at);
+
+	if (at.in_run || gpw_path_is_bystander(at.path) ||
+	    gpw_file_check_absent(file_at(at), &w->failure) == 0)
+		return 0;
+	run.failure = &w->failure;
+	run.is_absent = true;
+	return w->visit(w->context, &run, err);
+}
+
+/* Such as runs.tar.gz.part from a download, or runs.zip.001 from split. A backup is not one. */
+static bool is_piece_of_archive(struct gpw_file file)
+{
+	const char *name = gpw_path_name(file.path);
+	const char *dot = strrchr(name, '.');
+	char stem[NAME_MAX + 1];
+
+	if (!dot || !(gpw_span_starts_nocase(gpw_span_of(dot), ".part") || dot[1] == '0' ||
+		      strcmp(dot, ".aa") == 0 || strcmp(dot, ".crdownload") == 0))
+		return false;
+	snprintf(stem, sizeof stem, "%.*s", (int)(dot - name), name);
+	return gpw_archive_is_named(stem) && gpw_file_is_archive(file);
+}
+
 static int walk_entry(struct walk *w, struct place at, struct gpw_error *err)
 {
 	enum gpw_path_kind kind = gpw_file_type(file_at(at));
+	bool is_archive = gpw_archive_is_named(at.path) || is_piece_of_archive(file_at(at));
 
+	if (kind == GPW_PATH_ABSENT && !is_archive)
+		return visit_absent(w, at, err);
 	/* It may be a folder of runs, which must not go unmentioned. */
-	if (kind == GPW_PATH_UNKNOWN && !gpw_archive_is_named(at.path))
+	if (kind == GPW_PATH_UNKNOWN && !is_archive)
 		kind = GPW_PATH_FOLDER;
 	/* A pipe might never end. */
-	if (kind == GPW_PATH_OTHER || (kind != GPW_PATH_FOLDER && !gpw_archive_is_named(at.path)))
+	if (kind == GPW_PATH_OTHER || (kind != GPW_PATH_FOLDER && !is_archive))
 		return 0;
 
 	int rc = at.archive ? 1 : admit(w, at.path, err);

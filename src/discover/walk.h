@@ -15,6 +15,7 @@ struct gpw_found_run {
 	/* A folder or archive that cannot be read stands for the runs that it may hold. */
 	const struct gpw_error *failure;
 	bool is_bad_archive;
+	bool is_absent; /* a dead link, or the like */
 };
 
 /* Fails for a root that is neither folder nor archive, for lack of memory, or if `visit` does. */

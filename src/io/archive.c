@@ -108,6 +108,15 @@ static bool was_replaced(const struct gpw_tree *tree, const char *path)
 	return m && m->was_replaced;
 }
 
+static const char *dead_link(const struct gpw_tree *tree, const char *path)
+{
+	const struct gpw_archive *a = archive_of(tree);
+	const char *name = inner_part(a, path);
+	const struct gpw_member *m = name ? gpw_members_find(&a->store, name) : NULL;
+
+	return m && m->is_dead_link ? m->link : NULL;
+}
+
 int gpw_archive_open(struct gpw_archive **out, struct gpw_file file, struct gpw_error *err)
 {
 	struct gpw_archive *a = calloc(1, sizeof *a);
@@ -116,7 +125,7 @@ int gpw_archive_open(struct gpw_archive **out, struct gpw_file file, struct gpw_
 	*out = NULL;
 	if (!a)
 		return gpw_fail_memory(err);
-	a->tree = (struct gpw_tree){ kind_of, open_member, list_members, was_replaced };
+	a->tree = (struct gpw_tree){ kind_of, open_member, list_members, was_replaced, dead_link };
 	a->path = strdup(file.path);
 	a->holds = 1;
 

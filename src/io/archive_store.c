@@ -115,6 +115,14 @@ int gpw_members_write(struct gpw_member_store *s, struct gpw_member *m, struct g
 	return 0;
 }
 
+static bool is_hidden(const struct gpw_member_store *s, const struct gpw_member *m)
+{
+	for (size_t at = (size_t)(m - s->members.v); at; at = s->members.v[at].parent)
+		if (gpw_members_name(s, at)[0] == '.')
+			return true;
+	return false;
+}
+
 int gpw_members_finish(struct gpw_member_store *s, struct gpw_error *err)
 {
 	ZSTD_freeCCtx(s->packer);
@@ -136,6 +144,8 @@ int gpw_members_finish(struct gpw_member_store *s, struct gpw_error *err)
 			m->end = to->end;
 			m->was_replaced |= to->was_replaced;
 		}
+		m->is_dead_link = m->link && m->kind == GPW_PATH_ABSENT &&
+				  (!to || (to->kind == GPW_PATH_FOLDER && is_hidden(s, to)));
 	}
 	return 0;
 }

@@ -21,6 +21,7 @@ struct gpw_member {
 	char *link;		 /* a symbolic link's target, or NULL */
 	size_t parent;		 /* member 0 is the top folder */
 	size_t child, sibling;	 /* 0 for none */
+	bool is_dead_link;	 /* what it leads to is reached under no other name */
 	bool was_replaced;	 /* an earlier file of its name had other bytes */
 };
 

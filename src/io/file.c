@@ -4,8 +4,11 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
+#include <stdio.h>
+#include <unistd.h>
 
 bool gpw_files_add_paths(struct gpw_files *files, const char *const *paths, size_t count)
 {
@@ -30,6 +33,49 @@ bool gpw_file_exists(struct gpw_file file)
 bool gpw_file_was_replaced(struct gpw_file file)
 {
 	return file.tree && file.tree->was_replaced(file.tree, file.path);
+}
+
+/* A "latest" link with an absolute path dies when its tree moves, and its target lies beside it. */
+static bool is_moved_latest(struct gpw_file link, const char *target)
+{
+	struct gpw_span folder = gpw_path_folder(link.path);
+	struct gpw_span name = gpw_span_of(target);
+	char beside[2 * PATH_MAX];
+
+	while (gpw_span_ends_nocase(name, "/"))
+		name.n--;
+
+	const char *slash = memrchr(name.p, '/', name.n);
+
+	if (!slash || !gpw_span_holds_nocase(gpw_span_of(gpw_path_name(link.path)), "latest"))
+		return false;
+	name = gpw_span_from(name, (size_t)(slash + 1 - name.p));
+	snprintf(beside, sizeof beside, "%.*s%.*s", (int)folder.n, folder.p, (int)name.n, name.p);
+	return gpw_file_type(gpw_file_at(link, beside)) != GPW_PATH_ABSENT;
+}
+
+int gpw_file_check_absent(struct gpw_file file, struct gpw_error *err)
+{
+	char text[PATH_MAX] = { 0 };
+	const char *target = text;
+
+	if (file.tree) {
+		target = file.tree->dead_link(file.tree, file.path);
+	} else if (access(file.path, F_OK) == 0 || errno == ELOOP) {
+		return 0;
+	} else if (errno != ENOENT && errno != ENOTDIR) {
+		return gpw_fail_errno(err, file.path, "open it");
+	} else if (readlink(file.path, text, sizeof text - 1) < 0) {
+		/* It was removed since its folder was listed. */
+		return 0;
+	}
+	/* A link of dots and slashes leads upward, where no search goes. */
+	if (!target || !target[strspn(target, "./")] || is_moved_latest(file, target))
+		return 0;
+	return gpw_fail(err, GPW_E_MISSING, file.path, 0, "this is a link to %.500s, which %s",
+			target,
+			file.tree ? "cannot be followed in the archive; pack it again with tar -h"
+				  : "does not exist; mount or restore that, or remove the link");
 }
 
 static int open_raw(struct gpw_stream **out, struct gpw_file file, struct gpw_error *err)

@@ -15,6 +15,8 @@ struct gpw_tree {
 	int (*list)(const struct gpw_tree *tree, const char *folder, struct gpw_strings *names,
 		    struct gpw_pool *pool, struct gpw_error *err);
 	bool (*was_replaced)(const struct gpw_tree *tree, const char *path);
+	/* The target of a link that cannot be followed, or NULL. */
+	const char *(*dead_link)(const struct gpw_tree *tree, const char *path);
 };
 
 /* Borrows both members. A NULL path stands for no file. */
@@ -51,6 +53,12 @@ bool gpw_file_exists(struct gpw_file file);
  * if the later member repeats or continues them. False on disk.
  */
 bool gpw_file_was_replaced(struct gpw_file file);
+
+/*
+ * For an entry of a folder that is absent all the same, such as a dead link. Fails with the cause,
+ * unless it is plain that nothing is lost, as with a link in a loop or a stale "latest".
+ */
+GPW_MUST_USE int gpw_file_check_absent(struct gpw_file file, struct gpw_error *err);
 
 /* As gpw_input_open() and gpw_json_read_all(). */
 GPW_MUST_USE int gpw_file_open(struct gpw_input **out, struct gpw_file file, struct gpw_error *err);

@@ -86,6 +86,22 @@ struct gpw_span gpw_path_bare_name(const char *path)
 	return name;
 }
 
+bool gpw_path_is_bystander(const char *path)
+{
+	static const char *const endings[] = {
+		".md",	".rst",	 ".html",	 ".pdf",  ".png", ".jpg", ".svg",    ".py",
+		".sh",	".yaml", ".yml",	 ".toml", ".log", ".err", ".so",     ".lock",
+		".pid", ".sock", ".safetensors", ".gguf", ".pt",  ".bin", ".sha256", ".md5",
+	};
+	struct gpw_span name = gpw_path_bare_name(path);
+
+	for (size_t i = 0; i < GPW_COUNT(endings); i++)
+		if (gpw_span_ends_nocase(name, endings[i]))
+			return true;
+	return gpw_span_holds_nocase(name, ".so.") || gpw_span_is(name, "README") ||
+	       gpw_span_is(name, "LICENSE");
+}
+
 struct gpw_span gpw_path_stem(const char *path)
 {
 	const char *name = gpw_path_name(path);

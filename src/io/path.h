@@ -39,6 +39,9 @@ struct gpw_span gpw_path_unpacked_name(const char *path);
 /* The same, also without a packing that cannot be read, such as ".lz4". */
 struct gpw_span gpw_path_bare_name(const char *path);
 
+/* True for a name such as README.md or libx.so.1, which no folder, result or trace has. */
+bool gpw_path_is_bystander(const char *path);
+
 /* The path without its extension, nor the packing after that. */
 struct gpw_span gpw_path_stem(const char *path);
 

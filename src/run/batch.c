@@ -22,7 +22,8 @@ struct job {
 /* The caller's thread walks, queues and delivers. The workers only analyse. */
 struct crew {
 	struct gpw_batch *batch;
-	uint64_t found;
+	uint64_t found, absent;
+	struct gpw_error first_absent;
 	struct job *ring;
 	size_t ring_size;
 	uint64_t delivered;
@@ -162,7 +163,8 @@ static int deliver(struct crew *crew, size_t most_left, struct gpw_error *err)
 
 	for (struct job *job; (job = next_done(crew, most_left)); crew->delivered++) {
 		struct gpw_batch_run run = { job->run.name, job->number, job->run.progress,
-					     gpw_buffer_span(&job->text) };
+					     gpw_buffer_span(&job->text),
+					     job->run.failure != NULL };
 
 		if (job->text.failed)
 			return gpw_fail_memory(err);
@@ -191,6 +193,8 @@ static int queue(void *context, const struct gpw_found_run *run, struct gpw_erro
 	struct job *job = job_at(crew, crew->queued);
 
 	crew->found++;
+	if (run->is_absent && !crew->absent++)
+		crew->first_absent = *run->failure;
 	if (batch->shards && shard_of(run->name, batch->shards) != batch->shard)
 		return 0;
 	job->number = crew->found;
@@ -256,6 +260,10 @@ int gpw_batch_run(struct gpw_batch *batch, struct gpw_error *err)
 	if (rc == 0)
 		rc = deliver(&crew, 0, err);
 	crew_end(&crew);
+	/* Dead links alone are no verdict, which a gate might let pass. */
+	if (rc == 0 && crew.absent && crew.absent == crew.found)
+		return gpw_fail(err, GPW_E_MISSING, crew.first_absent.source, 0,
+				"no run was found, and %s", crew.first_absent.text);
 	if (rc == 0 && !crew.found)
 		return gpw_fail(err, GPW_E_MISSING,
 				batch->paths->n == 1 ? batch->paths->v[0] : NULL, 0,

@@ -19,6 +19,7 @@ struct gpw_batch_run {
 	uint64_t number;      /* from 1, among the runs of all shards */
 	double progress;      /* a rough share of the walk that is done, from 0 to 1 */
 	struct gpw_span text; /* what `put` made of its results */
+	bool is_unread;	      /* it stands for a folder, archive or link that could not be read */
 };
 
 struct gpw_batch {

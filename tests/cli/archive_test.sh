@@ -113,6 +113,46 @@ test_links_neither_loop_nor_double_a_run() {
 	each_result .run 'a b c out/d'
 }
 
+test_a_dead_link_is_named() {
+	local root
+	sweep all/{a,b}
+	echo text | tee all/README.md >all/server.log
+	ln -s b all/latest
+	ln -s /moved/all/b/ all/latest-good
+	ln -s /gone/notes.md all/notes.md
+	ln -s ../.. all/up
+	tar -cf all.tar all
+	run 0 power-window --recursive all all.tar
+	same "$(wc -l <out)" 4
+	ln -s /no/such/disk all/far
+	tar -cf all.tar all
+	for root in all all.tar; do
+		run 1 power-window --recursive $root
+		each_result '.reasons[]' run_not_analysed
+		has out 'link to /no/such/disk'
+	done
+	rm -r all/{a,b}
+	run 2 power-window --recursive all
+	has err 'all/far: no run was found, and this is a link'
+}
+
+test_a_link_in_an_archive_to_a_hidden_run_is_named() {
+	sweep all/{a,.store/b}
+	ln -s .store/b all/b
+	tar -cf all.tar -C all .
+	run 1 power-window --recursive all.tar
+	each_result '.run, .power_valid' 'a true b false'
+}
+
+test_a_piece_of_an_archive_is_named() {
+	sweep all/a b
+	tar -cf all/b.tar.bak b
+	sha256sum all/b.tar.bak >all/b.tar.sha256
+	head -c 3000 all/b.tar.bak >all/b.tar.part
+	run 1 power-window --recursive all
+	each_result '.run, .power_valid' 'a true b.tar.part false'
+}
+
 test_every_kind_of_archive_reads_as_its_folder() {
 	sweep all/{b,a,é}
 	gzip all/b/gpu_metrics.csv
