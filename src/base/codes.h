@@ -303,6 +303,8 @@
 	  "nothing, if that process used no GPU; else its profiler died, so record it again") \
 	X(trace_copies_differ, WARNING, false, \
 	  "name the file that you trust instead of the folder") \
+	X(trace_not_read, WARNING, true, \
+	  "unpack it or copy it again; if it is no trace, move it away, or name the traces on the command line") \
 	X(trace_counted_once, NOTE, false, \
 	  "name one of the two to spare reading both") \
 	X(trace_file_skipped, NOTE, false, \

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "trace/sources.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
-#include "io/file.h"
+#include "io/archive.h"
+#include "trace/unread.h"
 
 /* How rocprofv3 ends the stem of a file that holds events. */
 static const char *const kinds[] = { "kernel_trace", "marker_api_trace", "regions_trace",
@@ -15,7 +18,8 @@ struct walk {
 	size_t root_bytes;
 	struct gpw_strings pending; /* a stack */
 	struct gpw_error refusal;   /* of the first look-alike */
-	size_t traces;
+	struct gpw_strings traces;
+	struct gpw_unread_files unread;
 };
 
 struct gpw_span gpw_trace_prefix(const char *path)
@@ -124,12 +128,12 @@ static int add_source(struct gpw_trace_sources *sources, struct gpw_trace_source
 }
 
 /* To pass over such a file would give a shorter trace. Its checksum or journal is not one. */
-static bool is_named_as_trace(struct gpw_pool *pool, const char *path)
+static bool is_named_as_trace(struct gpw_pool *pool, const char *path, struct gpw_span name)
 {
 	static const char *const endings[] = { "kernel_trace.csv",  "marker_api_trace.csv",
 					       "regions_trace.csv", "_results.db",
 					       ".pftrace",	    ".pt.trace.json" };
-	struct gpw_span name = gpw_path_unpacked_name(path);
+
 	for (size_t i = 0; i < GPW_COUNT(endings); i++)
 		if (gpw_span_ends_nocase(name, endings[i]))
 			return true;
@@ -139,25 +143,47 @@ static bool is_named_as_trace(struct gpw_pool *pool, const char *path)
 		gpw_span_ends_nocase(name, ".proto"));
 }
 
+static int note_unread(struct walk *w, struct gpw_unread_file file, struct gpw_error *err)
+{
+	struct gpw_pool *pool = &w->sources->pool;
+
+	/* The remedy is for one who named the file. */
+	file.cause = gpw_pool_span(pool, (struct gpw_span){ file.cause, strcspn(file.cause, ";") });
+	file.is_named_as_trace = is_named_as_trace(pool, file.path, gpw_path_bare_name(file.path));
+	return gpw_append(&w->unread, file) && !pool->failed ? 0 : gpw_fail_memory(err);
+}
+
 /* Logs, statistics and the like are what a folder is expected to hold, and pass without a word. */
 static int pass_over(struct walk *w, const struct gpw_trace_file *file, const char *path,
-		     const struct gpw_error *err)
+		     struct gpw_error *err)
 {
-	struct gpw_error cause = *err;
 	bool is_unknown = !file->form && err->status != GPW_E_MEMORY && err->status != GPW_E_IO;
 	bool is_look_alike = file->form && file->form->refusal;
+	struct gpw_unread_file unread = { .path = path, .cause = err->text };
 
-	if (is_named_as_trace(&w->sources->pool, path) ||
+	if (is_named_as_trace(&w->sources->pool, path, gpw_path_unpacked_name(path)) ||
 	    !(is_unknown || is_look_alike || err->status == GPW_E_FORMAT))
 		return -1;
-	if (file->form && err->status == GPW_E_FORMAT && !w->refusal.status)
+	/* Without an input, it is packed in a way that is not read. */
+	if ((file->form || !file->in) && err->status == GPW_E_FORMAT && !w->refusal.status)
 		w->refusal = *err;
-	if (file->form ? !is_look_alike : err->status == GPW_E_DAMAGED) {
-		/* The remedy is for one who named the file. */
-		cause.text[strcspn(cause.text, ";")] = '\0';
-		gpw_findings_add_error(w->findings, GPW_CODE_trace_file_skipped, &cause);
+	if (is_look_alike)
+		return 0;
+	if (file->form) {
+		err->text[strcspn(err->text, ";")] = '\0';
+		gpw_findings_add_error(w->findings, GPW_CODE_trace_file_skipped, err);
+		return 0;
 	}
-	return 0;
+	if (file->in && err->status == GPW_E_FORMAT && gpw_input_held(file->in).n &&
+	    (gpw_archive_is_named(path) ||
+	     gpw_path_bare_name(path).n < gpw_path_unpacked_name(path).n)) {
+		unread.cause = "it is an archive, or is packed in a way that is not read";
+		unread.is_opaque = true;
+	} else {
+		unread.is_opaque = !file->in || err->status == GPW_E_DAMAGED;
+		unread.is_empty = file->in && !gpw_input_held(file->in).n;
+	}
+	return note_unread(w, unread, err);
 }
 
 static int visit_file(struct walk *w, const char *path, struct gpw_error *err)
@@ -168,11 +194,28 @@ static int visit_file(struct walk *w, const char *path, struct gpw_error *err)
 	int rc = gpw_trace_file_open(&file, path, &ignored, err);
 
 	source.form = file.form;
-	w->traces += rc == 0;
+	w->sources->pool.failed |= rc == 0 && !gpw_append(&w->traces, path);
 	rc = rc == 0 ? add_source(w->sources, source, err) : pass_over(w, &file, path, err);
 	gpw_trace_file_close(&file);
 	gpw_findings_free(&ignored);
 	return rc;
+}
+
+/* True if the walk gets to the link's target under its own name, or it holds the walk's root. */
+static bool leads_back(const struct walk *w, const char *link)
+{
+	char root[PATH_MAX];
+	char target[PATH_MAX];
+
+	snprintf(target, sizeof target, "%.*s", (int)w->root_bytes, link);
+	if (!realpath(target, root) || !realpath(link, target))
+		return false;
+
+	size_t n = GPW_MIN(strlen(root), strlen(target));
+	const char *rest = root[n] ? root + n : target + n;
+
+	return strncmp(root, target, n) == 0 && (n == 1 || !*rest || *rest == '/') &&
+	       !strstr(target + n, "/.");
 }
 
 /* A link to a folder is not followed: it may loop, and Ray's session_latest repeats a session. */
@@ -184,10 +227,19 @@ static int visit(struct walk *w, const char *path, struct gpw_error *err)
 	if (lstat(path, &st) == 0 && S_ISDIR(st.st_mode))
 		return list_folder(&w->pending, gpw_span_of(gpw_pool_printf(pool, "%s/", path)),
 				   pool, err);
-	if (gpw_file_exists(gpw_on_disk(path)) ||
-	    (gpw_path_kind(path) == GPW_PATH_ABSENT && is_named_as_trace(pool, path)))
+
+	enum gpw_path_kind kind = gpw_path_kind(path);
+	struct gpw_unread_file link = { path, "a link to a folder is not followed",
+					.is_opaque = true };
+
+	if (kind == GPW_PATH_FOLDER)
+		return leads_back(w, path) ? 0 : note_unread(w, link, err);
+	if (kind == GPW_PATH_OTHER)
+		return 0;
+	if (kind != GPW_PATH_ABSENT || is_named_as_trace(pool, path, gpw_path_unpacked_name(path)))
 		return visit_file(w, path, err);
-	return 0;
+	link.cause = err->text;
+	return gpw_file_check_absent(gpw_on_disk(path), err) == 0 ? 0 : note_unread(w, link, err);
 }
 
 static int add_folder(struct gpw_trace_sources *sources, const char *path,
@@ -201,7 +253,13 @@ static int add_folder(struct gpw_trace_sources *sources, const char *path,
 	while (rc == 0 && w.pending.n)
 		rc = visit(&w, w.pending.v[--w.pending.n], err);
 	free((void *)w.pending.v);
-	if (rc < 0 || w.traces)
+	if (rc == 0)
+		gpw_unread_files_report(&w.unread, &w.traces, findings);
+	free((void *)w.traces.v);
+	free(w.unread.v);
+	if (rc == 0 && gpw_findings_failed(findings))
+		return gpw_fail_memory(err);
+	if (rc < 0 || w.traces.n)
 		return rc;
 	if (w.refusal.status)
 		return gpw_fail(err, GPW_E_FORMAT, w.refusal.source, w.refusal.line,

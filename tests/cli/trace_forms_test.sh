@@ -179,6 +179,57 @@ test_a_folder_does_not_hide_a_cut_or_empty_trace() {
 	has err 'rank1.csv.gz.*trace_file_skipped'
 }
 
+test_traces_may_be_in_xz_or_bzip2() {
+	mkdir run
+	kernel_trace "k 10 20" | xz >run/7_kernel_trace.csv.xz
+	kernel_trace "k 15 35" | bzip2 >run/8_kernel_trace.csv.bz2
+	run 0 trace-normalize run
+	same "$(durations)" "10 20"
+}
+
+test_an_unread_file_that_is_named_like_a_trace_is_a_warning() {
+	local name
+	mkdir -p run/node0 far more
+	kernel_trace "k 10 20" >run/node0/rank0.csv
+	: >more/rank1.csv
+	echo 'Segmentation fault' >more/rank2.csv
+	kernel_trace "k 15 35" | xz --format=lzma | tee more/8_kernel_trace.csv.lzma >more/rank3.csv.lzma
+	seq 9000 | gzip | head -c 900 >more/rank4.csv.gz
+	zip -q more/rank5.csv.zip run/node0/rank0.csv
+	ln -s gone more/rank16.csv
+	for name in more/*; do
+		cp -P "$name" run/node0
+		run 0 trace-normalize run
+		has err "${name#more/}: warning: .*trace_not_read"
+		rm "run/node0/${name#more/}"
+	done
+	ln -s ../far run/node1
+	ln -s gone run/node2
+	run 0 trace-normalize run
+	has err 'node1: warning: .*nor run/node2.*trace_not_read'
+	rm more/rank[45]*
+	run 2 trace-normalize more
+	has err 'lzma data; unpack it first'
+}
+
+test_what_may_hold_a_trace_is_a_note() {
+	mkdir -p run/session far
+	kernel_trace "k 10 20" >run/session/first.csv
+	xz -k --format=lzma run/session/first.csv
+	ln -s session run/latest
+	ln -s .. run/up
+	ln -s gone run/notes.md
+	touch run/stderr.txt
+	echo text | tee run/README >run/rank1.log
+	run 0 trace-normalize run
+	lacks err 'trace_not_read|trace_file_skipped'
+	touch run/second.csv
+	zip -qr run/rest.zip run/session
+	ln -s ../far run/elsewhere
+	run 0 trace-normalize run
+	has err 'elsewhere: note: .*rest.zip, run/second.csv.*trace_file_skipped'
+}
+
 test_what_lies_beside_a_trace_does_no_harm() {
 	mkdir run
 	kernel_trace "k 10 20" >run/7_kernel_trace.csv
