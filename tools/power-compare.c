@@ -40,7 +40,14 @@ static int load_arm(const struct cli *cli, struct gpw_entries *arm, const char *
 	if (cli_load_entries(cli, arm, path, err) < 0 || gpw_entries_find_copies(arm, err) < 0)
 		return -1;
 	cli_leave_out(cli, arm, flags.allow_warnings);
-	return 0;
+
+	struct gpw_strings unread = { 0 };
+	int rc = cli->quiet ? 0 : gpw_entries_find_unread(arm, path, &unread, err);
+
+	gpw_each (file, &unread)
+		cli_say(cli, "%s: " GPW_UNREAD_RESULT_TEXT, *file);
+	free(unread.v);
+	return rc;
 }
 
 static int report(const struct cli *cli, const struct gpw_comparison *c, struct gpw_error *err)

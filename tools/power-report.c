@@ -38,6 +38,19 @@ static int report(const struct cli *cli, struct gpw_entries *entries, struct gpw
 	return gpw_write_file(cli->output, &text, err);
 }
 
+static int name_unread(const struct cli *cli, struct gpw_entries *entries, struct gpw_error *err)
+{
+	struct gpw_strings unread = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; rc == 0 && !cli->quiet && i < cli->paths.n; i++)
+		rc = gpw_entries_find_unread(entries, cli->paths.v[i], &unread, err);
+	gpw_each (path, &unread)
+		cli_say(cli, "%s: " GPW_UNREAD_RESULT_TEXT, *path);
+	free(unread.v);
+	return rc;
+}
+
 static int work(struct cli *cli, struct gpw_error *err)
 {
 	struct gpw_entries entries = { 0 };
@@ -51,6 +64,8 @@ static int work(struct cli *cli, struct gpw_error *err)
 	cli->options->curve = cli->format == HTML;
 	for (size_t i = 0; rc == 0 && i < cli->paths.n; i++)
 		rc = cli_load_entries(cli, &entries, cli->paths.v[i], err);
+	if (rc == 0)
+		rc = name_unread(cli, &entries, err);
 	if (rc == 0)
 		rc = report(cli, &entries, err);
 	gpw_entries_free(&entries);

@@ -292,6 +292,8 @@
 	  "name this run's folder alone, without --recursive") \
 	X(archive_unreadable, ERROR, false, \
 	  "copy the archive again") \
+	X(result_unreadable, ERROR, false, \
+	  "run power-window for it again, and see its errors; if it is no result, move it away") \
 	/* Raised by the trace readers */ \
 	X(kernels_dropped, WARNING, false, \
 	  "nothing, if they are few: profilers write such times for events that they lost") \

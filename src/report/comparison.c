@@ -169,6 +169,56 @@ static int check_overlap(const struct gpw_names *base, const struct gpw_names *h
 	return 0;
 }
 
+/* One run, as each arm has it; NULL where one does not. */
+struct holders {
+	const struct gpw_entry *in[GPW_ARMS];
+};
+
+/* Without a start, equal figures do not show that two results are of one run. */
+static bool can_be_told(const struct gpw_entry *e)
+{
+	return !e->left_out &&
+	       !isnan(gpw_json_number_at(e->json, "benchmark_window.start_time_unix") +
+		      gpw_entry_metric(e, "total_gpu_energy_j"));
+}
+
+/* The same for runs that were copied, packed or appended to another file. */
+static int check_shared_runs(const struct gpw_entries arms[GPW_ARMS], struct gpw_error *err)
+{
+	GPW_ARRAY(struct holders) runs = { 0 };
+	struct gpw_names fingerprints = { 0 };
+	struct holders first = { 0 };
+	size_t shared = 0;
+	bool ok = true;
+
+	for (size_t arm = 0; arm < GPW_ARMS; arm++)
+		gpw_each (e, &arms[arm]) {
+			if (!ok || !can_be_told(e))
+				continue;
+
+			size_t number = gpw_entry_add_fingerprint(&fingerprints, e);
+
+			ok = number < runs.n || (number != GPW_NO_NAME && gpw_push(&runs));
+			if (ok)
+				runs.v[number].in[arm] = e;
+		}
+	gpw_each (run, &runs)
+		if (run->in[GPW_BASE] && run->in[GPW_HEAD] && !shared++)
+			first = *run;
+	free(runs.v);
+	gpw_names_free(&fingerprints);
+	if (!ok)
+		return gpw_fail_memory(err);
+	if (!shared || shared == runs.n)
+		return 0;
+	return gpw_fail(err, GPW_E_USAGE, first.in[GPW_HEAD]->source, 0,
+			"run %.300s has the window and energy of the base's run %.300s, and the "
+			"arms share %zu "
+			"run%s, which hides a change; keep each run in one arm only",
+			first.in[GPW_HEAD]->name, first.in[GPW_BASE]->name, shared,
+			gpw_plural(shared));
+}
+
 static int check_pairing(const struct gpw_comparison *c, struct gpw_error *err)
 {
 	const char *only_in[GPW_ARMS] = { 0 };
@@ -236,6 +286,7 @@ int gpw_compare(struct gpw_comparison *c, const struct gpw_entries arms[GPW_ARMS
 {
 	if (check_overlap(&arms[GPW_BASE].places, &arms[GPW_HEAD].places, err) < 0 ||
 	    add_runs(c, arms, err) < 0 || check_pairing(c, err) < 0 ||
+	    check_shared_runs(arms, err) < 0 ||
 	    add_lost_configurations(c, &arms[GPW_BASE], err) < 0 ||
 	    add_lost_configurations(c, &arms[GPW_HEAD], err) < 0)
 		return -1;

@@ -35,6 +35,22 @@ struct gpw_entries {
 GPW_MUST_USE int gpw_entries_load(struct gpw_entries *entries, const char *path,
 				  const struct gpw_options *options, struct gpw_error *err);
 
+/*
+ * Once all operands are loaded: adds to `unread` the files in and under this one that hold a result
+ * that was not loaded, or may have held one.
+ */
+GPW_MUST_USE int gpw_entries_find_unread(struct gpw_entries *entries, const char *path,
+					 struct gpw_strings *unread, struct gpw_error *err);
+
+/* What is said of such a file. */
+#define GPW_UNREAD_RESULT_TEXT                                                              \
+	"this file was not read, and may hold results that are not counted; name it as an " \
+	"operand, "                                                                         \
+	"or move it away"
+
+/* Adds the start, duration and energy, which tell a run from any other. GPW_NO_NAME: no memory. */
+size_t gpw_entry_add_fingerprint(struct gpw_names *set, const struct gpw_entry *e);
+
 /* Takes over one result, even on failure. */
 GPW_MUST_USE int gpw_entries_add(struct gpw_entries *entries, cJSON *json, const char *source,
 				 struct gpw_error *err);

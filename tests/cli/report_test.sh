@@ -166,6 +166,61 @@ test_stored_results_and_sidecars_open() {
 	done
 }
 
+test_a_lost_result_in_a_folder_has_a_row() {
+	make_run r 500
+	mkdir results
+	: >results/empty.json
+	run 2 power-report results
+	has err 'empty.json: .*is empty'
+	power-window r >results/a.json
+	head -c 20 results/a.json >results/cut.jsonl
+	echo 'power-window: not found' >results/text.json
+	head -c 99 /dev/zero | gzip >results/zeros.json.gz
+	ln -s gone results/link.json
+	echo nothing >results/bad.zip
+	run 0 power-report results
+	has out '^7 runs: 1 valid.* 6 invalid'
+	has out '^\| empty.json \|.*result_unreadable'
+	run 0 power-report results --format prometheus
+	has out '^gpw_total_gpu_energy_j.* 40000$'
+	same "$(grep -c 'is left out' err)" 6
+	xz --format=lzma results/a.json
+	run 2 power-report results
+	has err 'a.json.lzma: .*unpack it first'
+}
+
+test_what_lies_beside_results_does_no_harm() {
+	make_run runs/a 500
+	mkdir results
+	power-window -q runs/a | tee runs/all.jsonl runs/a/stored.json >results/a.json
+	echo '{"model": "m"}' | tee runs/config.json >results/config.json
+	sha256sum results/a.json >results/a.json.sha256
+	touch {runs,results}/{README.md,server.log}
+	ln -s a.json results/latest.json
+	ln -s .. results/up
+	power-report results --format benchmark >results/feed.json 2>err
+	[ ! -s err ]
+	run 0 power-report runs results
+	has out '^2 runs: 2 valid'
+	[ ! -s err ]
+}
+
+test_results_that_a_folder_does_not_give_are_named() {
+	make_run runs/a 500
+	make_run b 250
+	mkdir -p results/monday
+	power-window -q runs/a >results/a.json
+	power-window -q b | tee runs/b.json results/b.out >results/monday/b.json
+	: >runs/lost.json
+	run 0 power-report runs
+	same "$(grep -o 'runs/[a-z.]*: this file was not read' err | cut -d : -f 1 | xargs)" 'runs/b.json runs/lost.json'
+	run 3 power-compare results results/a.json
+	has err 'results/b.out: this file was not read'
+	has err 'results/monday/b.json: this file was not read'
+	run 0 power-report results results/monday
+	[ ! -s err ]
+}
+
 test_a_result_after_other_text_is_not_blamed_on_archives() {
 	printf 'job 7 started\n{"power_valid": true, "reasons": []}\n' >result.json
 	run 2 power-report result.json
@@ -215,7 +270,7 @@ test_unlike_runs_are_refused_and_bad_ones_never_pass() {
 	arm base 499 500 501
 	FILTER='.model_id = "other"' arm model 499 500 501
 	FILTER='.total_output_tokens = 8000' arm longer 499 500 501
-	arm broken 499 500 't == 30 ? "N/A" : 500'
+	arm broken 499.5 500.5 't == 30 ? "N/A" : 500'
 	run 2 power-compare base model
 	has err 'no configuration is in both'
 	run 0 power-compare base model --ignore-labels model
@@ -229,7 +284,7 @@ test_unlike_runs_are_refused_and_bad_ones_never_pass() {
 
 test_a_copy_of_a_run_is_no_repeat() {
 	arm base 499 500 501
-	arm head 500
+	arm head 502
 	cp -r head/1 head/2
 	tar -cf head/3.tar -C head 1
 	run 3 power-compare base head --format json
@@ -250,10 +305,26 @@ test_an_arm_within_the_other_is_refused() {
 	run 0 power-compare runs/main runs/main
 }
 
+test_arms_that_share_runs_by_content_are_refused() {
+	arm base 499 500 501
+	arm new 529 530 531
+	power-window -q --recursive base >base.jsonl
+	power-window -q --recursive new >new.jsonl
+	run 1 power-compare base.jsonl new.jsonl --margin 3
+	cat base.jsonl new.jsonl >head.jsonl
+	run 2 power-compare base.jsonl head.jsonl --margin 3
+	has err "head.jsonl: run 1 has the window and energy of the base's run 1, .* 3 runs"
+	run 2 power-compare head.jsonl base
+	tar -czf new/old.tgz base/2
+	run 2 power-compare base new
+	has err 'run old.tgz/base/2 .* run 2, .* 1 run,'
+	run 0 power-compare base base.jsonl
+}
+
 test_a_configuration_whose_runs_are_all_left_out_never_passes() {
 	local bad='t == 30 ? "N/A" : 500'
 	arm base/a 499 500 501
-	arm head/a 499 500 501
+	arm head/a 499.1 500.1 501.1
 	FILTER='.max_concurrency = 64' arm base/b 599 600 601
 	FILTER='.max_concurrency = 64' arm head/b "$bad" "$bad" "$bad"
 	run 3 power-compare base head --paired --format json

@@ -115,6 +115,12 @@ report_jobs() {
 		log 2 "600 + $name" | power-window -q --bench-result bench.json >>head.json
 	done
 	"$1" power-compare base.json head.json --format json
+	mkdir -p stored/more
+	cp base.json stored
+	cp head.json stored/more
+	: >stored/lost.json
+	ln -s gone stored/far
+	"$1" power-report stored
 	for name in markdown csv benchmark prometheus; do
 		"$1" power-report --format "$name" "$DATA/formats/result-1.json" base.json --allow-warnings
 	done
