@@ -61,14 +61,16 @@ static void find_identity(struct gpw_gpu_map *gpus, const struct gpw_trace_sourc
 {
 	const char *path = NULL;
 	struct gpw_error cause;
+	int rc = 0;
 
-	for (size_t i = 0; !path && i < GPW_IDENTITY_ENDINGS; i++)
-		path = gpw_trace_nearby(&gpus->pool, source, gpw_identity_endings[i]);
+	for (size_t i = 0; rc == 0 && !path && i < GPW_IDENTITY_ENDINGS; i++)
+		rc = gpw_trace_nearby(&path, &gpus->pool, source, gpw_identity_endings[i], &cause);
 	gpw_identity_free(&gpus->identity);
 	gpus->identity = (struct gpw_identity){ 0 };
 	gpus->has_identity =
 		path && gpw_identity_load(&gpus->identity, gpw_on_disk(path), &cause) == 0;
-	if (path && !gpus->has_identity)
+	gpus->pool.failed |= rc < 0 && cause.status == GPW_E_MEMORY;
+	if (rc < 0 || (path && !gpus->has_identity))
 		gpw_findings_add_error(gpus->findings, GPW_CODE_identity_unusable, &cause);
 }
 

@@ -93,12 +93,11 @@ static int find_clock(struct progress *now, struct gpw_pool *pool, struct gpw_er
 
 	in_own_folder.root_bytes = SIZE_MAX;
 
-	const char *paths[] = {
-		gpw_trace_sibling(pool, now->source->path, "results.pftrace"),
-		gpw_trace_nearby(pool, now->source, "clock.json"),
-		gpw_trace_nearby(pool, &in_own_folder, ".pftrace"),
-	};
+	const char *paths[3] = { gpw_trace_sibling(pool, now->source->path, "results.pftrace") };
 
+	if (gpw_trace_nearby(&paths[1], pool, now->source, "clock.json", err) < 0 ||
+	    gpw_trace_nearby(&paths[2], pool, &in_own_folder, ".pftrace", err) < 0)
+		return -1;
 	for (size_t i = 0; !now->found.pairs && i < GPW_COUNT(paths); i++)
 		if (paths[i] && gpw_clock_load(&now->found, paths[i], pool, err) < 0)
 			return -1;

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "trace/sources.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "io/archive.h"
 #include "trace/unread.h"
@@ -66,42 +68,45 @@ static int list_folder(struct gpw_strings *paths, struct gpw_span folder, struct
 	return rc == 0 && pool->failed ? gpw_fail_memory(err) : rc;
 }
 
-/* The number of files in the folder whose names end so; *found becomes one of them. */
-static size_t count_endings(struct gpw_pool *pool, struct gpw_span folder, const char *ending,
-			    const char **found)
+/* How many files in the folder have names that end so: 0, 1, or 2 for more. *found is the first. */
+static int count_endings(struct gpw_pool *pool, struct gpw_span folder, const char *ending,
+			 const char **found, struct gpw_error *err)
 {
 	struct gpw_strings paths = { 0 };
 	struct gpw_pool names = { 0 };
-	struct gpw_error err = { 0 };
-	size_t count = 0;
+	int count = list_folder(&paths, folder, &names, err);
 
-	if (list_folder(&paths, folder, &names, &err) < 0)
-		paths.n = 0;
-	gpw_each (path, &paths)
-		if (gpw_span_ends_nocase(gpw_span_of(*path), ending) && !count++)
-			*found = gpw_pool_copy(pool, *path);
-	pool->failed |= names.failed || err.status == GPW_E_MEMORY;
+	for (size_t i = 0; count >= 0 && count < 2 && i < paths.n; i++)
+		if (gpw_span_ends_nocase(gpw_span_of(paths.v[i]), ending) && !count++)
+			*found = gpw_pool_copy(pool, paths.v[i]);
+	/* A trace may be named in a folder that can be entered but not listed. */
+	if (count < 0 && err->status != GPW_E_MEMORY && access(err->source, R_OK) < 0 &&
+	    (errno == EACCES || errno == ENOENT || errno == ENOTDIR))
+		count = 0;
 	gpw_pool_free(&names);
 	free((void *)paths.v);
-	return count;
+	return pool->failed ? gpw_fail_memory(err) : count;
 }
 
-const char *gpw_trace_nearby(struct gpw_pool *pool, const struct gpw_trace_source *source,
-			     const char *ending)
+int gpw_trace_nearby(const char **found, struct gpw_pool *pool,
+		     const struct gpw_trace_source *source, const char *ending,
+		     struct gpw_error *err)
 {
 	struct gpw_span folder = gpw_path_folder(source->path);
-	const char *found = NULL;
 
+	*found = NULL;
 	while (gpw_path_kind(source->path) != GPW_PATH_OTHER) {
-		size_t count = count_endings(pool, folder, ending, &found);
+		int count = count_endings(pool, folder, ending, found, err);
 
+		if (count != 1)
+			*found = NULL;
 		if (count || folder.n <= source->root_bytes)
-			return count == 1 ? found : NULL;
+			return GPW_MIN(count, 0);
 		do
 			folder.n--;
 		while (folder.n && folder.p[folder.n - 1] != '/');
 	}
-	return NULL;
+	return 0;
 }
 
 /* rocprofv3 names its files PID_KIND unless told otherwise. */

@@ -65,7 +65,8 @@ const char *gpw_trace_sibling(struct gpw_pool *pool, const char *path, const cha
  * The file whose name ends so, in the source's folder or the nearest one above it that was named.
  * NULL if there is none, or if that folder has several.
  */
-const char *gpw_trace_nearby(struct gpw_pool *pool, const struct gpw_trace_source *source,
-			     const char *ending);
+GPW_MUST_USE int gpw_trace_nearby(const char **found, struct gpw_pool *pool,
+				  const struct gpw_trace_source *source, const char *ending,
+				  struct gpw_error *err);
 
 #endif
