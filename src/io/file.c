@@ -66,8 +66,8 @@ int gpw_file_check_absent(struct gpw_file file, struct gpw_error *err)
 	} else if (errno != ENOENT && errno != ENOTDIR) {
 		return gpw_fail_errno(err, file.path, "open it");
 	} else if (readlink(file.path, text, sizeof text - 1) < 0) {
-		/* It was removed since its folder was listed. */
-		return 0;
+		/* ENOENT: it was removed since its folder was listed. */
+		return errno == ENOENT ? 0 : gpw_fail_errno(err, file.path, "open it");
 	}
 	/* A link of dots and slashes leads upward, where no search goes. */
 	if (!target || !target[strspn(target, "./")] || is_moved_latest(file, target))

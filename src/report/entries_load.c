@@ -238,7 +238,7 @@ static int load_result_files(struct loading *l, const struct gpw_options *option
 	for (size_t i = 0; rc >= 0 && i < paths.n; i++) {
 		struct loading file = { .entries = l->entries, .source = paths.v[i] };
 
-		if (gpw_path_kind(file.source) != GPW_PATH_FILE ||
+		if (!gpw_file_exists(gpw_on_disk(file.source)) ||
 		    !(is_named_as_json(file.source) || strstr(gpw_path_name(file.source), ".json")))
 			continue;
 		rc = look_at(file.source, err);
