@@ -39,7 +39,10 @@ bool gpw_result_valid(const struct gpw_result *result);
 /* True if a warning puts the total in doubt, which keeps even a valid one out of gpw's feeds. */
 bool gpw_result_in_doubt(const struct gpw_result *result);
 
-/* A metric by its key in gpw-result(5), unrounded. NAN if the result is invalid or lacks it. */
+/*
+ * A metric by its key in gpw-result(5), unrounded. NAN if the result lacks it, as an invalid one
+ * does all but the totals of other kinds of device.
+ */
 double gpw_result_metric(const struct gpw_result *result, const char *key);
 
 /* Valid as long as the result. NULL past the last. */

@@ -30,6 +30,8 @@ enum gpw_sample_status {
 enum gpw_kind {
 	GPW_KIND_GPU,
 	GPW_KIND_METER,
+	GPW_KIND_CPU,
+	GPW_KIND_MODULE, /* a CPU and its GPUs on one board */
 };
 
 /*

@@ -9,6 +9,8 @@
 const struct gpw_device_kind gpw_kinds[GPW_KIND_COUNT] = {
 	[GPW_KIND_GPU] = { "gpu", "GPU", GPW_MAX_GPU_POWER_W, true },
 	[GPW_KIND_METER] = { "meter", "meter", INFINITY, false },
+	[GPW_KIND_CPU] = { "cpu", "CPU", GPW_MAX_GPU_POWER_W, false },
+	[GPW_KIND_MODULE] = { "module", "module", 4 * GPW_MAX_GPU_POWER_W, false },
 };
 
 enum gpw_kind gpw_kind_named(struct gpw_span name)

@@ -7,7 +7,7 @@
 
 #include "base/options.h"
 
-#define GPW_KIND_COUNT (GPW_KIND_METER + 1)
+#define GPW_KIND_COUNT (GPW_KIND_MODULE + 1)
 
 struct gpw_device_kind {
 	const char *name;     /* in the samples CSV */

@@ -5,18 +5,9 @@
 #include <limits.h>
 
 #include "discover/folder_scan.h"
+#include "telemetry/columns.h"
 
-static int best_rank(const struct gpw_contents *c, enum gpw_file_kind kind)
-{
-	int best = INT_MAX;
-
-	gpw_each (file, &c->files)
-		if (file->kind == kind)
-			best = GPW_MIN(best, file->rank);
-	return best;
-}
-
-/* The names are sorted, so x.csv.gz follows x.csv. */
+/* The names are sorted, so x.json.gz follows x.json. */
 static bool is_packed_copy(const struct gpw_files *chosen, const char *path)
 {
 	const char *last = chosen->n ? chosen->v[chosen->n - 1].path : NULL;
@@ -29,29 +20,27 @@ static bool is_packed_copy(const struct gpw_files *chosen, const char *path)
 	return false;
 }
 
-static bool choose(const struct gpw_scan *s, const struct gpw_contents *c, enum gpw_file_kind kind,
-		   struct gpw_files *chosen)
+static void choose_results(const struct gpw_scan *s, const struct gpw_contents *c)
 {
-	int best = best_rank(c, kind);
+	struct gpw_files *chosen = &s->folder->results;
+	int best = INT_MAX;
 
+	gpw_each (file, &c->files)
+		if (file->kind == GPW_FILE_RESULT)
+			best = GPW_MIN(best, file->rank);
 	gpw_each (file, &c->files) {
-		if (file->kind != kind)
+		if (file->kind != GPW_FILE_RESULT)
 			continue;
 		if (file->rank == best && !is_packed_copy(chosen, file->path)) {
-			if (!gpw_append(chosen, gpw_scan_file(s, file->path)))
-				return false;
-		} else if (kind == GPW_FILE_LOG) {
-			gpw_findings_add(&s->folder->findings, GPW_CODE_file_not_used,
-					 (struct gpw_site){ .source = file->path },
-					 "this log is taken for another view of the same GPUs, and "
-					 "was not read");
-		} else if (best == GPW_RESULT_WINDOWED && file->rank == GPW_RESULT_COUNTS_ONLY) {
+			s->pool->failed |= !gpw_append(chosen, gpw_scan_file(s, file->path));
+			continue;
+		}
+		gpw_scan_pass_over(s, file->path, "a result that another outranks");
+		if (best == GPW_RESULT_WINDOWED && file->rank == GPW_RESULT_COUNTS_ONLY)
 			gpw_findings_add(&s->folder->findings, GPW_CODE_result_not_used,
 					 (struct gpw_site){ .source = file->path },
 					 "this result has no window, so it gives no line");
-		}
 	}
-	return true;
 }
 
 static bool has_log_beside(const struct gpw_folder *folder, const char *path)
@@ -60,6 +49,23 @@ static bool has_log_beside(const struct gpw_folder *folder, const char *path)
 		if (gpw_span_equal(gpw_path_folder(log->path), gpw_path_folder(path)))
 			return true;
 	return false;
+}
+
+/* Beside a log, a marker may be of another tool on that host, or of another host. */
+static void account_for_marker(const struct gpw_scan *s, const char *path)
+{
+	struct gpw_span name = gpw_bare_name(path);
+	const char *log;
+	enum gpw_kinship kinship = gpw_scan_kinship(s, path, &log);
+
+	if (kinship == GPW_OF_A_LOG ||
+	    (kinship != GPW_LIKE_A_TWIN && !gpw_is_named_for_host(name) &&
+	     (gpw_names_only_gpu_power(name) || gpw_span_holds_any(name, "prof trace test eval"))))
+		gpw_scan_pass_over(s, path, "a marker of another tool, beside the log");
+	else
+		gpw_scan_doubt(s, path,
+			       "this marks a sampler as skipped, and may stand for a host's log",
+			       NULL);
 }
 
 /* The log that the marker stands for is asked for all the same, so that its host is missed. */
@@ -71,8 +77,10 @@ static bool explain_marker(const struct gpw_scan *s, const char *path)
 	struct gpw_error err = { 0 };
 	struct gpw_input *in;
 
-	if (has_log_beside(folder, path))
+	if (has_log_beside(folder, path)) {
+		account_for_marker(s, path);
 		return true;
+	}
 	if (gpw_file_open(&in, gpw_scan_file(s, path), &err) == 0 &&
 	    gpw_input_peek_line(in, 0, 300, &why, &err) < 0)
 		why.text.n = 0;
@@ -90,8 +98,10 @@ static bool explain_marker(const struct gpw_scan *s, const char *path)
 static bool settle(const struct gpw_scan *s, const struct gpw_contents *c)
 {
 	struct gpw_folder *folder = s->folder;
-	bool done = choose(s, c, GPW_FILE_RESULT, &folder->results) &&
-		    (folder->power_dir.path || choose(s, c, GPW_FILE_LOG, &folder->logs));
+	bool done = true;
+
+	choose_results(s, c);
+	gpw_scan_choose_logs(s, c);
 
 	gpw_each (file, &c->files) {
 		if (file->kind == GPW_FILE_SKIPPED)
@@ -104,12 +114,12 @@ static bool settle(const struct gpw_scan *s, const struct gpw_contents *c)
 	if (c->unreadable.n && !folder->unreadable.path)
 		folder->unreadable = c->unreadable.v[0];
 	folder->is_of_nodes = folder->commands.n && gpw_scan_is_node(s, folder->commands.v[0].path);
-	if (done && !s->pool->failed)
-		gpw_scan_check(s, c);
+	if (done && !s->pool->failed && !s->in_walk)
+		gpw_scan_account(s, c);
 	return done;
 }
 
-static int scan_folder(const struct gpw_scan *s, const char *path, struct gpw_contents *c,
+static int scan_folder(struct gpw_scan *s, const char *path, struct gpw_contents *c,
 		       struct gpw_error *err)
 {
 	struct gpw_folder *folder = s->folder;
@@ -118,6 +128,8 @@ static int scan_folder(const struct gpw_scan *s, const char *path, struct gpw_co
 		return -1;
 	if (!gpw_scan_find_package(s, path, c))
 		return gpw_fail_memory(err);
+
+	s->ran_together = gpw_scan_ran_together(s, c);
 
 	bool has_own = gpw_contents_have_telemetry(c) || gpw_contents_have(c, GPW_FILE_RESULT) ||
 		       folder->power_dir.path || gpw_scan_is_job(s, c);
@@ -144,7 +156,7 @@ int gpw_folder_scan(struct gpw_folder *folder, struct gpw_file place, bool in_wa
 		    const struct gpw_options *options, struct gpw_error *err)
 {
 	struct gpw_error failure = { 0 };
-	struct gpw_scan s = { folder, options, &folder->pool, place, in_walk, &failure };
+	struct gpw_scan s = { folder, options, &folder->pool, place, in_walk, false, &failure };
 	struct gpw_contents c = { 0 };
 	int rc = scan_folder(&s, place.path, &c, err);
 
@@ -164,6 +176,7 @@ void gpw_folder_free(struct gpw_folder *folder)
 	free(folder->results.v);
 	free(folder->commands.v);
 	free(folder->parts.v);
+	free(folder->passed_over.v);
 	gpw_findings_free(&folder->findings);
 	gpw_pool_free(&folder->pool);
 	*folder = (struct gpw_folder){ 0 };

@@ -11,6 +11,11 @@ struct gpw_unreadable {
 	const char *path, *cause;
 };
 
+/* A file or subfolder that gives no samples, and why that is harmless or a doubt. */
+struct gpw_passed_over {
+	const char *path, *reason;
+};
+
 /* A zeroed folder is empty. Paths start with the folder's own. */
 struct gpw_folder {
 	struct gpw_files logs;	   /* one for each host */
@@ -21,6 +26,10 @@ struct gpw_folder {
 	const char *logs_root;
 	struct gpw_file roles;
 	struct gpw_unreadable unreadable; /* the first such file; its path is NULL if none */
+	/* Not filled in a walk. It has files too that a later stage may use, such as an identity.
+	 */
+	GPW_ARRAY(struct gpw_passed_over) passed_over;
+	size_t unlisted; /* harmless ones beyond those */
 
 	/* For a walk over many: is this a run, and which subfolders are parts of it? */
 	bool is_run;

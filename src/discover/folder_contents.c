@@ -12,6 +12,8 @@ void gpw_contents_free(struct gpw_contents *c)
 	free(c->adopted.v);
 	free(c->unreadable.v);
 	free(c->others.v);
+	free(c->explained.v);
+	free(c->deeper.v);
 }
 
 bool gpw_contents_have(const struct gpw_contents *c, enum gpw_file_kind kind)
@@ -27,6 +29,11 @@ bool gpw_contents_have_telemetry(const struct gpw_contents *c)
 	return gpw_contents_have(c, GPW_FILE_LOG) || gpw_contents_have(c, GPW_FILE_SKIPPED);
 }
 
+bool gpw_contents_explain(struct gpw_contents *c, const char *path, const char *reason)
+{
+	return gpw_append(&c->explained, ((struct gpw_passed_over){ path, reason }));
+}
+
 bool gpw_contents_add(struct gpw_contents *to, const struct gpw_contents *from)
 {
 	gpw_each (file, &from->files)
@@ -40,6 +47,12 @@ bool gpw_contents_add(struct gpw_contents *to, const struct gpw_contents *from)
 			return false;
 	gpw_each (path, &from->others)
 		if (!gpw_append(&to->others, *path))
+			return false;
+	gpw_each (file, &from->explained)
+		if (!gpw_append(&to->explained, *file))
+			return false;
+	gpw_each (path, &from->deeper)
+		if (!gpw_append(&to->deeper, *path))
 			return false;
 	return true;
 }
@@ -79,6 +92,8 @@ static bool add_entry(const struct gpw_scan *s, struct gpw_contents *c, enum gpw
 {
 	if (kind == GPW_PATH_FOLDER)
 		return gpw_append(&c->subfolders, file.path);
+	if (kind == GPW_PATH_OTHER)
+		return gpw_contents_explain(c, file.path, "a pipe or a device");
 	if (file.kind == GPW_FILE_OTHER)
 		return gpw_append(&c->others, file.path);
 	if (file.kind != GPW_FILE_UNREADABLE)
@@ -103,7 +118,10 @@ int gpw_contents_read(struct gpw_contents *c, const struct gpw_scan *s, const ch
 		/* A link to nothing may be a log whose file is gone. */
 		if (kind != GPW_PATH_FOLDER && kind != GPW_PATH_OTHER)
 			rc = gpw_sniff(&file, gpw_scan_file(s, entries.v[i]), s->options, err);
-		if (rc == 0 && !is_alias(s, &file, &entries) && !add_entry(s, c, kind, file, err))
+		if (rc == 0 &&
+		    !(is_alias(s, &file, &entries)
+			      ? gpw_contents_explain(c, file.path, "a link to something beside it")
+			      : add_entry(s, c, kind, file, err)))
 			rc = gpw_fail_memory(err);
 	}
 	free(entries.v);

@@ -1,15 +1,20 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Which subfolders are parts of a run, such as its hosts, and which are runs of their own. */
 #include "discover/folder_scan.h"
+#include "energy/series.h"
 
 /* run/logs/node-0 and run/aiperf_artifacts/model are as deep as a run goes. */
 #define MOST_DEPTH 2
+/* Beside a job's nodes. More are the runs of an archive, which must not all be looked into. */
+#define MOST_OTHER_FOLDERS 16
 
 bool gpw_scan_is_node(const struct gpw_scan *s, const char *command)
 {
 	const char *folder =
 		gpw_path_tidy(s->pool, gpw_pool_span(s->pool, gpw_path_folder(command)));
 
+	if (s->ran_together && !gpw_file_find(s->pool, gpw_scan_file(s, folder), GPW_CLOCK_FILE))
+		return true;
 	return gpw_scan_file_says(s, folder, GPW_CLOCK_FILE, "host", gpw_path_name(folder));
 }
 
@@ -47,6 +52,9 @@ static int gather(const struct gpw_scan *s, const char *path, int depth, struct 
 
 	for (size_t i = 0; rc == 0 && !is_run && depth < MOST_DEPTH && i < own.subfolders.n; i++)
 		rc = gather(s, own.subfolders.v[i], depth + 1, &own, err);
+	gpw_each (subfolder, &own.subfolders)
+		if (rc == 0 && depth == MOST_DEPTH && !gpw_append(&own.deeper, *subfolder))
+			rc = gpw_fail_memory(err);
 	/* A result over its nodes' folders, or a log over its results' folder. */
 	is_run |= !is_recording && is_whole_run(s, path, &own);
 	if (rc == 0 && !is_run && (!gpw_append(&own.adopted, path) || !gpw_contents_add(all, &own)))
@@ -105,6 +113,9 @@ int gpw_scan_adopt_subfolders(const struct gpw_scan *s, struct gpw_contents *c,
 					 (struct gpw_site){ .source = *path },
 					 "this has a log and a copy of the run's result, and is "
 					 "taken for another run");
+		if (rc >= 0 && (rc || !fits) &&
+		    !gpw_contents_explain(c, *path, "another run, or its results"))
+			rc = gpw_fail_memory(err);
 		if (rc == 0 && fits &&
 		    (!gpw_contents_add(c, &part) ||
 		     (part.files.n && !gpw_append(&s->folder->parts, *path))))
@@ -121,13 +132,53 @@ int gpw_scan_adopt_subfolders(const struct gpw_scan *s, struct gpw_contents *c,
 	return 0;
 }
 
+/* The command.json of the first subfolder from *next on that has one, or NULL. Others may hold
+ * Slurm's logs. */
+static const char *next_command(const struct gpw_scan *s, const struct gpw_contents *c,
+				size_t *next)
+{
+	const char *path = NULL;
+
+	for (size_t tried = 0; !path && *next < c->subfolders.n && tried < MOST_OTHER_FOLDERS;
+	     tried++)
+		path = gpw_file_find(s->pool, gpw_scan_file(s, c->subfolders.v[(*next)++]),
+				     GPW_COMMAND_FILE);
+	return path;
+}
+
+static bool read_span(const struct gpw_scan *s, const char *command, struct gpw_interval *span)
+{
+	struct gpw_error err;
+	cJSON *root = NULL;
+
+	if (command)
+		gpw_scan_look(s, gpw_file_load_json(&root, gpw_scan_file(s, command), 0, &err),
+			      &err);
+
+	bool found =
+		gpw_json_instant(gpw_json_get(root, "command_start_time_unix"), &span->start_ns) &&
+		gpw_json_instant(gpw_json_get(root, "command_end_time_unix"), &span->end_ns);
+
+	cJSON_Delete(root);
+	return found;
+}
+
+/* For nodes whose clock.json is lost. Runs on one machine follow each other. */
+bool gpw_scan_ran_together(const struct gpw_scan *s, const struct gpw_contents *c)
+{
+	struct gpw_interval a, b;
+	size_t next = 0;
+
+	return read_span(s, next_command(s, c, &next), &a) &&
+	       read_span(s, next_command(s, c, &next), &b) && a.start_ns < b.end_ns &&
+	       b.start_ns < a.end_ns;
+}
+
 /* power-record under srun leaves only the nodes' folders, so the first of them is looked at. */
 bool gpw_scan_is_job(const struct gpw_scan *s, const struct gpw_contents *c)
 {
-	const char *path = c->subfolders.n
-				   ? gpw_file_find(s->pool, gpw_scan_file(s, c->subfolders.v[0]),
-						   GPW_COMMAND_FILE)
-				   : NULL;
+	size_t next = 0;
+	const char *path = next_command(s, c, &next);
 
 	return path && gpw_scan_is_node(s, path);
 }

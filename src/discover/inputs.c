@@ -27,6 +27,46 @@ static int add_folder(struct gpw_run_inputs *inputs, struct gpw_file place,
 	return 0;
 }
 
+/* "tar -cf run.tar run" puts everything under one folder, which is then the run's. */
+static int step_into_only_folder(struct gpw_file *place, struct gpw_pool *pool,
+				 struct gpw_error *err)
+{
+	struct gpw_strings entries = { 0 };
+	int rc;
+
+	while ((rc = gpw_file_list(&entries, pool, *place, err)) == 0 && entries.n == 1 &&
+	       gpw_file_type(gpw_file_at(*place, entries.v[0])) == GPW_PATH_FOLDER)
+		place->path = entries.v[0];
+	free((void *)entries.v);
+	return rc;
+}
+
+static int add_archive(struct gpw_run_inputs *inputs, struct gpw_file file,
+		       const struct gpw_options *options, struct gpw_error *err)
+{
+	struct gpw_pool *pool = &inputs->folder.pool;
+	struct gpw_archive **archive = gpw_push(&inputs->archives);
+
+	file.path = gpw_path_tidy(pool, file.path);
+	if (!archive || pool->failed)
+		return gpw_fail_memory(err);
+	if (gpw_archive_open(archive, file, err) < 0)
+		return -1;
+	file.tree = gpw_archive_tree(*archive);
+	return step_into_only_folder(&file, pool, err) < 0 ? -1
+							   : add_folder(inputs, file, options, err);
+}
+
+static int add_operand(struct gpw_run_inputs *inputs, struct gpw_file operand,
+		       const struct gpw_options *options, struct gpw_error *err)
+{
+	if (gpw_file_type(operand) == GPW_PATH_FOLDER)
+		return add_folder(inputs, operand, options, err);
+	if (gpw_file_is_archive(operand))
+		return add_archive(inputs, operand, options, err);
+	return gpw_append(&inputs->logs, operand) ? 0 : gpw_fail_memory(err);
+}
+
 static void take_from_options(struct gpw_run_inputs *inputs, const struct gpw_options *options)
 {
 	inputs->roles = gpw_on_disk(options->roles);
@@ -68,12 +108,9 @@ int gpw_inputs_resolve(struct gpw_run_inputs *inputs, const struct gpw_files *op
 	struct gpw_pool *pool = &inputs->folder.pool;
 
 	take_from_options(inputs, options);
-	gpw_each (operand, operands) {
-		if (gpw_file_type(*operand) != GPW_PATH_FOLDER)
-			pool->failed |= !gpw_append(&inputs->logs, *operand);
-		else if (add_folder(inputs, *operand, options, err) < 0)
+	gpw_each (operand, operands)
+		if (add_operand(inputs, *operand, options, err) < 0)
 			return -1;
-	}
 	if (inputs->run)
 		take_from_folder(inputs, options);
 	if (!operands->n && options->result_dir && !options->power_dir)
@@ -92,5 +129,8 @@ void gpw_inputs_free(struct gpw_run_inputs *inputs)
 	free(inputs->logs.v);
 	free((void *)inputs->traces.v);
 	gpw_folder_free(&inputs->folder);
+	gpw_each (archive, &inputs->archives)
+		gpw_archive_release(*archive);
+	free((void *)inputs->archives.v);
 	*inputs = (struct gpw_run_inputs){ 0 };
 }

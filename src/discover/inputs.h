@@ -4,6 +4,7 @@
 #define GPW_DISCOVER_INPUTS_H
 
 #include "discover/folder.h"
+#include "io/archive.h"
 
 /* Where the command line and a folder both name a file, the command line's is taken. Zeroed, it is
  * empty. */
@@ -15,7 +16,8 @@ struct gpw_run_inputs {
 	struct gpw_file roles;
 	struct gpw_file power_dir; /* a PowerX package, which stands in for the logs */
 	const char *logs_root;	   /* where the package's paths start, or NULL */
-	struct gpw_folder folder;  /* what the folders hold, results among it */
+	GPW_ARRAY(struct gpw_archive *) archives; /* the operands that are, and stand for folders */
+	struct gpw_folder folder;		  /* what the folders hold, results among it */
 };
 
 /* Free the inputs even after a failure. */

@@ -4,23 +4,15 @@
 
 #include <fnmatch.h>
 #include <math.h>
+#include <strings.h>
 
 #include "discover/conventions.h"
+#include "io/archive.h"
 #include "io/file.h"
 #include "telemetry/log.h"
 
 #define HEAD_BYTES ((size_t)64 << 10)
 #define MOST_SAMPLES 64
-
-/* Two samplers on one host see the same GPUs, so the better one's log is read. */
-enum {
-	SMI_LOG,
-	SAMPLES_LOG,
-	EXPORTER_LOG,
-	TRACE_LOG,
-	METER_LOG,
-	POWERLESS_LOG
-};
 
 /*
  * The first pattern that matches the name, in any case and without its packing, decides. They have
@@ -31,10 +23,10 @@ static const struct convention {
 	enum gpw_file_kind kind;
 	int rank;
 } conventions[] = {
-	{ GPW_LOG_FILE, GPW_FILE_LOG, SMI_LOG },
-	{ "amd_smi.csv", GPW_FILE_LOG, SMI_LOG },
-	{ "gpu_telemetry_export.jsonl", GPW_FILE_LOG, EXPORTER_LOG },
-	{ "spl.txt", GPW_FILE_LOG, METER_LOG },
+	{ GPW_LOG_FILE, GPW_FILE_LOG, GPW_SMI_LOG },
+	{ "amd_smi.csv", GPW_FILE_LOG, GPW_SMI_LOG },
+	{ "gpu_telemetry_export.jsonl", GPW_FILE_LOG, GPW_EXPORTER_LOG },
+	{ "spl.txt", GPW_FILE_LOG, GPW_METER_LOG },
 	{ GPW_AIPERF_SUMMARY_FILE, GPW_FILE_RESULT, GPW_RESULT_PROFILED },
 	{ "mlperf_log_detail.txt", GPW_FILE_RESULT, GPW_RESULT_WINDOWED },
 	{ "*.skipped", GPW_FILE_SKIPPED, 0 },
@@ -43,20 +35,39 @@ static const struct convention {
 };
 
 /* clang-format off */
-static const char *const of_no_interest[] = {
-	/* Read with a log. */
-	"*_energy_start.csv", "*_energy_end.csv", "*_context.json",
-	"*_identity.csv", "*_identity.json", "*_identity_end.csv", "*_identity_end.json",
-	"*_devices.csv", "*_devices.json", "*_devices_end.csv", "*_devices_end.json",
-	/* Read with a result, or written by an earlier analysis. */
-	"profile_export*", "power_validation*", "agentic_power_*",
-	/* An editor's copy would pass for a second host, and so would a dump's one reading. */
-	"*~", "*.bak", "*.orig", "diagnostics.log",
-	/* Neither logs nor results. */
-	"*.md", "*.html", "*.png", "*.svg", "*.pdf", "*.py", "*.sh", "*.awk", "*.yaml", "*.yml",
-	"*.toml", "*.db", "*.zip", "*.tar", "*.tgz",
+static const char *const endings[] = {
+	[GPW_NAMED_COMPANION] =
+		"_energy_start.csv _energy_end.csv _context.json "
+		"_identity.csv _identity.json _identity_end.csv _identity_end.json "
+		"_devices.csv _devices.json _devices_end.csv _devices_end.json",
+	/* An editor's copy would pass for a second host. */
+	[GPW_NAMED_BACKUP] = "~ .bak .orig",
+	[GPW_NAMED_DOCUMENT] = ".md .html .png .svg .pdf .py .sh .awk .yaml .yml .toml .db",
 };
 /* clang-format on */
+
+enum gpw_naming gpw_naming_of(const char *path)
+{
+	struct gpw_span name = gpw_path_unpacked_name(path);
+
+	for (enum gpw_naming naming = 0; naming < GPW_COUNT(endings); naming++) {
+		struct gpw_span rest = gpw_span_of(endings[naming]);
+
+		for (struct gpw_span ending; gpw_span_next_word(&rest, &ending);)
+			if (name.n >= ending.n &&
+			    strncasecmp(name.p + name.n - ending.n, ending.p, ending.n) == 0)
+				return naming;
+	}
+	/* Read with a result, or written by an earlier analysis. */
+	if (gpw_span_starts_nocase(name, "profile_export") ||
+	    gpw_span_starts_nocase(name, "power_validation") ||
+	    gpw_span_starts_nocase(name, "agentic_power_"))
+		return GPW_NAMED_RESULT_PART;
+	/* Its one reading of each GPU would pass for a second host. */
+	if (gpw_span_is_nocase(name, "diagnostics.log"))
+		return GPW_NAMED_DUMP;
+	return gpw_archive_is_named(path) ? GPW_NAMED_ARCHIVE : GPW_NAMED_NOTHING;
+}
 
 static const struct convention *convention_for(const char *path)
 {
@@ -70,10 +81,7 @@ static const struct convention *convention_for(const char *path)
 	for (size_t i = 0; i < GPW_COUNT(conventions); i++)
 		if (fnmatch(conventions[i].pattern, bare, FNM_CASEFOLD) == 0)
 			return &conventions[i];
-	for (size_t i = 0; i < GPW_COUNT(of_no_interest); i++)
-		if (fnmatch(of_no_interest[i], bare, FNM_CASEFOLD) == 0)
-			return &other;
-	return NULL;
+	return gpw_naming_of(path) ? &other : NULL;
 }
 
 static bool has_text(struct gpw_span head, const char *text)
@@ -110,17 +118,18 @@ static int result_rank(struct gpw_span head, const char *path)
 	return windowed ? GPW_RESULT_WINDOWED : GPW_RESULT_COUNTS_ONLY;
 }
 
-static int log_rank(const struct gpw_log_info *info, const struct gpw_sample *sample)
+static int log_rank(const struct gpw_log_info *info)
 {
 	if (!info->columns[GPW_FIELD_POWER])
-		return POWERLESS_LOG;
-	if (sample->kind == GPW_KIND_METER)
-		return METER_LOG;
+		return GPW_POWERLESS_LOG;
+	if (gpw_log_is_meters(info))
+		return GPW_METER_LOG;
 	if (strcmp(info->format, "samples") == 0)
-		return SAMPLES_LOG;
+		return GPW_SAMPLES_LOG;
 	if (strcmp(info->format, "perfetto") == 0)
-		return TRACE_LOG;
-	return info->producer && strcmp(info->producer, "aiperf") == 0 ? EXPORTER_LOG : SMI_LOG;
+		return GPW_TRACE_LOG;
+	return info->producer && strcmp(info->producer, "aiperf") == 0 ? GPW_EXPORTER_LOG
+								       : GPW_SMI_LOG;
 }
 
 /* A log has samples with a time, and tells its GPUs apart or has a column of power. */
@@ -136,8 +145,7 @@ static int sniff_log(struct gpw_sniffed *out, struct gpw_file file, struct gpw_s
 	while (rc >= 0 && info.rows < MOST_SAMPLES && (rc = gpw_log_next(log, &sample, err)) > 0)
 		if (sample->has_time &&
 		    (info.columns[GPW_FIELD_POWER] || !isnan(sample->gfx_pct))) {
-			*out = (struct gpw_sniffed){ out->path, GPW_FILE_LOG,
-						     log_rank(&info, sample) };
+			*out = (struct gpw_sniffed){ out->path, GPW_FILE_LOG, log_rank(&info) };
 			break;
 		}
 	/* It is a log all the same, and its reader will say what settles it. */
@@ -250,7 +258,7 @@ int gpw_sniff(struct gpw_sniffed *out, struct gpw_file file, const struct gpw_op
 		return 0;
 	/* A host's log that is empty or damaged must not pass for a file of no interest. */
 	if (is_named_as_log(path))
-		*out = (struct gpw_sniffed){ path, GPW_FILE_LOG, SMI_LOG };
+		*out = (struct gpw_sniffed){ path, GPW_FILE_LOG, GPW_SMI_LOG };
 	else if (rc < 0 && (err->status == GPW_E_IO || err->status == GPW_E_DAMAGED))
 		out->kind = GPW_FILE_UNREADABLE;
 	return 0;

@@ -15,6 +15,28 @@ enum gpw_file_kind {
 	GPW_FILE_UNREADABLE, /* so it may be any of these */
 };
 
+/* The ranks of logs. Two samplers on one host see the same GPUs, so the better one's log is read.
+ */
+enum {
+	GPW_SMI_LOG,
+	GPW_SAMPLES_LOG,
+	GPW_EXPORTER_LOG,
+	GPW_TRACE_LOG,
+	GPW_METER_LOG,
+	GPW_POWERLESS_LOG
+};
+
+/* What the name of a GPW_FILE_OTHER says that it is. */
+enum gpw_naming {
+	GPW_NAMED_NOTHING,
+	GPW_NAMED_COMPANION, /* read with the log of its stem */
+	GPW_NAMED_RESULT_PART,
+	GPW_NAMED_BACKUP,
+	GPW_NAMED_DUMP,
+	GPW_NAMED_DOCUMENT, /* or a script, or an image */
+	GPW_NAMED_ARCHIVE,
+};
+
 /* The ranks of results. */
 enum {
 	GPW_RESULT_WINDOWED,
@@ -29,6 +51,8 @@ struct gpw_sniffed {
 	/* Of one folder's logs, or of its results, only those of the lowest rank are used. */
 	int rank;
 };
+
+enum gpw_naming gpw_naming_of(const char *path);
 
 /* Fails only for lack of memory. For GPW_FILE_UNREADABLE, err has the cause. */
 GPW_MUST_USE int gpw_sniff(struct gpw_sniffed *out, struct gpw_file file,

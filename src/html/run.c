@@ -91,8 +91,10 @@ static void put_tiles(struct gpw_buffer *out, const struct gpw_entry *e)
 		close_tile(out, "\u00b1", gpw_html_error_pct(e, "sampling_j"), "% from sampling");
 	if (open_tile(out, "Energy", energy_j, "J"))
 		close_tile(out, "", energy_j / 3600, " Wh");
-	if (open_tile(out, "Mean power", gpw_entry_metric(e, "avg_total_gpu_power_w"), "W"))
-		close_tile(out, "", gpw_entry_metric(e, "avg_power_w"), " W a GPU");
+	if (open_tile(out, "Mean power", gpw_entry_metric(e, "avg_total_gpu_power_w"), "W")) {
+		gpw_html(out, "%g W a %s", gpw_entry_metric(e, "avg_power_w"), gpw_entry_noun(e));
+		close_tile(out, "", NAN, "");
+	}
 	if (open_tile(out, "Per query", gpw_entry_metric(e, "joules_per_successful_query"), "J"))
 		close_tile(out, "", gpw_json_number_at(e->json, "benchmark_window.completed"),
 			   " completed");

@@ -221,3 +221,33 @@ int gpw_file_same_bytes(struct gpw_file a, struct gpw_file b, struct gpw_error *
 		return -1;
 	return strcmp(digests[0], digests[1]) == 0;
 }
+
+static int starts_with(struct gpw_input *whole, struct gpw_input *start, struct gpw_error *err)
+{
+	int rc;
+
+	while ((rc = gpw_input_want(start, 1, err)) > 0) {
+		if ((rc = gpw_input_want(whole, 1, err)) <= 0)
+			return rc;
+
+		size_t n = GPW_MIN(gpw_input_held(start).n, gpw_input_held(whole).n);
+
+		if (memcmp(gpw_input_held(start).p, gpw_input_held(whole).p, n) != 0)
+			return 0;
+		start->at += n;
+		whole->at += n;
+	}
+	return rc < 0 ? -1 : gpw_input_offset(start) > 0;
+}
+
+int gpw_file_is_copy(struct gpw_file copy, struct gpw_file original, struct gpw_error *err)
+{
+	struct gpw_input *in[2] = { 0 };
+	int rc = gpw_file_open(&in[0], original, err) < 0 || gpw_file_open(&in[1], copy, err) < 0
+			 ? -1
+			 : starts_with(in[0], in[1], err);
+
+	gpw_input_close(in[0]);
+	gpw_input_close(in[1]);
+	return rc;
+}

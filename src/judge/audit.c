@@ -35,12 +35,15 @@ void gpw_audit_run(const struct gpw_audit *a)
 	static void (*const of_each[])(const struct gpw_audit *, const struct gpw_gpu *) = {
 		gpw_check_zero_power,	gpw_check_too_low, gpw_check_repeated_stamps,
 		gpw_check_interleaving, gpw_check_frozen,  gpw_check_cap,
+		gpw_check_far_over_cap,
 	};
 
 	for (size_t i = 0; i < GPW_COUNT(of_each); i++)
 		gpw_each (gpu, a->gpus)
 			of_each[i](a, gpu);
 	gpw_check_identical(a);
+	gpw_check_ids(a);
+	gpw_check_sums(a);
 	gpw_check_idle(a);
 	gpw_check_outliers(a);
 	gpw_check_skew(a);

@@ -75,11 +75,14 @@ void gpw_check_zero_power(const struct gpw_audit *a, const struct gpw_gpu *gpu);
 void gpw_check_frozen(const struct gpw_audit *a, const struct gpw_gpu *gpu);
 void gpw_check_too_low(const struct gpw_audit *a, const struct gpw_gpu *gpu);
 void gpw_check_interleaving(const struct gpw_audit *a, const struct gpw_gpu *gpu);
+void gpw_check_far_over_cap(const struct gpw_audit *a, const struct gpw_gpu *gpu);
 void gpw_check_cap(const struct gpw_audit *a, const struct gpw_gpu *gpu);
 void gpw_check_repeated_stamps(const struct gpw_audit *a, const struct gpw_gpu *gpu);
 
 /* Checks of GPUs against each other. */
 void gpw_check_identical(const struct gpw_audit *a);
+void gpw_check_ids(const struct gpw_audit *a);
+void gpw_check_sums(const struct gpw_audit *a);
 void gpw_check_idle(const struct gpw_audit *a);
 void gpw_check_outliers(const struct gpw_audit *a);
 /* The GPUs are in order of host. */

@@ -6,6 +6,7 @@
 
 #define METRIC(place, scope, what) \
 	.in[GPW_VIEW_METRICS] = { place, NULL }, .of = GPW_OF_##scope, .measure = GPW_##what
+#define KIND_METRIC(place, kind, what) METRIC(place, KIND + GPW_KIND_##kind, what)
 #define SUMMARY(place, heading, digits) \
 	.in[GPW_VIEW_SUMMARY] = { place, heading }, .decimals = (digits)
 #define PAGE(place, heading) .in[GPW_VIEW_PAGE] = { place, heading }
@@ -65,6 +66,20 @@ const struct gpw_figure gpw_figures[] = {
 	  METRIC(17, DECODE, J_PER_OUTPUT_TOKEN), SUMMARY(9, "Decode J/output token", -4),
 	  PAGE(10, "Decode J per output token"),
 	  BENCHMARK(4, "decode J/output token", "decode output tokens/J") },
+	{ "total_meter_energy_j", "Energy of the wall meters in joules.",
+	  KIND_METRIC(18, METER, ENERGY_J), SUMMARY(13, "Meter J", 0),
+	  PAGE(11, "Meter energy, J") },
+	{ "avg_total_meter_power_w", "Mean power of the wall meters in watts.",
+	  KIND_METRIC(19, METER, MEAN_W) },
+	{ "total_cpu_energy_j", "Energy of the CPUs in joules.", KIND_METRIC(20, CPU, ENERGY_J),
+	  SUMMARY(14, "CPU J", 0), PAGE(12, "CPU energy, J") },
+	{ "avg_total_cpu_power_w", "Mean power of the CPUs in watts.",
+	  KIND_METRIC(21, CPU, MEAN_W) },
+	{ "total_module_energy_j", "Energy of the modules in joules.",
+	  KIND_METRIC(22, MODULE, ENERGY_J), SUMMARY(15, "Module J", 0),
+	  PAGE(13, "Module energy, J") },
+	{ "avg_total_module_power_w", "Mean power of the modules in watts.",
+	  KIND_METRIC(23, MODULE, MEAN_W) },
 	{ 0 },
 };
 

@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "device/kind.h"
+
 /* Where a figure stands in the result. */
 enum gpw_figure_home {
 	GPW_IN_METRICS,
@@ -20,10 +22,11 @@ enum gpw_figure_home {
 
 /* The devices that a total is over. */
 enum gpw_scope {
-	GPW_OF_ALL,
+	GPW_OF_ALL, /* the GPUs, or in a run that has only meters, those */
 	GPW_OF_PREFILL,
 	GPW_OF_DECODE,
-	GPW_SCOPE_COUNT,
+	GPW_OF_KIND, /* plus an enum gpw_kind */
+	GPW_SCOPE_COUNT = GPW_OF_KIND + GPW_KIND_COUNT,
 };
 
 /* What is taken of a total. "Each" is the total's, divided by the number of its devices. */

@@ -45,7 +45,8 @@ static double repeat_rate(const struct gpw_gpu *gpu, const struct plateau *p, do
 		if (r->flaw || r[-1].flaw || (p && r >= p->first && r <= p->last + 1) ||
 		    r->w < floor_w)
 			continue;
-		repeats += r->w == r[-1].w;
+		/* A sensor of whole watts that flickers between two of them is at rest. */
+		repeats += fabs(r->w - r[-1].w) <= (r->w == floor(r->w) ? 1 : 0);
 		++*steps;
 	}
 	return (double)(repeats + 1) / (double)(*steps + 2);

@@ -54,7 +54,7 @@ static bool gather_gpus(struct gpw_result *r)
 			.device = d,
 		};
 
-		if (!gpw_device_counts(d))
+		if (!gpw_device_counts(d) || d->kind != r->kind)
 			continue;
 		if (!gpw_append(&r->gpus, gpu))
 			return false;
@@ -155,6 +155,7 @@ static bool take_totals(struct gpw_result *r)
 {
 	gpw_each (gpu, &r->gpus) {
 		add_to_total(&r->totals[GPW_OF_ALL], gpu);
+		add_to_total(&r->totals[GPW_OF_KIND + r->kind], gpu);
 		if (gpu->role == GPW_PREFILL || gpu->role == GPW_DECODE)
 			add_to_total(&r->totals[gpu->role == GPW_PREFILL ? GPW_OF_PREFILL
 									 : GPW_OF_DECODE],
@@ -174,7 +175,7 @@ static bool judge_telemetry(struct gpw_result *r)
 	if (!gather_gpus(r))
 		return false;
 	/* Before the rows are judged, so that a GPU which is left out cannot void the run. */
-	if (r->store->selection.active)
+	if (r->store->selection.active && gpw_judges_main_kind(r))
 		choose_active(r);
 	gpw_judge_rows(r);
 	if (has_samples(r))
@@ -186,7 +187,7 @@ static bool judge_telemetry(struct gpw_result *r)
 	gpw_each (gpu, &r->gpus)
 		gpw_judge_coverage(r, gpu);
 	gpw_judge_counters(r);
-	if (r->inputs->roles.path)
+	if (r->inputs->roles.path && gpw_judges_main_kind(r))
 		check_roles(r);
 	gpw_audit_run(&(struct gpw_audit){
 		.window = r->window->span,
@@ -195,6 +196,7 @@ static bool judge_telemetry(struct gpw_result *r)
 		.gpus_asked_for = r->options->gpus || gpw_result_has_expected_gpus(r),
 		.findings = &r->findings,
 	});
+	gpw_judge_load(r);
 	return !gpw_result_valid(r) || take_totals(r);
 }
 
@@ -225,9 +227,66 @@ void gpw_judge_window(struct gpw_result *r)
 	gpw_findings_merge(&r->findings, &r->window->findings);
 }
 
+static const struct gpw_finding *first_objection(const struct gpw_findings *findings)
+{
+	gpw_each (f, &findings->list)
+		if (f->severity == GPW_ERROR || gpw_finding_is_doubt(f))
+			return f;
+	return NULL;
+}
+
+/*
+ * Another kind goes through the same steps, as a result of its own. Only its total comes back, or
+ * else one warning with the cause, so that its faults neither void nor doubt the main total.
+ */
+static void judge_other_kind(struct gpw_result *r, enum gpw_kind kind)
+{
+	struct gpw_result other = { .options = r->options,
+				    .inputs = r->inputs,
+				    .store = r->store,
+				    .window = r->window,
+				    .kind = kind };
+
+	if (kind == GPW_KIND_METER)
+		gpw_findings_merge(&other.findings, &r->store->meter_findings);
+	if (gpw_result_valid(&other) && !judge_telemetry(&other))
+		other.findings.failed = true;
+	gpw_findings_accept(&other.findings, &r->options->accepted);
+
+	const struct gpw_finding *cause = first_objection(&other.findings);
+
+	if (cause)
+		gpw_findings_add(&r->findings, GPW_CODE_total_withheld,
+				 (struct gpw_site){ .gpu = gpw_kinds[kind].name,
+						    .source = cause->source,
+						    .line = cause->line,
+						    .hint = cause->hint },
+				 "there is no total of the %ss, for %s: %s", gpw_kinds[kind].noun,
+				 cause->code, cause->message);
+	else
+		r->totals[GPW_OF_KIND + kind] = other.totals[GPW_OF_KIND + kind];
+	r->findings.failed |= gpw_findings_failed(&other.findings);
+	gpw_result_free(&other);
+}
+
+/* A window in true seconds that the log covers shows what the log's own column left open. */
+static void confirm_time_unit(struct gpw_result *r)
+{
+	const char *code = gpw_code_name(GPW_CODE_time_unit_assumed);
+
+	if (r->window->source == GPW_FROM_BENCHMARK || r->window->source == GPW_FROM_TRACE)
+		gpw_findings_accept(&r->findings, &(struct gpw_strings){ &code, 1, 0 });
+}
+
 void gpw_judge_logs(struct gpw_result *r)
 {
+	bool has_window = r->window->placed && gpw_result_valid(r);
+
 	if ((r->window->placed || r->window->from_telemetry) && !judge_run(r))
 		r->findings.failed = true;
+	confirm_time_unit(r);
+	for (enum gpw_kind kind = 0; has_window && kind < GPW_KIND_COUNT; kind++)
+		if (kind != r->kind && r->store->has_kind[kind])
+			judge_other_kind(r, kind);
 	gpw_findings_merge(&r->findings, &r->snapshots->findings);
 }

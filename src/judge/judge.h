@@ -5,6 +5,15 @@
 
 #include "judge/result.h"
 
+/* False while another kind of device is judged, to which the options about GPUs do not apply. */
+static inline bool gpw_judges_main_kind(const struct gpw_result *r)
+{
+	return r->kind == r->store->main_kind;
+}
+
+/* Doubts a window in which a log idles, if its load lies a time zone's offset away. */
+void gpw_judge_load(struct gpw_result *r);
+
 /* Reports the rows in and near the window that give no reading. */
 void gpw_judge_rows(struct gpw_result *r);
 

@@ -16,8 +16,6 @@
 #define OUTLIER_SHARE 0.2
 #define OUTLIER_DEVIATIONS 6
 
-#define LEAST_CHANGES 8
-
 /* Utilisation decides where the log has it; else power that is low and stays at its floor. */
 static bool is_idle(const struct gpw_gpu *gpu, const struct gpw_health *top)
 {
@@ -154,79 +152,4 @@ void gpw_check_outliers(const struct gpw_audit *a)
 {
 	for (enum gpw_role role = 0; role < GPW_ROLE_COUNT; role++)
 		check_outliers_in(a, role);
-}
-
-/*
- * Partitions are read one after another, so now and then one is a reading ahead. Only the steps
- * where the reading moved count: GPUs that idle, or sit at one cap, agree by nature.
- */
-static bool is_copy(const struct gpw_series *a, const struct gpw_series *b)
-{
-	size_t moves = 0;
-	size_t shared = 0;
-	size_t wide = 0;
-	bool exact = a->n == b->n;
-
-	for (size_t i = 1, k = 0; i < a->n && k < b->n; i++) {
-		const struct gpw_point *p = &a->v[i];
-
-		exact = exact && p->w == b->v[i].w;
-		while (k + 1 < b->n &&
-		       llabs(b->v[k + 1].t_ns - p->t_ns) <= llabs(b->v[k].t_ns - p->t_ns))
-			k++;
-		if (p->w == p[-1].w)
-			continue;
-		moves++;
-		if (fabs(p->w - p[-1].w) > 2) {
-			wide++;
-			shared += p->w == b->v[k].w;
-		}
-		if (!exact && wide >= 50 && shared * 2 < wide)
-			return false;
-	}
-	return exact ? moves >= LEAST_CHANGES || wide >= 3
-		     : wide >= LEAST_CHANGES && shared * 10 >= wide * 8;
-}
-
-static void report_copy(const struct gpw_audit *a, const struct gpw_gpu *gpu,
-			const struct gpw_gpu *of)
-{
-	struct gpw_site site = gpw_site_of_gpu(a, gpu);
-
-	site.joules = gpu->energy_j;
-	gpw_findings_add(a->findings, GPW_CODE_identical_device_series, site,
-			 "GPU %s repeats the readings of GPU %s: they may be one board, counted "
-			 "more than once",
-			 gpu->id, of->id);
-}
-
-/*
- * Near copies are sought among neighbours, as partitions are; exact ones anywhere, among the GPUs
- * with the same mean, least and most.
- */
-void gpw_check_identical(const struct gpw_audit *a)
-{
-	struct gpw_names summaries = { 0 };
-	GPW_ARRAY(const struct gpw_gpu *) first_with = { 0 };
-	const struct gpw_gpu *board = NULL;
-
-	gpw_each (gpu, a->gpus) {
-		const double key[] = { gpu->health.mean_w, gpu->health.min_w, gpu->health.max_w };
-		size_t number = gpw_names_add(&summaries,
-					      (struct gpw_span){ (const char *)key, sizeof key });
-		const struct gpw_gpu *twin = number < first_with.n ? first_with.v[number] : NULL;
-
-		if (number == GPW_NO_NAME || (!twin && !gpw_append(&first_with, gpu))) {
-			a->findings->failed = true;
-			break;
-		}
-		if (board && is_copy(&board->curve, &gpu->curve))
-			report_copy(a, gpu, board);
-		else if (twin && is_copy(&twin->curve, &gpu->curve))
-			report_copy(a, gpu, twin);
-		else
-			board = gpu;
-	}
-	free(first_with.v);
-	gpw_names_free(&summaries);
 }

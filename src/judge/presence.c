@@ -81,12 +81,14 @@ static const char *compare_spans(struct gpw_result *r, const char *what, struct 
 
 void gpw_judge_no_samples(struct gpw_result *r)
 {
-	const struct gpw_stored_log *log = r->store->logs.v;
+	const struct gpw_stored_log *log =
+		&r->store->logs
+			 .v[r->gpus.n && !gpw_judges_main_kind(r) ? r->gpus.v->device->log : 0];
 	struct gpw_site site = { .source = log->info.source,
 				 .hint = "see what is read with smi-parse --describe" };
 	const char *why = "no row there has a reading and a GPU's id";
 
-	if (r->store->sources.list.n)
+	if (r->store->sources.list.n && gpw_judges_main_kind(r))
 		site.source = gpw_names_text(&r->store->sources, 0);
 	if (!log->timed_rows) {
 		why = log->info.rows ? "no whole row of the log has a readable time"
@@ -94,6 +96,8 @@ void gpw_judge_no_samples(struct gpw_result *r)
 	} else if (r->window->placed && misses(log, r->window->span)) {
 		why = compare_spans(r, "the log runs", log->span);
 		site.hint = gpw_zone_hint(r, log);
+	} else if (!r->store->has_kind[r->kind] && r->store->devices.n) {
+		why = "the logs have other kinds of device, and no GPU";
 	} else if (!r->gpus.n && r->options->gpus) {
 		why = "--gpus names none of the log's GPUs";
 		site.hint = "see their ids with smi-parse --describe";
@@ -150,7 +154,7 @@ void gpw_judge_presence(struct gpw_result *r)
 	const struct gpw_selection *selection = &r->store->selection;
 
 	check_count(r);
-	for (size_t i = 0; i < selection->named.list.n; i++)
+	for (size_t i = 0; gpw_judges_main_kind(r) && i < selection->named.list.n; i++)
 		if (!selection->matched[i])
 			gpw_findings_add(&r->findings, GPW_CODE_device_absent_from_window,
 					 (struct gpw_site){
@@ -170,7 +174,9 @@ void gpw_judge_presence(struct gpw_result *r)
 		    (!counted || gpu->device->has_power))
 			report_absent(r, gpu->device, accounted);
 	gpw_each (log, &r->store->logs)
-		if (!log->timed_rows && !counted)
+		if (!log->timed_rows && !counted &&
+		    gpw_log_is_meters(&log->info) == (r->kind == GPW_KIND_METER) &&
+		    r->kind <= GPW_KIND_METER)
 			gpw_findings_add(
 				&r->findings, GPW_CODE_device_absent_from_window,
 				(struct gpw_site){

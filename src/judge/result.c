@@ -60,7 +60,10 @@ double gpw_result_measure(const struct gpw_result *r, enum gpw_scope of, enum gp
 
 double gpw_result_get(const struct gpw_result *r, enum gpw_scope of, enum gpw_measure measure)
 {
-	return gpw_result_valid(r) ? gpw_result_measure(r, of, measure) : NAN;
+	/* A fault in one kind voids no other. */
+	bool is_of_other_kind = of >= GPW_OF_KIND && of != GPW_OF_KIND + r->kind;
+
+	return gpw_result_valid(r) || is_of_other_kind ? gpw_result_measure(r, of, measure) : NAN;
 }
 
 double gpw_result_metric(const struct gpw_result *result, const char *key)

@@ -32,6 +32,7 @@ struct gpw_result {
 	struct gpw_count expected_gpus;	   /* by the option, or by a package */
 	const struct gpw_package *package; /* for powerx/ and the writers; or NULL */
 
+	enum gpw_kind kind;			     /* of the devices that are judged */
 	struct gpw_gpus gpus;			     /* those observed */
 	GPW_ARRAY(struct gpw_degenerate) degenerate; /* in the order first seen */
 	struct gpw_total totals[GPW_SCOPE_COUNT];    /* read them through gpw_result_get() */
@@ -43,7 +44,7 @@ struct gpw_result {
 	bool package_window_valid;
 };
 
-/* NAN if the result is invalid, or the window lacks that count. */
+/* NAN if the window lacks that count, or the result is invalid and the total is of its own kind. */
 double gpw_result_get(const struct gpw_result *r, enum gpw_scope of, enum gpw_measure measure);
 /* The same whatever the verdict, which may have turned after the totals were taken. */
 double gpw_result_measure(const struct gpw_result *r, enum gpw_scope of, enum gpw_measure measure);

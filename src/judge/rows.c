@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "judge/judge.h"
+#include "telemetry/unread.h"
 
 /* Rows of one kind. */
 struct rows {
@@ -152,7 +153,7 @@ static void judge_gpu(struct gpw_result *r, struct gpw_gpu *gpu, bool accounted)
 static void census_of_nameless(const struct gpw_result *r, struct census *c)
 {
 	gpw_each (d, &r->store->devices)
-		if (!d->has_valid_row || !d->gpu[0]) {
+		if ((!d->has_valid_row || !d->gpu[0]) && d->kind == r->kind) {
 			struct gpw_readings band = gpw_readings_within(
 				&d->rows, gpw_band_of(r->window->span, r->options));
 
@@ -167,7 +168,7 @@ static void census_of_unplaced(const struct gpw_result *r, struct rows *bad_time
 	struct gpw_interval window = r->window->span;
 
 	gpw_each (u, &r->store->unplaced) {
-		if (u->first.flaw == GPW_FLAW_TRUNCATED)
+		if (u->first.flaw == GPW_FLAW_TRUNCATED || u->kind != r->kind)
 			continue;
 		if (u->between.end_ns <= window.start_ns || u->between.start_ns >= window.end_ns)
 			count_row(outside, &u->first, u->count);
@@ -192,6 +193,21 @@ static void report_bad_times(struct gpw_result *r, const struct rows *rows)
 	gpw_findings_add(&r->findings, GPW_CODE_invalid_timestamp_sample, site_of(r, NULL, rows),
 			 "%zu row%s without a readable time may lie in the window", rows->count,
 			 gpw_plural(rows->count));
+}
+
+/* Many such rows are no stray ones, but a log in another layout that was joined to this one. */
+static void report_outside(struct gpw_result *r, const struct rows *rows)
+{
+	gpw_findings_add(&r->findings, GPW_CODE_unplaced_rows_outside_window,
+			 site_of(r, NULL, rows),
+			 "skipped %zu row%s without a readable time, between rows outside "
+			 "the window",
+			 rows->count, gpw_plural(rows->count));
+	if (rows->count > gpw_harmless_lines(r->store->devices.n))
+		gpw_findings_add(&r->findings, GPW_CODE_unread_lines, site_of(r, NULL, rows),
+				 "%zu rows from here on have no readable time and were not used: "
+				 "they may be another host's",
+				 rows->count);
 }
 
 static int by_first_row(const void *left, const void *right)
@@ -240,13 +256,9 @@ void gpw_judge_rows(struct gpw_result *r)
 	if (nameless.degenerate.count)
 		report_degenerate(r, NULL, &nameless.degenerate);
 	if (outside.count)
-		gpw_findings_add(&r->findings, GPW_CODE_unplaced_rows_outside_window,
-				 site_of(r, NULL, &outside),
-				 "skipped %zu row%s without a readable time, between rows outside "
-				 "the window",
-				 outside.count, gpw_plural(outside.count));
+		report_outside(r, &outside);
 	gpw_each (d, &r->store->devices)
-		if (d->secondary && !d->has_valid_row && d->selected)
+		if (d->secondary && !d->has_valid_row && d->selected && d->kind == r->kind)
 			report_powerless(r, d, "another device speaks for its board");
 	gpw_sort(&r->degenerate, by_first_row);
 }

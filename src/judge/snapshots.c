@@ -100,8 +100,8 @@ static int collect_points(struct pairing *p, struct gpw_error *err)
 	while (rc >= 0 && (rc = gpw_log_next(log, &s, err)) > 0) {
 		size_t number = gpw_names_find(&p->gpus, gpw_span_of(s->gpu));
 
-		if (s->status == GPW_SAMPLE_OK && number != GPW_NO_NAME &&
-		    s->power_w <= gpw_max_power_w(options, s->kind) &&
+		if (s->status == GPW_SAMPLE_OK && s->kind == p->store->main_kind &&
+		    number != GPW_NO_NAME && s->power_w <= gpw_max_power_w(options, s->kind) &&
 		    !gpw_append(&p->points[number], ((struct gpw_point){ s->time_ns, s->power_w })))
 			rc = gpw_fail_memory(err);
 	}
@@ -112,8 +112,9 @@ static int collect_points(struct pairing *p, struct gpw_error *err)
 
 static size_t number_of(const struct pairing *p, const struct gpw_device *d)
 {
-	return d->log == p->log && d->stream.count ? gpw_names_find(&p->gpus, gpw_span_of(d->gpu))
-						   : GPW_NO_NAME;
+	return d->log == p->log && gpw_device_is_main(p->store, d) && d->stream.count
+		       ? gpw_names_find(&p->gpus, gpw_span_of(d->gpu))
+		       : GPW_NO_NAME;
 }
 
 /* Snapshots far from their log are of another run, which a longer integral must not excuse. */

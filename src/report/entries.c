@@ -11,6 +11,17 @@ const char *gpw_entry_label(const struct gpw_entry *e, const char *key)
 	return gpw_json_scalar(gpw_json_get(gpw_json_get(e->json, "labels"), key));
 }
 
+const char *gpw_entry_noun(const struct gpw_entry *e)
+{
+	const cJSON *first_log = gpw_json_first(gpw_json_list_at(e->json, "inputs"));
+	const char *kind = gpw_json_string_at(e->json, "device_kind");
+
+	/* An older result shows a meter only by its log's form. */
+	if (!kind && gpw_json_is_at(first_log, "format", "mlperf"))
+		return gpw_kinds[GPW_KIND_METER].noun;
+	return gpw_kinds[gpw_kind_named(gpw_span_of(kind))].noun;
+}
+
 double gpw_entry_metric(const struct gpw_entry *e, const char *key)
 {
 	double duration_s = gpw_json_number_at(e->json, "benchmark_window.integration_duration_s");

@@ -73,6 +73,8 @@ struct gpw_verdict_counts {
 
 struct gpw_verdict_counts gpw_entries_count(const struct gpw_entries *entries);
 
+/* What its figures are of: "GPU", or "meter" in a run that has only those. */
+const char *gpw_entry_noun(const struct gpw_entry *e);
 /* NULL if it has no such label. */
 const char *gpw_entry_label(const struct gpw_entry *e, const char *key);
 

@@ -42,12 +42,18 @@ static void add_figure(struct gpw_grid *grid, const struct gpw_entry *e, const s
 		gpw_grid_number(grid, value, places);
 }
 
+static bool is_of_meter(const struct gpw_entry *e)
+{
+	return gpw_entry_noun(e) == gpw_kinds[GPW_KIND_METER].noun;
+}
+
 static void add_row(struct gpw_grid *grid, const struct gpw_entry *e)
 {
 	struct gpw_buffer why = { 0 };
 
 	gpw_entry_put_why(&why, e);
-	gpw_grid_text(grid, clip(&grid->pool, e->name));
+	gpw_grid_text(grid, gpw_pool_printf(&grid->pool, "%s%s", clip(&grid->pool, e->name),
+					    is_of_meter(e) ? " (meter)" : ""));
 	gpw_grid_text(grid, clip(&grid->pool, gpw_entry_label(e, "model")));
 	gpw_grid_text(grid, gpw_entry_verdict(e));
 	gpw_grid_text(grid, clip(&grid->pool, gpw_pool_take(&grid->pool, &why)));
@@ -178,6 +184,17 @@ static void put_all_findings(struct gpw_buffer *out, const struct gpw_entries *e
 	gpw_buffer_puts(out, "\n</details>\n");
 }
 
+static void put_meter_note(struct gpw_buffer *out, const struct gpw_entries *entries)
+{
+	gpw_each (e, entries)
+		if (is_of_meter(e)) {
+			gpw_buffer_puts(
+				out, "\nA run marked (meter) was measured at the wall, so its "
+				     "figures are the whole machine's, and its GPUs are meters.\n");
+			return;
+		}
+}
+
 void gpw_put_summary(struct gpw_buffer *out, const struct gpw_entries *entries)
 {
 	struct gpw_verdict_counts counts = gpw_entries_count(entries);
@@ -186,6 +203,7 @@ void gpw_put_summary(struct gpw_buffer *out, const struct gpw_entries *entries)
 		out, "### GPU energy\n\n%zu run%s: %zu valid, %zu in doubt, %zu invalid.\n",
 		entries->n, gpw_plural(entries->n), counts.valid, counts.in_doubt, counts.invalid);
 	put_table(out, entries);
+	put_meter_note(out, entries);
 	if (counts.invalid < entries->n)
 		gpw_buffer_puts(out, "\nThe error bar is the 95% interval of sampling. Timing is "
 				     "the range that the stamps leave open.\n");

@@ -119,6 +119,7 @@ static void start_result(struct gpw_analysis *a)
 		.options = a->options,
 		.inputs = &a->inputs,
 		.store = &a->store,
+		.kind = a->store.main_kind,
 		.snapshots = &a->snapshots,
 		.window = &a->window,
 		.expected_gpus =

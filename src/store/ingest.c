@@ -17,6 +17,18 @@ int gpw_fail_read_error(struct gpw_error *err, const struct gpw_sample *sample)
 			"smi-parse failed here, so the samples are not complete; see its message");
 }
 
+bool gpw_store_selects(struct gpw_store *store, const struct gpw_device *d, const char *uuid)
+{
+	/* A row without an id stays selected, since it may be of a GPU that is. */
+	bool selected = !store->selection.named.list.n || !*d->gpu;
+
+	/* Each name is tried, so that each is marked as matched. */
+	selected |= gpw_selection_match(&store->selection, d->gpu);
+	selected |= gpw_selection_match(&store->selection, d->id);
+	selected |= gpw_selection_match(&store->selection, uuid);
+	return selected;
+}
+
 static int add_device(struct gpw_ingest *in, const struct gpw_sample *s, struct gpw_error *err)
 {
 	struct gpw_store *store = in->store;
@@ -37,11 +49,8 @@ static int add_device(struct gpw_ingest *in, const struct gpw_sample *s, struct 
 		.next = NO_DEVICE,
 	};
 
-	/* A row without an id stays selected, since it may be of a GPU that is. */
-	d.selected = !store->selection.named.list.n || !*s->gpu;
-	d.selected |= gpw_selection_match(&store->selection, d.gpu);
-	d.selected |= gpw_selection_match(&store->selection, d.id);
-	d.selected |= gpw_selection_match(&store->selection, s->uuid);
+	/* Other kinds are all kept, until it is known whether the run has any GPU. */
+	d.selected = s->kind != GPW_KIND_GPU || gpw_store_selects(store, &d, s->uuid);
 	if (only && *s->gpu && gpw_names_find(only, gpw_span_of(s->gpu)) == GPW_NO_NAME)
 		d.selected = false;
 	return !store->pool.failed && gpw_append(&store->devices, d) ? 0 : gpw_fail_memory(err);
@@ -62,6 +71,8 @@ GPW_NOINLINE static int look_up_device(struct gpw_ingest *in, const struct gpw_s
 	struct gpw_store *store = in->store;
 
 	gpw_buffer_set(&in->key, gpw_span_of(s->host));
+	gpw_buffer_putc(&in->key, '\n');
+	gpw_buffer_puts(&in->key, gpw_kinds[s->kind].name);
 	gpw_buffer_putc(&in->key, '\n');
 	gpw_buffer_puts(&in->key, s->gpu);
 
@@ -84,7 +95,8 @@ static int find_device(struct gpw_ingest *in, const struct gpw_sample *s, struct
 	const struct gpw_device *devices = in->store->devices.v;
 	size_t next = in->device == NO_DEVICE ? NO_DEVICE : devices[in->device].next;
 
-	if (next == NO_DEVICE || !is_same_name(devices[next].gpu, s->gpu) ||
+	if (next == NO_DEVICE || devices[next].kind != s->kind ||
+	    !is_same_name(devices[next].gpu, s->gpu) ||
 	    (*s->host ? strcmp(devices[next].host, s->host) != 0 : *devices[next].host))
 		return look_up_device(in, s, err);
 	in->device = next;
@@ -182,11 +194,14 @@ static void put_reading(struct gpw_reading *to, struct row row)
 GPW_NOINLINE static bool add_unplaced(struct gpw_ingest *in, struct row row)
 {
 	struct gpw_store *store = in->store;
-	struct gpw_unplaced fresh = { .between = { in->previous_ns, INT64_MAX }, .count = 1 };
+	struct gpw_unplaced fresh = { .between = { in->previous_ns, INT64_MAX },
+				      .count = 1,
+				      .kind = row.sample->kind };
 
 	put_power(&fresh.first, row);
 	for (size_t i = in->first_open; i < store->unplaced.n; i++)
-		if (store->unplaced.v[i].first.flaw == row.flaw) {
+		if (store->unplaced.v[i].first.flaw == row.flaw &&
+		    store->unplaced.v[i].kind == fresh.kind) {
 			store->unplaced.v[i].count++;
 			return true;
 		}
@@ -266,6 +281,9 @@ static bool add_row(struct gpw_ingest *in, struct gpw_device *d, const struct gp
 	/* A damaged row is kept under any id, since the id may be the damaged part. */
 	if (!d->selected && !damaged)
 		return true;
+	if (!row.flaw && s->power_w > 0 && s->kind <= GPW_KIND_METER &&
+	    !gpw_profile_add(&in->store->logs.v[in->log].profile, row.t_ns, s->power_w))
+		return false;
 	/* Rows outside the bands are tracked too, or a long ordered run would seem short. */
 	if (!gpw_run_tracker_step(&d->runs, &d->rows, row.t_ns))
 		return false;

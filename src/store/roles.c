@@ -57,7 +57,8 @@ static int assign(struct reader *r, struct gpw_span host, struct gpw_selection *
 	bool matched = false;
 
 	gpw_each (d, &r->store->devices) {
-		if (!d->has_valid_row || (host.n && !gpw_span_is(host, d->host)) ||
+		if (!d->has_valid_row || !gpw_device_is_main(r->store, d) ||
+		    (host.n && !gpw_span_is(host, d->host)) ||
 		    (gpus->named.list.n && !gpw_selection_match(gpus, d->gpu)))
 			continue;
 		if (d->role && d->role != role)

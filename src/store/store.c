@@ -22,6 +22,12 @@ struct gpw_site gpw_site_of(const struct gpw_names *sources, const char *gpu,
 	};
 }
 
+/* A fault in a meter's log must not void the GPUs' total. */
+static struct gpw_findings *findings_for(struct gpw_store *store, const struct gpw_stored_log *log)
+{
+	return gpw_log_is_meters(&log->info) ? &store->meter_findings : &store->findings;
+}
+
 static void lacks_column(struct gpw_store *store, const struct gpw_stored_log *log,
 			 enum gpw_code code, const char *what)
 {
@@ -30,7 +36,7 @@ static void lacks_column(struct gpw_store *store, const struct gpw_stored_log *l
 		.line = log->info.skipped[GPW_SKIP_HEADER].first_line,
 	};
 
-	gpw_findings_add(&store->findings, code, site, "the log has no %s", what);
+	gpw_findings_add(findings_for(store, log), code, site, "the log has no %s", what);
 }
 
 static void check_columns(struct gpw_store *store, const struct gpw_stored_log *log)
@@ -57,19 +63,21 @@ static int judge_failure(struct gpw_store *store, const struct gpw_stored_log *l
 	if (err->status == GPW_E_USAGE || err->status == GPW_E_LIMIT || err->status == GPW_E_MEMORY)
 		return -1;
 	if (err->status == GPW_E_MISSING) {
-		gpw_findings_add(&store->findings, GPW_CODE_telemetry_file_missing,
+		gpw_findings_add(findings_for(store, log), GPW_CODE_telemetry_file_missing,
 				 (struct gpw_site){ .source = log->info.source },
 				 "there is no such log");
 	} else if (log->info.empty) {
-		gpw_findings_add(&store->findings, GPW_CODE_telemetry_file_empty,
+		gpw_findings_add(findings_for(store, log), GPW_CODE_telemetry_file_empty,
 				 (struct gpw_site){ .source = log->info.source },
 				 "the log is empty");
 	} else if (err->status == GPW_E_FORMAT && log->info.skipped[GPW_SKIP_TEXT].count) {
 		/* PowerX takes any first line for a header, and then misses its columns. */
-		gpw_findings_add_error(&store->findings, GPW_CODE_timestamp_column_missing, err);
+		gpw_findings_add_error(findings_for(store, log), GPW_CODE_timestamp_column_missing,
+				       err);
 		check_columns(store, log);
 	} else {
-		gpw_findings_add_error(&store->findings, GPW_CODE_telemetry_file_unreadable, err);
+		gpw_findings_add_error(findings_for(store, log), GPW_CODE_telemetry_file_unreadable,
+				       err);
 	}
 	return 0;
 }
@@ -89,7 +97,9 @@ static int read_logs(struct gpw_store *store, struct gpw_error *err)
 		else
 			check_columns(store, log);
 		log->request.aliases = NULL;
-		gpw_findings_merge(&store->findings, &log->info.findings);
+		gpw_findings_merge(findings_for(store, log), &log->info.findings);
+		gpw_log_requests_compare(&store->requests, i, &log->info, store->options,
+					 &store->findings);
 		store->pool.failed |= log->info.pool.failed;
 	}
 	gpw_aliases_free(&aliases);
@@ -149,10 +159,43 @@ static int by_host_and_gpu(const void *left, const void *right)
 	return a_is_number ? gpw_natural_order(a->gpu, b->gpu) : strcmp(a->gpu, b->gpu);
 }
 
+/* A GPU's log that gave nothing leaves a run of GPUs that is invalid, and no run of meters. */
+static bool has_only_meters(const struct gpw_store *store)
+{
+	gpw_each (log, &store->logs)
+		if (!log->timed_rows && !gpw_log_is_meters(&log->info))
+			return false;
+	return store->has_kind[GPW_KIND_METER] && !store->has_kind[GPW_KIND_GPU];
+}
+
+static void settle_kinds(struct gpw_store *store)
+{
+	gpw_each (d, &store->devices)
+		store->has_kind[d->kind] |= d->has_valid_row;
+	gpw_each (log, &store->logs)
+		store->has_kind[GPW_KIND_METER] |= gpw_log_is_meters(&log->info);
+	store->main_kind = has_only_meters(store) ? GPW_KIND_METER : GPW_KIND_GPU;
+	/* The kind of a damaged row may be the damaged part. */
+	gpw_each (d, &store->devices)
+		d->kind = store->has_kind[d->kind] ? d->kind : store->main_kind;
+	gpw_each (rows, &store->unplaced)
+		rows->kind = store->has_kind[rows->kind] ? rows->kind : store->main_kind;
+	if (store->main_kind != GPW_KIND_METER)
+		return;
+	gpw_findings_merge(&store->findings, &store->meter_findings);
+	gpw_each (d, &store->devices)
+		if (d->kind == GPW_KIND_METER)
+			d->selected = gpw_store_selects(store, d, "");
+}
+
 static bool finish_devices(struct gpw_store *store)
 {
 	const char *host = NULL;
 	bool done = true;
+
+	settle_kinds(store);
+	gpw_each (log, &store->logs)
+		done &= gpw_profile_finish(&log->profile);
 
 	gpw_each (d, &store->devices) {
 		done &= gpw_run_tracker_finish(&d->runs, &d->rows);
@@ -161,7 +204,7 @@ static bool finish_devices(struct gpw_store *store)
 		tidy_counter(&d->counter);
 		if (store->options->method == GPW_COUNTER && !d->has_power && d->counter.n > 1)
 			derive_power(d, gpw_max_power_w(store->options, d->kind));
-		if (d->has_valid_row) {
+		if (d->has_valid_row && gpw_device_is_main(store, d)) {
 			store->several_hosts |= host && strcmp(host, d->host) != 0;
 			host = d->host;
 		}
@@ -278,8 +321,10 @@ void gpw_store_free(struct gpw_store *store)
 		free(d->counter.v);
 		free(d->runs.long_runs.v);
 	}
-	gpw_each (log, &store->logs)
+	gpw_each (log, &store->logs) {
 		gpw_log_info_free(&log->info);
+		free(log->profile.bins.v);
+	}
 	free(store->devices.v);
 	free(store->logs.v);
 	free(store->keep.v);
@@ -289,6 +334,7 @@ void gpw_store_free(struct gpw_store *store)
 	gpw_names_free(&store->sources);
 	gpw_names_free(&store->keys);
 	gpw_findings_free(&store->findings);
+	gpw_findings_free(&store->meter_findings);
 	gpw_pool_free(&store->pool);
 	*store = (struct gpw_store){ 0 };
 }

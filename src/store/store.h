@@ -7,6 +7,7 @@
 #include "discover/inputs.h"
 #include "energy/stream.h"
 #include "store/overlap.h"
+#include "store/profile.h"
 #include "store/selection.h"
 #include "telemetry/log.h"
 
@@ -41,6 +42,7 @@ struct gpw_unplaced {
 	struct gpw_interval between;
 	struct gpw_reading first; /* its flaw is NONE where only the time was bad */
 	uint64_t count;
+	enum gpw_kind kind;
 };
 
 struct gpw_stored_log {
@@ -49,6 +51,7 @@ struct gpw_stored_log {
 	struct gpw_log_info info;
 	uint64_t timed_rows;
 	struct gpw_interval span; /* of those */
+	struct gpw_profile profile;
 };
 
 struct gpw_store {
@@ -62,11 +65,14 @@ struct gpw_store {
 	GPW_ARRAY(struct gpw_device) devices; /* in PowerX's order, once loaded */
 	GPW_ARRAY(struct gpw_unplaced) unplaced;
 	struct gpw_names sources;
-	struct gpw_names keys; /* host and GPU, numbered as the devices are while loading */
-	bool several_hosts;
+	struct gpw_names keys;	 /* host and GPU, numbered as the devices are while loading */
+	enum gpw_kind main_kind; /* GPUs, unless the logs have only meters */
+	bool has_kind[GPW_KIND_COUNT];
+	bool several_hosts; /* among the devices of the main kind */
 
 	/* About the files, whatever the window. After an error here there is nothing to judge. */
 	struct gpw_findings findings;
+	struct gpw_findings meter_findings; /* the same for meters' logs beside GPUs' */
 	struct gpw_pool pool;
 };
 
@@ -84,6 +90,9 @@ GPW_MUST_USE int gpw_store_finish(struct gpw_store *store, struct gpw_error *err
 GPW_MUST_USE int gpw_host_offset_read(const char *pair, struct gpw_span *host,
 				      struct gpw_error *err);
 
+/* True if --gpus takes the device. */
+bool gpw_store_selects(struct gpw_store *store, const struct gpw_device *d, const char *uuid);
+
 /* What --host-offset gives the host; 0 if nothing. */
 int64_t gpw_host_offset_ns(const struct gpw_options *options, const char *host);
 
@@ -91,6 +100,11 @@ int64_t gpw_host_offset_ns(const struct gpw_options *options, const char *host);
 static inline bool gpw_device_counts(const struct gpw_device *d)
 {
 	return d->selected && d->has_valid_row && d->gpu[0];
+}
+
+static inline bool gpw_device_is_main(const struct gpw_store *store, const struct gpw_device *d)
+{
+	return d->kind == store->main_kind;
 }
 
 /* A site for a finding about a row. gpu and row may be NULL. */

@@ -18,11 +18,26 @@ static int refuse_repeats(const struct gpw_files *logs, struct gpw_error *err)
 	return rc;
 }
 
+static void name_by_path(struct gpw_log_requests *requests, bool meters)
+{
+	struct gpw_strings paths = { 0 };
+	size_t named = 0;
+
+	gpw_each (request, requests)
+		if (gpw_is_meters_name(request->file.path) == meters)
+			requests->pool.failed |= !gpw_append(&paths, request->file.path);
+	gpw_each (request, requests)
+		if (gpw_is_meters_name(request->file.path) == meters && paths.n > 1 &&
+		    !requests->pool.failed)
+			request->host = gpw_pool_span(&requests->pool,
+						      gpw_path_difference(&paths, named++));
+	free((void *)paths.v);
+}
+
 int gpw_log_requests_make(struct gpw_log_requests *requests, const struct gpw_files *logs,
 			  const struct gpw_options *options, struct gpw_error *err)
 {
 	const struct gpw_strings *hosts = &options->hosts;
-	struct gpw_strings paths = { 0 };
 
 	if (hosts->n > 1 && hosts->n != logs->n)
 		return gpw_fail_usage(
@@ -31,21 +46,17 @@ int gpw_log_requests_make(struct gpw_log_requests *requests, const struct gpw_fi
 			hosts->n, logs->n, gpw_plural(logs->n));
 	if (refuse_repeats(logs, err) < 0)
 		return -1;
-	if (!gpw_reserve(requests, logs->n) || !gpw_reserve(&paths, logs->n))
+	if (!gpw_reserve(requests, logs->n))
 		return gpw_fail_memory(err);
-	gpw_each (log, logs)
-		paths.v[paths.n++] = log->path;
-	for (size_t i = 0; i < logs->n; i++) {
-		struct gpw_log_request request = { .file = logs->v[i] };
-
-		if (hosts->n)
-			request.host = hosts->v[hosts->n > 1 ? i : 0];
-		else if (logs->n > 1)
-			request.host =
-				gpw_pool_span(&requests->pool, gpw_path_difference(&paths, i));
-		requests->v[requests->n++] = request;
+	for (size_t i = 0; i < logs->n; i++)
+		requests->v[requests->n++] = (struct gpw_log_request){
+			.file = logs->v[i], .host = hosts->n ? hosts->v[hosts->n > 1 ? i : 0] : NULL
+		};
+	/* Apart, so that a meter beside the GPUs' logs leaves their hosts' names as they are. */
+	if (!hosts->n) {
+		name_by_path(requests, false);
+		name_by_path(requests, true);
 	}
-	free((void *)paths.v);
 	return requests->pool.failed ? gpw_fail_memory(err) : 0;
 }
 

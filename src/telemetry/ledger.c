@@ -8,10 +8,6 @@
 #include "telemetry/form.h"
 #include "telemetry/unread.h"
 
-/* A script may print each GPU's state before and after its loop, and a few messages besides. */
-#define HARMLESS_LINES 4
-#define HARMLESS_LINES_A_DEVICE 2
-#define MOST_HARMLESS_LINES 40
 /* No sampler with fractions in its stamps ticks as fast as this many milliseconds. */
 #define MOST_PLAIN_STEP_NS (GPW_NS_PER_S * 3 / 2)
 
@@ -48,8 +44,7 @@ void gpw_log_watch_sample(struct gpw_log *log)
 
 static void check_lines(struct gpw_log *log)
 {
-	uint64_t harmless = GPW_MIN(HARMLESS_LINES + HARMLESS_LINES_A_DEVICE * log->watch.devices,
-				    MOST_HARMLESS_LINES);
+
 	const struct gpw_tally *lines = log->binary.count ? &log->binary : &log->unread;
 	struct gpw_site site = { .source = log->info->source,
 				 .line = lines->first_line,
@@ -59,10 +54,10 @@ static void check_lines(struct gpw_log *log)
 		gpw_findings_add(&log->info->findings, GPW_CODE_unread_lines, site,
 				 "the log holds binary bytes from here on, which may be another "
 				 "log, packed or in another encoding");
-	else if (lines->count > harmless)
+	else if (lines->count > gpw_harmless_lines(log->watch.devices))
 		gpw_findings_add(&log->info->findings, GPW_CODE_unread_lines, site,
 				 "%" PRIu64 " lines from here on look like samples and were not "
-					    "read: they may be another host's",
+				 "read: they may be another host's",
 				 lines->count);
 }
 

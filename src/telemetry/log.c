@@ -25,7 +25,12 @@ bool gpw_log_is_meters(const struct gpw_log_info *info)
 {
 	if (info->format)
 		return strcmp(info->format, gpw_mlperf_form.name) == 0;
-	return gpw_span_is_nocase(gpw_path_unpacked_name(info->source), "spl.txt");
+	return gpw_is_meters_name(info->source);
+}
+
+bool gpw_is_meters_name(const char *path)
+{
+	return gpw_span_is_nocase(gpw_path_unpacked_name(path), "spl.txt");
 }
 
 static int read_context(struct gpw_log *log, const char *path, struct gpw_error *err)

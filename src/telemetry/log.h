@@ -108,6 +108,7 @@ void gpw_log_requests_free(struct gpw_log_requests *requests);
 
 /* True for a wall meter's log, by its form or, if it has none, by its name. */
 bool gpw_log_is_meters(const struct gpw_log_info *info);
+bool gpw_is_meters_name(const char *path);
 
 /* In the samples CSV, this and a code are the status of a row that carries a doubt about the raw
  * log. */

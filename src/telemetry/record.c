@@ -162,7 +162,9 @@ static void read_side_readings(struct gpw_log *log, const struct gpw_record *r)
 static int is_secondary(struct gpw_log *log, const struct gpw_record *r, struct gpw_error *err)
 {
 	const struct gpw_identity_device *device =
-		gpw_identity_find(&log->identity, gpw_buffer_span(&log->gpu));
+		log->sample.kind == GPW_KIND_GPU
+			? gpw_identity_find(&log->identity, gpw_buffer_span(&log->gpu))
+			: NULL;
 	struct gpw_sample *s = &log->sample;
 	struct gpw_span power = r->cell[GPW_FIELD_POWER];
 	int64_t xcp;
@@ -177,8 +179,9 @@ static int is_secondary(struct gpw_log *log, const struct gpw_record *r, struct 
 	     xcp > 0) ||
 	    (isnan(s->power_w) && gpw_span_holds_nocase(power, "secondary die")))
 		return 1;
-	return log->request.aliases && log->uuid.n ? gpw_aliases_add(log->request.aliases, s, err)
-						   : 0;
+	return log->request.aliases && log->uuid.n && s->kind == GPW_KIND_GPU
+		       ? gpw_aliases_add(log->request.aliases, s, err)
+		       : 0;
 }
 
 static enum gpw_sample_status stated_status(const struct gpw_record *r)

@@ -15,4 +15,10 @@ enum gpw_look {
 
 enum gpw_look gpw_line_look(struct gpw_span line);
 
+/* A script may print each GPU's state before and after its loop, and a few messages besides. */
+static inline uint64_t gpw_harmless_lines(uint64_t devices)
+{
+	return devices < 18 ? 4 + 2 * devices : 40;
+}
+
 #endif

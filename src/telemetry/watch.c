@@ -17,7 +17,7 @@
 
 bool gpw_watch_wants(const struct gpw_watch *w, const struct gpw_sample *s)
 {
-	return s->status == GPW_SAMPLE_OK &&
+	return s->status == GPW_SAMPLE_OK && s->kind == GPW_KIND_GPU &&
 	       (!w->rows || (strcmp(s->gpu, gpw_buffer_text(&w->gpu)) == 0 &&
 			     strcmp(s->host, gpw_buffer_text(&w->host)) == 0));
 }

@@ -19,9 +19,9 @@ static void report_narrowing(struct gpw_window *w, const struct gpw_store *store
 			row == &d->first_live ? "first" : "last", gpw_seconds(lost_ns), d->id);
 }
 
-static bool is_live(const struct gpw_device *d)
+static bool is_live(const struct gpw_store *store, const struct gpw_device *d)
 {
-	return d->selected && d->first_live.t_ns >= 0;
+	return gpw_device_is_main(store, d) && d->selected && d->first_live.t_ns >= 0;
 }
 
 /* The span that all GPUs cover. */
@@ -33,7 +33,7 @@ static bool find_whole(struct gpw_window *w, const struct gpw_store *store,
 	struct gpw_interval any = { INT64_MAX, 0 };
 
 	gpw_each (d, &store->devices) {
-		if (!is_live(d))
+		if (!is_live(store, d))
 			continue;
 		late = !late || d->first_live.t_ns > late->first_live.t_ns ? d : late;
 		early = !early || d->last_live.t_ns < early->last_live.t_ns ? d : early;
@@ -72,7 +72,7 @@ static bool sum_power(const struct gpw_store *store, struct gpw_interval span,
 	bool done = curves != NULL;
 
 	for (size_t i = 0; done && i < store->devices.n; i++)
-		if (is_live(&store->devices.v[i]))
+		if (is_live(store, &store->devices.v[i]))
 			done = gpw_readings_to_series(&store->devices.v[i].rows, nowhere,
 						      &curves[i]) &&
 			       (!curves[i].n || gpw_append(&live, &curves[i]));

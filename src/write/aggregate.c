@@ -34,7 +34,7 @@ static bool is_power_key(const char *key, struct gpw_span value)
 	};
 	const struct gpw_figure *figure = gpw_figure_named(key);
 
-	if (figure && figure->home == GPW_IN_METRICS)
+	if (figure && figure->home == GPW_IN_METRICS && figure->of < GPW_OF_KIND)
 		return true;
 	for (size_t i = 0; i < GPW_COUNT(others); i++)
 		if (strcmp(key, others[i]) == 0)
@@ -111,7 +111,8 @@ static void put_figures(struct gpw_json_writer *w, const struct gpw_result *r)
 		/* PowerX rounds watts and joules to three decimals, and joules per token to six. */
 		bool is_ratio = gpw_measure_is_energy(f->measure) && f->measure != GPW_ENERGY_J;
 
-		if (!isnan(value))
+		/* The aggregate's schema is closed upstream. */
+		if (!isnan(value) && f->of < GPW_OF_KIND)
 			gpw_json_put_double(w, f->key, gpw_round(value, is_ratio ? 6 : 3));
 	}
 }

@@ -145,9 +145,9 @@ void gpw_json_put_metrics(struct gpw_json_writer *w, const struct gpw_result *r,
 {
 	gpw_json_open_object(w, "metrics");
 	gpw_each_figure (f, GPW_VIEW_METRICS) {
-		double value = gpw_result_measure(r, f->of, f->measure);
+		double value = (valid ? gpw_result_measure : gpw_result_get)(r, f->of, f->measure);
 
-		if (valid && !isnan(value))
+		if (!isnan(value) && (valid || f->of >= GPW_OF_KIND))
 			gpw_json_put_double(w, f->key, gpw_round(value, 6));
 	}
 	gpw_json_close(w);
@@ -221,18 +221,37 @@ void gpw_json_put_findings(struct gpw_json_writer *w, const struct gpw_findings 
 	gpw_json_close(w);
 }
 
+static bool was_used(const struct gpw_window *window, const char *path)
+{
+	gpw_each (used, &window->used)
+		if (strcmp(used->file.path, path) == 0)
+			return true;
+	return false;
+}
+
+static void put_passed_over(struct gpw_json_writer *w, const struct gpw_result *r)
+{
+	gpw_json_open_array(w, "passed_over");
+	gpw_each (file, &r->inputs->folder.passed_over) {
+		if (was_used(r->window, file->path))
+			continue;
+		gpw_json_open_object(w, NULL);
+		gpw_json_put_string(w, "source", file->path);
+		gpw_json_put_string(w, "reason", file->reason);
+		gpw_json_close(w);
+	}
+	gpw_json_close(w);
+}
+
 static void put_rules(struct gpw_json_writer *w, const struct gpw_result *r)
 {
 	static const char *const methods[] = { "trapezoid", "mean", "counter" };
 	const struct gpw_options *o = r->options;
-	enum gpw_kind kind = r->gpus.n ? r->gpus.v[0].kind : GPW_KIND_GPU;
 
-	gpw_each (gpu, &r->gpus)
-		kind = GPW_MIN(kind, gpu->kind);
 	gpw_json_open_object(w, "rules");
 	gpw_json_put_double(w, "max_gap_s", o->max_gap_s);
 	gpw_json_put_double(w, "max_missing_pct", o->max_missing_pct);
-	gpw_json_put_double(w, "max_power_w", gpw_max_power_w(o, kind));
+	gpw_json_put_double(w, "max_power_w", gpw_max_power_w(o, r->kind));
 	gpw_json_put_string(w, "method", methods[o->method]);
 	gpw_json_put_string(w, "gpus", o->gpus);
 	gpw_json_open_array(w, "accepted");
@@ -297,6 +316,8 @@ static void print(struct gpw_buffer *out, const struct gpw_result *r, enum gpw_j
 		gpw_json_put_package(&w, r);
 	gpw_json_put_findings(&w, &r->findings);
 	gpw_json_put_bool(&w, "in_doubt", gpw_result_in_doubt(r));
+	put_passed_over(&w, r);
+	gpw_json_put_string(&w, "device_kind", gpw_kinds[r->kind].name);
 	gpw_json_put_string(&w, "window_source", gpw_window_source_name(r->window->source));
 	put_rules(&w, r);
 	gpw_json_put_inputs(&w, r);

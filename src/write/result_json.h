@@ -13,7 +13,7 @@ void gpw_put_result_json(struct gpw_buffer *out, const struct gpw_result *r,
 /* The result's "inputs": every file that went into it. */
 void gpw_json_put_inputs(struct gpw_json_writer *w, const struct gpw_result *r);
 
-/* The result's "metrics", which is empty unless `valid`. */
+/* The result's "metrics", which unless `valid` has only other kinds' totals. */
 void gpw_json_put_metrics(struct gpw_json_writer *w, const struct gpw_result *r, bool valid);
 
 /* Adds a package's own keys to the root, and puts PowerX's keys for that package first. */

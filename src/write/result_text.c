@@ -32,8 +32,8 @@ void gpw_page_headline(const struct gpw_page *page, const struct gpw_result *r)
 		gpw_page_stress(page, GPW_TONE_GOOD, "VALID");
 	gpw_page_printf(page, ": %.1f J in %g s on %zu %s%s",
 			gpw_result_get(r, GPW_OF_ALL, GPW_ENERGY_J),
-			gpw_interval_s(r->window->span), r->gpus.n,
-			gpw_kinds[r->gpus.v[0].kind].noun, gpw_plural(r->gpus.n));
+			gpw_interval_s(r->window->span), r->gpus.n, gpw_kinds[r->kind].noun,
+			gpw_plural(r->gpus.n));
 	if (r->window->has_counts)
 		gpw_page_printf(page, ", %.5g J per output token",
 				gpw_result_get(r, GPW_OF_ALL, GPW_J_PER_OUTPUT_TOKEN));
@@ -107,6 +107,21 @@ static void put_role(const struct gpw_page *page, const struct gpw_result *r, co
 				per_token == GPW_J_PER_INPUT_TOKEN ? "input" : "output");
 }
 
+static void put_other_kinds(const struct gpw_page *page, const struct gpw_result *r)
+{
+	for (enum gpw_kind kind = 0; kind < GPW_KIND_COUNT; kind++) {
+		enum gpw_scope of = GPW_OF_KIND + kind;
+
+		if (kind == r->kind || !r->totals[of].devices)
+			continue;
+		start_fact(page, "Apart");
+		gpw_page_printf(page, "%.1f J on %zu %s%s, %.1f W in all; not in the GPUs' total",
+				gpw_result_get(r, of, GPW_ENERGY_J), r->totals[of].devices,
+				gpw_kinds[kind].noun, gpw_plural(r->totals[of].devices),
+				gpw_result_get(r, of, GPW_MEAN_W));
+	}
+}
+
 static void put_counter(const struct gpw_page *page, const struct gpw_snapshots *s)
 {
 	if (s->trouble || !(s->delta_j > 0))
@@ -125,7 +140,7 @@ static void put_gpus(const struct gpw_page *page, const struct gpw_result *r)
 	struct gpw_grid grid = { .columns = GPW_COUNT(headings), .text_columns = 1 };
 
 	for (size_t i = 0; i < grid.columns; i++)
-		gpw_grid_text(&grid, headings[i]);
+		gpw_grid_text(&grid, i ? headings[i] : gpw_kinds[r->kind].noun);
 	gpw_each (gpu, &r->gpus) {
 		const struct gpw_health *h = &gpu->health;
 
@@ -164,6 +179,7 @@ void gpw_page_result(const struct gpw_page *page, const struct gpw_result *r)
 		put_figures(page, r);
 	put_role(page, r, "Prefill", GPW_OF_PREFILL, GPW_J_PER_INPUT_TOKEN);
 	put_role(page, r, "Decode", GPW_OF_DECODE, GPW_J_PER_OUTPUT_TOKEN);
+	put_other_kinds(page, r);
 	put_counter(page, r->snapshots);
 	gpw_buffer_putc(page->out, '\n');
 	put_gpus(page, r);

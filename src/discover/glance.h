@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What a file that was not taken for a log holds, by its first bytes. */
+#ifndef GPW_DISCOVER_GLANCE_H
+#define GPW_DISCOVER_GLANCE_H
+
+#include "io/file.h"
+
+enum gpw_holding {
+	GPW_HOLDS_NOTHING, /* it is empty, or a link to nothing */
+	GPW_HOLDS_PROSE,
+	GPW_HOLDS_OTHER_DATA, /* a table or JSON of other things, an image, a trace */
+	GPW_HOLDS_UNKNOWN_BYTES,
+	GPW_HOLDS_GPU_ROWS, /* with times and ids, and no power */
+	GPW_HOLDS_HEADLESS_ROWS,
+	GPW_HOLDS_POWER_SUMMARY, /* a few readings without times */
+	GPW_HOLDS_POWER_HEADER,	 /* and no row */
+	GPW_HOLDS_UNREAD_POWER,	 /* a series of readings, in an unknown form or without usable times
+				  */
+	GPW_HOLDS_SAMPLES,
+};
+
+/* Fails only if the system does. */
+GPW_MUST_USE int gpw_glance(enum gpw_holding *holding, struct gpw_file file, struct gpw_error *err);
+
+#endif

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Is a device a GPU at all, or a script's total, or some other part that has a row among them? */
+#include <math.h>
+
+#include "device/identity.h"
+#include "judge/audit.h"
+
+#define LEAST_CHANGES 5
+#define MOST_POINTS 256
+
+/* An index, a name such as cuda:0, a PCI address or a UUID. */
+static bool is_gpus_id(const char *text)
+{
+	struct gpw_span id = gpw_span_of(text);
+
+	if (gpw_span_is_digits(id) || gpw_pci_parse(id) != GPW_PCI_UNKNOWN ||
+	    gpw_is_unique_uuid(id) || gpw_span_starts_nocase(id, "GPU-") ||
+	    gpw_span_starts_nocase(id, "MIG-"))
+		return true;
+	return gpw_is_digit(id.p[id.n - 1]) &&
+	       gpw_span_holds_any(id, "gpu card cuda hip rocm accel gcd dev render nvidia amd");
+}
+
+void gpw_check_ids(const struct gpw_audit *a)
+{
+	const struct gpw_gpu *usual = NULL;
+
+	gpw_each (gpu, a->gpus)
+		if (!usual && is_gpus_id(gpu->device->gpu))
+			usual = gpu;
+	gpw_each (gpu, a->gpus) {
+		struct gpw_site site = gpw_site_of_gpu(a, gpu);
+		const char *id = gpu->device->gpu;
+
+		site.joules = gpu->energy_j;
+		if (!gpw_kinds[gpu->kind].gets_gpu_checks || is_gpus_id(id))
+			continue;
+		if (usual ||
+		    gpw_span_holds_any(gpw_span_of(id),
+				       "cpu dram package psu pdu node host system wall total"))
+			gpw_findings_add(a->findings, GPW_CODE_unlike_device, site,
+					 "'%s' is counted as a GPU, and is not named like one", id);
+	}
+}
+
+static double sum_without(const struct gpw_gpus *parts, const struct gpw_gpu *suspect, int64_t t_ns)
+{
+	double sum_w = 0;
+
+	gpw_each (gpu, parts)
+		sum_w += gpu == suspect ? 0 : gpw_series_at(&gpu->curve, t_ns);
+	return sum_w;
+}
+
+/*
+ * True if the suspect's steps are those of `share` times the parts' sum, to within rounding. Steps,
+ * since a node's total may hold a constant besides, and a busy GPU may equal seven idle ones by
+ * chance.
+ */
+static bool follows(const struct gpw_gpu *suspect, const struct gpw_gpus *parts, double share)
+{
+	const struct gpw_series *curve = &suspect->curve;
+	double slack_w = 1 + share * sqrt((double)parts->n) / 2;
+	double before_w = share * sum_without(parts, suspect, curve->v[0].t_ns);
+	size_t changes = 0;
+	size_t same = 0;
+
+	for (size_t i = 1;
+	     i < GPW_MIN(curve->n, MOST_POINTS) && (changes < 8 || same * 2 > changes); i++) {
+		double now_w = share * sum_without(parts, suspect, curve->v[i].t_ns);
+
+		if (fabs(now_w - before_w) > 2 * slack_w) {
+			changes++;
+			same += fabs(curve->v[i].w - curve->v[i - 1].w - (now_w - before_w)) <=
+				slack_w;
+		}
+		before_w = now_w;
+	}
+	return changes >= LEAST_CHANGES && same * 10 >= changes * 8;
+}
+
+static double sum_of_means(const struct gpw_gpus *parts, const struct gpw_gpu *suspect,
+			   size_t *count)
+{
+	double sum_w = 0;
+
+	*count = 0;
+	gpw_each (gpu, parts)
+		if (gpu != suspect) {
+			sum_w += gpu->health.mean_w;
+			++*count;
+		}
+	return sum_w;
+}
+
+/* A GPU in the middle of its peers is near their mean by nature, so only one that stands alone is
+ * tried for that. */
+static void check_against(const struct gpw_audit *a, const struct gpw_gpu *suspect,
+			  const struct gpw_gpus *parts, bool stands_alone)
+{
+	struct gpw_site site = gpw_site_of_gpu(a, suspect);
+	size_t count;
+	double sum_w = sum_of_means(parts, suspect, &count);
+	bool is_sum =
+		count > 1 && suspect->health.mean_w >= 0.95 * sum_w && follows(suspect, parts, 1);
+	bool is_mean = count > 1 && stands_alone &&
+		       fabs(suspect->health.mean_w * (double)count / sum_w - 1) < 0.05 &&
+		       follows(suspect, parts, 1 / (double)count);
+
+	site.joules = suspect->energy_j;
+	if (is_sum || is_mean)
+		gpw_findings_add(a->findings, GPW_CODE_device_sums_others, site,
+				 "GPU %s moves as the %s of %zu others, and so counts them again",
+				 suspect->id, is_sum ? "sum" : "mean", count);
+}
+
+/* The GPUs of the host that starts at `first`. They are in order of host. */
+static struct gpw_gpus host_at(const struct gpw_gpus *gpus, size_t first)
+{
+	size_t end = first;
+
+	while (end < gpus->n && strcmp(gpus->v[end].host, gpus->v[first].host) == 0)
+		end++;
+	return (struct gpw_gpus){ gpus->v + first, end - first, 0 };
+}
+
+static const struct gpw_gpu *strongest(const struct gpw_gpus *gpus)
+{
+	const struct gpw_gpu *top = gpus->v;
+
+	gpw_each (gpu, gpus)
+		top = gpu->health.mean_w > top->health.mean_w ? gpu : top;
+	return top;
+}
+
+/* A script's file of totals passes for a host of one GPU. */
+static void check_lone_device(const struct gpw_audit *a, const struct gpw_gpu *suspect)
+{
+	for (size_t first = 0; first < a->gpus->n;) {
+		struct gpw_gpus host = host_at(a->gpus, first);
+
+		if (host.n > 1 && host.n < a->gpus->n - 1)
+			check_against(a, suspect, &host, true);
+		first += host.n;
+	}
+	check_against(a, suspect, a->gpus, true);
+}
+
+void gpw_check_sums(const struct gpw_audit *a)
+{
+	size_t hosts = 0;
+	size_t lone = 0;
+
+	for (size_t first = 0; first < a->gpus->n; hosts++) {
+		struct gpw_gpus host = host_at(a->gpus, first);
+
+		check_against(a, strongest(&host), &host, false);
+		lone += host.n == 1;
+		first += host.n;
+	}
+	if (hosts > 1)
+		check_against(a, strongest(a->gpus), a->gpus, false);
+	for (size_t first = 0; lone < hosts && first < a->gpus->n;) {
+		struct gpw_gpus host = host_at(a->gpus, first);
+
+		if (host.n == 1)
+			check_lone_device(a, host.v);
+		first += host.n;
+	}
+}
