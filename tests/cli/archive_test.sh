@@ -122,6 +122,7 @@ test_a_dead_link_is_named() {
 	ln -s /gone/notes.md all/notes.md
 	ln -s ../.. all/up
 	tar -cf all.tar all
+	rm all/up
 	run 0 power-window --recursive all all.tar
 	same "$(wc -l <out)" 4
 	ln -s /no/such/disk all/far
