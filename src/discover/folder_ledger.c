@@ -116,7 +116,9 @@ static const struct verdict {
 	enum gpw_kinship doubted_from;
 	const char *text, *hint;
 } verdicts[] = {
-	[GPW_HOLDS_NOTHING] = { GPW_LIKE_A_PEER, "is empty, or a link to nothing", NULL },
+	[GPW_HOLDS_NO_FILE] = { GPW_LIKE_A_PEER, "is a link to nothing",
+				"mount or fetch what it leads to; if it is no log, remove it" },
+	[GPW_HOLDS_NOTHING] = { GPW_LIKE_A_PEER, "is empty", NULL },
 	[GPW_HOLDS_PROSE] = { GPW_LIKE_A_PEER, "holds text, and no samples", NULL },
 	[GPW_HOLDS_OTHER_DATA] = { GPW_LIKE_A_TWIN, "holds other things than power", NULL },
 	[GPW_HOLDS_UNKNOWN_BYTES] = { GPW_LIKE_A_PEER,
@@ -150,14 +152,13 @@ static bool is_doubted(const char *path, enum gpw_naming naming, enum gpw_holdin
 		return false;
 	if (naming == GPW_NAMED_DOCUMENT)
 		return holding == GPW_HOLDS_SAMPLES && (kinship == GPW_LIKE_A_TWIN || is_for_host);
-	if (holding == GPW_HOLDS_HEADLESS_ROWS &&
-	    gpw_span_holds_any(name, "latenc ttft request token loss throughput"))
-		return false;
+	if (gpw_span_holds_any(name, "latenc ttft request token loss throughput") &&
+	    holding <= GPW_HOLDS_HEADLESS_ROWS)
+		return kinship == GPW_LIKE_A_TWIN;
 	if (holding == GPW_HOLDS_GPU_ROWS && kinship == GPW_LIKE_A_PEER)
 		return !gpw_span_holds_any(name, "temp util mem clock usage");
-	if (holding == GPW_HOLDS_UNKNOWN_BYTES &&
-	    (is_for_host || gpw_span_holds_any(name, "power watt smi telemetry")) &&
-	    !gpw_span_holds_any(gpw_span_of(name.p), "trace proto"))
+	if ((holding == GPW_HOLDS_UNKNOWN_BYTES || holding == GPW_HOLDS_NO_FILE) &&
+	    gpw_may_be_log_by_name(path))
 		return true;
 	return kinship >= verdicts[holding].doubted_from;
 }
@@ -222,10 +223,11 @@ static void account_for_companion(const struct gpw_scan *s, const char *path)
 		gpw_scan_pass_over(s, path, "an identity, a zone or a counter that was not needed");
 }
 
-static void account_by_search(const struct gpw_scan *s, const char *path, const char *place,
+static void account_by_search(struct gpw_search *search, const char *path, const char *place,
 			      const char *hint)
 {
-	const char *log = gpw_scan_search(s, path);
+	const struct gpw_scan *s = search->scan;
+	const char *log = gpw_search_for_log(search, path);
 
 	if (log)
 		gpw_scan_doubt(
@@ -255,7 +257,7 @@ static void account_for_other(const struct gpw_scan *s, const struct gpw_content
 	else if (naming == GPW_NAMED_COMPANION)
 		account_for_companion(s, path);
 	else if (naming == GPW_NAMED_ARCHIVE)
-		account_by_search(s, path, "an archive",
+		account_by_search(&(struct gpw_search){ .scan = s }, path, "an archive",
 				  "unpack it beside the other logs, or move it away");
 	else if (naming == GPW_NAMED_RESULT_PART || naming == GPW_NAMED_DUMP)
 		gpw_scan_pass_over(s, path,
@@ -282,6 +284,7 @@ static void check_members(const struct gpw_scan *s, const struct gpw_files *file
 void gpw_scan_account(const struct gpw_scan *s, const struct gpw_contents *c)
 {
 	struct gpw_folder *folder = s->folder;
+	struct gpw_search search = { .scan = s };
 
 	gpw_each (file, &c->unreadable)
 		if (folder->power_dir.path)
@@ -299,7 +302,7 @@ void gpw_scan_account(const struct gpw_scan *s, const struct gpw_contents *c)
 		account_for_other(s, c, *path);
 	gpw_each (path, &c->deeper)
 		if (!folder->power_dir.path)
-			account_by_search(s, *path, "a folder more than two deep",
+			account_by_search(&search, *path, "a folder more than two deep",
 					  "move it up beside the other hosts, or name every log on "
 					  "the command line");
 	gpw_each (file, &c->explained)

@@ -33,6 +33,15 @@ bool gpw_is_named_for_host(struct gpw_span name)
 	return gpw_span_holds_any(name, "node host worker rank prefill decode");
 }
 
+bool gpw_may_be_log_by_name(const char *path)
+{
+	struct gpw_span name = gpw_span_of(gpw_path_name(path));
+
+	return !gpw_span_holds_any(name, "trace proto") &&
+	       (gpw_is_named_for_host(name) ||
+		gpw_span_holds_any(name, "power watt smi telemetry logs .csv .tsv .jsonl .txt"));
+}
+
 static struct gpw_span first_word(struct gpw_span name)
 {
 	size_t n = 0;
@@ -42,8 +51,8 @@ static struct gpw_span first_word(struct gpw_span name)
 	return (struct gpw_span){ name.p, n };
 }
 
-/* In the same folder, with the log's extension somewhere in its name, as x.csv.lz4 has. */
-static bool is_like_peer(const char *path, const char *log)
+/* With the log's extension somewhere in its name, as x.csv.lz4 has. */
+static bool is_like_peer(const char *path, const char *log, bool beside)
 {
 	struct gpw_span name = gpw_bare_name(path);
 	struct gpw_span extension = extension_of(log);
@@ -59,7 +68,7 @@ static bool is_like_peer(const char *path, const char *log)
 	    gpw_span_holds_any(name, "power watt smi telemetry " GPW_LOG_STEM))
 		return true;
 	/* Logs that are named after their tool have no peers but by those words. */
-	if (gpw_names_only_gpu_power(gpw_bare_name(log)))
+	if (!beside || gpw_names_only_gpu_power(gpw_bare_name(log)))
 		return false;
 	return !is_text || gpw_span_equal(first_word(name), first_word(gpw_bare_name(log)));
 }
@@ -79,7 +88,7 @@ static enum gpw_kinship kinship_with(const char *path, const char *log)
 	     gpw_span_alike_but_for_numbers(name, stems[1])) &&
 	    (has_letter(name) || gpw_span_equal(extension_of(path), extension_of(log))))
 		return GPW_LIKE_A_TWIN;
-	return beside && is_like_peer(path, log) ? GPW_LIKE_A_PEER : GPW_UNRELATED;
+	return is_like_peer(path, log, beside) ? GPW_LIKE_A_PEER : GPW_UNRELATED;
 }
 
 enum gpw_kinship gpw_scan_kinship(const struct gpw_scan *s, const char *path, const char **log)

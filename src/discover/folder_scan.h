@@ -98,15 +98,24 @@ enum gpw_kinship {
 enum gpw_kinship gpw_scan_kinship(const struct gpw_scan *s, const char *path, const char **log);
 /* True if a name such as node2 or decode says that it is a host's. */
 bool gpw_is_named_for_host(struct gpw_span name);
+/* For a file whose bytes cannot be seen: any sign of a host, of power or of a table will do. */
+bool gpw_may_be_log_by_name(const char *path);
 bool gpw_is_named_as_copy(const char *copy, const char *original);
 /* The last component, up to its first dot. */
 struct gpw_span gpw_bare_name(const char *path);
 
 /* folder_search.c */
 
+/* A search looks at only so much in all. The rest starts zeroed. */
+struct gpw_search {
+	const struct gpw_scan *scan;
+	size_t entries, sniffed;
+	bool met_known; /* a result, or a copy of a chosen log */
+};
+
 /* A log that is no copy of a chosen one, nor another run's, in a folder too deep or an archive; or
  * NULL. */
-const char *gpw_scan_search(const struct gpw_scan *s, const char *path);
+const char *gpw_search_for_log(struct gpw_search *search, const char *path);
 
 /* folder_ledger.c */
 

@@ -12,11 +12,6 @@
 #define MOST_SNIFFED 500
 #define MOST_ARCHIVE_BYTES ((off_t)256 << 20)
 
-struct search {
-	const struct gpw_scan *scan;
-	size_t entries, sniffed;
-};
-
 static bool is_copy_of_chosen(const struct gpw_scan *s, struct gpw_file file)
 {
 	struct gpw_error err;
@@ -27,7 +22,15 @@ static bool is_copy_of_chosen(const struct gpw_scan *s, struct gpw_file file)
 	return false;
 }
 
-static enum gpw_file_kind kind_of(struct search *search, struct gpw_file file)
+/* One to a folder may lead to the top of the machine. */
+static bool is_link(struct gpw_file file)
+{
+	struct stat st;
+
+	return !file.tree && lstat(file.path, &st) == 0 && S_ISLNK(st.st_mode);
+}
+
+static enum gpw_file_kind kind_of(struct gpw_search *search, struct gpw_file file)
 {
 	struct gpw_sniffed sniffed = { 0 };
 	struct gpw_error err;
@@ -42,7 +45,7 @@ static enum gpw_file_kind kind_of(struct search *search, struct gpw_file file)
 									      : sniffed.kind;
 }
 
-static const char *search_folder(struct search *search, struct gpw_file folder, int depth)
+static const char *search_folder(struct gpw_search *search, struct gpw_file folder, int depth)
 {
 	const struct gpw_scan *s = search->scan;
 	struct gpw_strings paths = { 0 };
@@ -61,9 +64,14 @@ static const char *search_folder(struct search *search, struct gpw_file folder, 
 			type == GPW_PATH_FILE ? kind_of(search, file) : GPW_FILE_OTHER;
 
 		has_result |= kind == GPW_FILE_RESULT;
-		if (!found && kind == GPW_FILE_LOG && !is_copy_of_chosen(s, file))
-			found = gpw_pool_copy(s->pool, file.path);
-		if (!found && type == GPW_PATH_FOLDER && depth < MOST_DEPTH)
+		search->met_known |= has_result;
+		if (!found && kind == GPW_FILE_LOG) {
+			bool is_copy = is_copy_of_chosen(s, file);
+
+			search->met_known |= is_copy;
+			found = is_copy ? NULL : gpw_pool_copy(s->pool, file.path);
+		}
+		if (!found && type == GPW_PATH_FOLDER && depth < MOST_DEPTH && !is_link(file))
 			found = search_folder(search, file, depth + 1);
 	}
 	free((void *)paths.v);
@@ -72,32 +80,29 @@ static const char *search_folder(struct search *search, struct gpw_file folder, 
 	return has_result ? NULL : found;
 }
 
-static const char *search_archive(struct search *search, struct gpw_file file)
+static const char *search_archive(struct gpw_search *search, struct gpw_file file)
 {
 	const struct gpw_scan *s = search->scan;
 	struct gpw_archive *archive = NULL;
 	struct gpw_error err;
 	struct stat st;
 	const char *log;
+	bool is_like_log = gpw_scan_kinship(s, file.path, &log) >= GPW_LIKE_A_PEER;
 	bool is_large = !file.tree && stat(file.path, &st) == 0 && st.st_size > MOST_ARCHIVE_BYTES;
 
 	/* Where it cannot be looked into, its name has to tell. */
 	if (is_large || gpw_scan_look(s, gpw_archive_open(&archive, file, &err), &err) < 0)
-		return gpw_scan_kinship(s, file.path, &log) >= GPW_LIKE_A_PEER ||
-				       gpw_is_named_for_host(gpw_bare_name(file.path)) ||
-				       gpw_span_holds_any(gpw_bare_name(file.path), "log power smi")
-			       ? file.path
-			       : NULL;
+		return is_like_log || gpw_may_be_log_by_name(file.path) ? file.path : NULL;
 	log = search_folder(search, (struct gpw_file){ gpw_archive_tree(archive), file.path }, 0);
 	gpw_archive_release(archive);
-	return log;
+	/* What a failed sampler left is no log, but still stands for a host. */
+	return !log && is_like_log && !search->met_known ? file.path : log;
 }
 
-const char *gpw_scan_search(const struct gpw_scan *s, const char *path)
+const char *gpw_search_for_log(struct gpw_search *search, const char *path)
 {
-	struct search search = { .scan = s };
-	struct gpw_file file = gpw_scan_file(s, path);
+	struct gpw_file file = gpw_scan_file(search->scan, path);
 
-	return gpw_file_type(file) == GPW_PATH_FOLDER ? search_folder(&search, file, 0)
-						      : search_archive(&search, file);
+	return gpw_file_type(file) == GPW_PATH_FOLDER ? search_folder(search, file, 0)
+						      : search_archive(search, file);
 }

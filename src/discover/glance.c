@@ -144,7 +144,7 @@ int gpw_glance(enum gpw_holding *holding, struct gpw_file file, struct gpw_error
 				    (struct gpw_span){ held.p, GPW_MIN(held.n, HEAD_BYTES) }, err);
 	} else if (!gpw_failure_is_system(err)) {
 		*holding =
-			err->status == GPW_E_MISSING ? GPW_HOLDS_NOTHING : GPW_HOLDS_UNKNOWN_BYTES;
+			err->status == GPW_E_MISSING ? GPW_HOLDS_NO_FILE : GPW_HOLDS_UNKNOWN_BYTES;
 		rc = 0;
 	}
 	gpw_input_close(in);

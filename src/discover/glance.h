@@ -6,7 +6,8 @@
 #include "io/file.h"
 
 enum gpw_holding {
-	GPW_HOLDS_NOTHING, /* it is empty, or a link to nothing */
+	GPW_HOLDS_NO_FILE, /* it is a link to nothing */
+	GPW_HOLDS_NOTHING,
 	GPW_HOLDS_PROSE,
 	GPW_HOLDS_OTHER_DATA, /* a table or JSON of other things, an image, a trace */
 	GPW_HOLDS_UNKNOWN_BYTES,

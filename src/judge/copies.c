@@ -14,6 +14,8 @@
 /* Two sensors come this close, as a share of their own noise, at a fifth of their readings. */
 #define NEAR_SHARE_OF_NOISE 0.35
 #define LEAST_NEAR_CHANGES 20
+/* Among more, some reading is bound to be the same. */
+#define MOST_ROWS_A_STAMP 6
 /* These bound the work for a long window and a large cluster. */
 #define MOST_CHANGES 128
 #define MOST_POINTS 4096
@@ -121,6 +123,36 @@ static bool is_seen_twice(const struct gpw_series *a, const struct gpw_series *b
 	       (changes >= LEAST_NEAR_CHANGES && near * 10 >= changes * 7);
 }
 
+/* A fast sampler's readings of one stamp are averaged, which hides a thinned copy from the curves.
+ */
+static bool has_rows_of(const struct gpw_gpu *dense, const struct gpw_gpu *sparse)
+{
+	size_t changes = 0;
+	size_t found = 0;
+
+	if (dense->band.n <= dense->curve.n || dense->band.n > MOST_ROWS_A_STAMP * dense->curve.n ||
+	    sparse->band.n > dense->band.n)
+		return false;
+	for (size_t i = 1; i < GPW_MIN(sparse->band.n, MOST_POINTS) && changes < MOST_CHANGES &&
+			   changes - found <= MOST_CHANGES / 20;
+	     i++) {
+		const struct gpw_reading *row = &sparse->band.v[i];
+		bool is_there = false;
+
+		if (row->flaw || fabs(row->w - row[-1].w) <= WIDE_STEP_W)
+			continue;
+
+		struct gpw_readings same = gpw_readings_within(
+			&dense->band, (struct gpw_interval){ row->t_ns, row->t_ns });
+
+		gpw_each (other, &same)
+			is_there |= other->w == row->w;
+		changes++;
+		found += is_there;
+	}
+	return changes >= LEAST_NEAR_CHANGES && found * 20 >= changes * 19;
+}
+
 static const struct gpw_gpu *twin_on_other_host(const struct gpw_gpus *gpus,
 						const struct gpw_gpu *gpu)
 {
@@ -130,7 +162,8 @@ static const struct gpw_gpu *twin_on_other_host(const struct gpw_gpus *gpus,
 				: NEAR_SHARE_OF_NOISE * own_noise_w(gpus, gpu);
 
 	for (; strcmp(other->host, gpu->host) != 0; other++)
-		if (is_seen_twice(&other->curve, &gpu->curve, near_w))
+		if (is_seen_twice(&other->curve, &gpu->curve, near_w) || has_rows_of(other, gpu) ||
+		    has_rows_of(gpu, other))
 			return other;
 	return NULL;
 }

@@ -11,6 +11,7 @@ struct rows {
 	size_t count;
 	const struct gpw_reading *first;
 	double joules;
+	size_t repeats; /* of them, those without a time that only repeat others */
 };
 
 static void count_row(struct rows *rows, const struct gpw_reading *row, size_t count)
@@ -170,10 +171,12 @@ static void census_of_unplaced(const struct gpw_result *r, struct rows *bad_time
 	gpw_each (u, &r->store->unplaced) {
 		if (u->first.flaw == GPW_FLAW_TRUNCATED || u->kind != r->kind)
 			continue;
-		if (u->between.end_ns <= window.start_ns || u->between.start_ns >= window.end_ns)
+		if (u->between.end_ns <= window.start_ns || u->between.start_ns >= window.end_ns) {
 			count_row(outside, &u->first, u->count);
-		else
+			outside->repeats += u->repeats_log ? u->count : 0;
+		} else {
 			count_row(u->first.flaw ? malformed : bad_time, &u->first, u->count);
+		}
 	}
 }
 
@@ -203,7 +206,7 @@ static void report_outside(struct gpw_result *r, const struct rows *rows)
 			 "skipped %zu row%s without a readable time, between rows outside "
 			 "the window",
 			 rows->count, gpw_plural(rows->count));
-	if (rows->count > gpw_harmless_lines(r->store->devices.n))
+	if (rows->count - rows->repeats > gpw_harmless_lines(r->store->devices.n))
 		gpw_findings_add(&r->findings, GPW_CODE_unread_lines, site_of(r, NULL, rows),
 				 "%zu rows from here on have no readable time and were not used: "
 				 "they may be another host's",

@@ -7,6 +7,7 @@
 
 #define LEAST_CHANGES 5
 #define MOST_POINTS 256
+#define MOST_MEAN_APART 0.005
 
 /* An index, a name such as cuda:0, a PCI address or a UUID. */
 static bool is_gpus_id(const char *text)
@@ -93,18 +94,18 @@ static double sum_of_means(const struct gpw_gpus *parts, const struct gpw_gpu *s
 	return sum_w;
 }
 
-/* A GPU in the middle of its peers is near their mean by nature, so only one that stands alone is
- * tried for that. */
+/* A GPU in the middle of its peers is near their mean by nature, so not every one is tried for
+ * that. */
 static void check_against(const struct gpw_audit *a, const struct gpw_gpu *suspect,
-			  const struct gpw_gpus *parts, bool stands_alone)
+			  const struct gpw_gpus *parts, bool may_be_mean)
 {
 	struct gpw_site site = gpw_site_of_gpu(a, suspect);
 	size_t count;
 	double sum_w = sum_of_means(parts, suspect, &count);
 	bool is_sum =
 		count > 1 && suspect->health.mean_w >= 0.95 * sum_w && follows(suspect, parts, 1);
-	bool is_mean = count > 1 && stands_alone &&
-		       fabs(suspect->health.mean_w * (double)count / sum_w - 1) < 0.05 &&
+	bool is_mean = count > 1 && may_be_mean &&
+		       fabs(suspect->health.mean_w * (double)count / sum_w - 1) < MOST_MEAN_APART &&
 		       follows(suspect, parts, 1 / (double)count);
 
 	site.joules = suspect->energy_j;
@@ -155,6 +156,10 @@ void gpw_check_sums(const struct gpw_audit *a)
 		struct gpw_gpus host = host_at(a->gpus, first);
 
 		check_against(a, strongest(&host), &host, false);
+		/* A script gives its row of means the next free id. GPUs in lock step all follow
+		 * the mean. */
+		if (host.n > 2 && !follows(host.v, &host, 1 / (double)(host.n - 1)))
+			check_against(a, &host.v[host.n - 1], &host, true);
 		lone += host.n == 1;
 		first += host.n;
 	}

@@ -113,6 +113,7 @@ GPW_NOINLINE static int find_source(struct gpw_ingest *in, const struct gpw_samp
 	if (in->source != GPW_NO_NAME &&
 	    strcmp(gpw_names_text(sources, in->source), s->source) == 0)
 		return 0;
+	in->timed_sum_w = 0;
 	in->source = gpw_names_add(sources, gpw_span_of(s->source));
 	if (in->source == GPW_NO_NAME)
 		return gpw_fail_memory(err);
@@ -199,10 +200,15 @@ GPW_NOINLINE static bool add_unplaced(struct gpw_ingest *in, struct row row)
 				      .kind = row.sample->kind };
 
 	put_power(&fresh.first, row);
+	fresh.sum_w = fmax(row.sample->power_w, 0);
 	for (size_t i = in->first_open; i < store->unplaced.n; i++)
 		if (store->unplaced.v[i].first.flaw == row.flaw &&
 		    store->unplaced.v[i].kind == fresh.kind) {
-			store->unplaced.v[i].count++;
+			struct gpw_unplaced *rows = &store->unplaced.v[i];
+
+			rows->count++;
+			rows->sum_w += fresh.sum_w;
+			rows->repeats_log = rows->sum_w > 0 && rows->sum_w == in->timed_sum_w;
 			return true;
 		}
 	if (store->unplaced.n < MOST_UNPLACED)
@@ -281,9 +287,11 @@ static bool add_row(struct gpw_ingest *in, struct gpw_device *d, const struct gp
 	/* A damaged row is kept under any id, since the id may be the damaged part. */
 	if (!d->selected && !damaged)
 		return true;
-	if (!row.flaw && s->power_w > 0 && s->kind <= GPW_KIND_METER &&
-	    !gpw_profile_add(&in->store->logs.v[in->log].profile, row.t_ns, s->power_w))
-		return false;
+	if (!row.flaw && s->power_w > 0 && s->kind <= GPW_KIND_METER) {
+		in->timed_sum_w += s->power_w;
+		if (!gpw_profile_add(&in->store->logs.v[in->log].profile, row.t_ns, s->power_w))
+			return false;
+	}
 	/* Rows outside the bands are tracked too, or a long ordered run would seem short. */
 	if (!gpw_run_tracker_step(&d->runs, &d->rows, row.t_ns))
 		return false;

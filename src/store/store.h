@@ -43,6 +43,9 @@ struct gpw_unplaced {
 	struct gpw_reading first; /* its flaw is NONE where only the time was bad */
 	uint64_t count;
 	enum gpw_kind kind;
+	double sum_w;
+	/* amd-smi 7.14 ends a JSON log by printing all its records again, without their times. */
+	bool repeats_log;
 };
 
 struct gpw_stored_log {
@@ -125,7 +128,8 @@ struct gpw_ingest {
 	size_t device, source;	/* of the sample before */
 	const char *own_source; /* its text, if that is the log's own name; else NULL */
 	int64_t previous_ns;
-	size_t first_open; /* the unplaced rows from here on await the next time */
+	double timed_sum_w; /* of the readings from this source so far */
+	size_t first_open;  /* the unplaced rows from here on await the next time */
 };
 
 struct gpw_ingest gpw_ingest_start(struct gpw_store *store, size_t log);

@@ -67,11 +67,6 @@ void gpw_log_requests_free(struct gpw_log_requests *requests)
 	*requests = (struct gpw_log_requests){ 0 };
 }
 
-static bool is_nvidia(const char *producer)
-{
-	return gpw_span_holds_any(gpw_span_of(producer), "nvidia dcgm");
-}
-
 static struct gpw_span name_stem(const char *path)
 {
 	return gpw_path_stem(gpw_path_name(path));
@@ -86,8 +81,7 @@ static bool may_share_host(const struct gpw_log_request *a, const struct gpw_log
 	struct gpw_span stems[] = { name_stem(a->file.path), name_stem(b->file.path) };
 	bool same_producer = gpw_span_equal(gpw_span_of(a->producer), gpw_span_of(b->producer));
 
-	if (!a->format || !b->format || gpw_span_alike_but_for_numbers(stems[0], stems[1]) ||
-	    (a->producer && b->producer && is_nvidia(a->producer) != is_nvidia(b->producer)))
+	if (!a->format || !b->format || gpw_span_alike_but_for_numbers(stems[0], stems[1]))
 		return false;
 	return !same_producer || strcmp(a->format, b->format) != 0 ||
 	       (gpw_span_equal(gpw_path_folder(a->file.path), gpw_path_folder(b->file.path)) &&

@@ -58,14 +58,15 @@ static bool is_harmless(const struct gpw_log *log, const struct column *chosen,
 	       fabs(watts_of(log, rival) / watts_of(log, chosen) - 1) <= MOST_SHARE_APART;
 }
 
-static size_t count_ids(const struct gpw_layout *layout)
+/* The columns that have the name of the one from which the field is read. */
+static size_t count_namesakes(const struct gpw_layout *layout, enum gpw_field field)
 {
-	size_t id = layout->groups.v[0].column[GPW_FIELD_GPU];
+	size_t used = layout->groups.v[0].column[field];
 	size_t count = 0;
 
 	gpw_each (m, &layout->meanings)
-		count += id != GPW_NO_COLUMN && m->field == GPW_FIELD_GPU &&
-			 m->rank == layout->meanings.v[id].rank;
+		count += used != GPW_NO_COLUMN && m->field == field &&
+			 m->rank == layout->meanings.v[used].rank;
 	return count;
 }
 
@@ -79,8 +80,15 @@ void gpw_layout_check_power(const struct gpw_layout *layout, struct gpw_log *log
 		return;
 
 	struct column chosen = column_at(layout, first_row, at);
-	size_t ids = count_ids(layout);
+	size_t ids = count_namesakes(layout, GPW_FIELD_GPU);
 
+	if (ids > 1)
+		gpw_findings_add(&log->info->findings, GPW_CODE_power_column_in_doubt,
+				 (struct gpw_site){ .source = site.source,
+						    .line = site.line,
+						    .hint = "give each log a file of its own" },
+				 "the header has the id twice, as if two logs were pasted side by "
+				 "side, and one power column was read");
 	if (chosen.meaning->guess == GPW_FIELD_POWER && !gpw_names_only_gpu_power(chosen.name))
 		gpw_findings_add(
 			&log->info->findings, GPW_CODE_power_column_in_doubt, site,
@@ -93,8 +101,8 @@ void gpw_layout_check_power(const struct gpw_layout *layout, struct gpw_log *log
 		    (rival.meaning->field != GPW_FIELD_POWER &&
 		     rival.meaning->guess != GPW_FIELD_POWER))
 			continue;
-		/* A second id of the same name is a second log, pasted beside the first. */
-		if (ids > 1 || !is_harmless(log, &chosen, &rival, ids == 1))
+
+		if (!is_harmless(log, &chosen, &rival, ids == 1))
 			gpw_findings_add(&log->info->findings, GPW_CODE_power_column_in_doubt, site,
 					 "'%.*s' was read as the power, and '%.*s' beside it, "
 					 "which was not, may be a GPU's too",

@@ -33,6 +33,14 @@ static bool is_number(struct gpw_span cell)
 	return (n && points < 2 && cell.p[cell.n - 1] != ':') || !cell.n || cell.p[0] == '[';
 }
 
+/* As node12, 10.0.0.1 and srun's "3:" are, and the P0 of a power state is not. */
+static bool is_like_host(struct gpw_span cell)
+{
+	return !is_number(cell) && (cell.p[cell.n - 1] == ':' ||
+				    (cell.n > 4 && gpw_is_digit(cell.p[cell.n - 1]) &&
+				     !gpw_span_holds_any(cell, "step phase batch layer iter req")));
+}
+
 void gpw_watch_cell(struct gpw_watch *w, size_t column, struct gpw_span cell)
 {
 	while (w->columns.n <= column && column < GPW_WATCH_COLUMNS && !w->failed)
@@ -40,6 +48,7 @@ void gpw_watch_cell(struct gpw_watch *w, size_t column, struct gpw_span cell)
 	if (column >= w->columns.n)
 		return;
 	w->columns.v[column].now = gpw_span_hash(cell);
+	w->columns.v[column].has_other_than_hosts |= !is_like_host(cell);
 	w->columns.v[column].has_number |= is_number(cell);
 	w->columns.v[column].has_measurement |= cell.n > 1 || !gpw_starts_with_digit(cell);
 }
@@ -97,6 +106,17 @@ static bool cycles(const struct gpw_watch *w, const struct gpw_watched_column *c
 	return w->rows >= LEAST_NAME_ROWS && misses * 4 <= w->rows - values;
 }
 
+/* A rank's or a host's name comes back, where a phase's or a step's does not. */
+static bool keeps_returning(const struct gpw_watch *w, const struct gpw_watched_column *c,
+			    size_t values)
+{
+	size_t changes = 0;
+
+	for (size_t i = 1; i < w->rows; i++)
+		changes += c->cells[i] != c->cells[i - 1];
+	return !c->has_other_than_hosts && changes >= 2 * values;
+}
+
 /* Each instant has each value once at most. A fast sampler's measurements repeat, or have more
  * values. */
 static bool parts_instants(const struct gpw_watch *w, const struct gpw_watched_column *c,
@@ -125,7 +145,8 @@ size_t gpw_watch_conclude(struct gpw_watch *w, uint64_t row)
 		const struct gpw_watched_column *c = &w->columns.v[i];
 		size_t values = count_values(c->cells, w->rows);
 
-		if (values > 1 && (cycles(w, c, values) || parts_instants(w, c, values)))
+		if (values > 1 && (cycles(w, c, values) || keeps_returning(w, c, values) ||
+				   parts_instants(w, c, values)))
 			found = i;
 	}
 	w->rows = w->columns.n = 0;

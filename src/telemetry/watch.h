@@ -18,7 +18,7 @@
 struct gpw_watched_column {
 	uint32_t now; /* a hash of its latest cell */
 	uint32_t cells[GPW_WATCH_ROWS];
-	bool has_number;
+	bool has_number, has_other_than_hosts;
 	bool has_measurement; /* a number that no rank or slot would be */
 };
 

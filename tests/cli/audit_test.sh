@@ -143,8 +143,12 @@ test_two_hosts_in_one_file() {
 	paste -d '\n' <(log 1 '600 + n') <(log 1 '400 + n') >log.csv
 	judge 0
 	warnings '["repeated_timestamps"]'
-	# One sampler, twice a second.
+	# Two hosts at one level: every stamp has the same number of rows.
 	paste -d '\n' <(log 1 '600 + n') <(log 1 '600 + n * 7 % 40') >log.csv
+	judge 0
+	warnings '["repeated_timestamps"]'
+	# One sampler, every 0.6 s.
+	paste -d '\n' <(log 1 '600 + n') <(log 1 '600 + n * 7 % 40') | awk 'NR % 6' >log.csv
 	judge 0
 	warnings '[]'
 }

@@ -278,9 +278,13 @@ test_a_host_with_only_a_lesser_log_is_missed_aloud() {
 	result r/result.json 10.5 50.5
 	mkdir r/alpha r/beta
 	ramps >r/alpha/gpu_metrics.csv
-	log 1 500 | smi-parse >r/beta/samples.csv
+	log 1 500 | sed '1s/socket_power/gfx_activity/' >r/beta/load.csv
 	run 0 power-window r
 	finding host_without_log .source '["r/beta"]'
+	# Samples that no raw log here has are a host's own.
+	log 1 500 | smi-parse >r/beta/samples.csv
+	run 0 power-window r
+	near .metrics.total_gpu_energy_j $((RAMPS_J + 500 * 40))
 }
 
 test_a_window_after_long_lists_is_found() {

@@ -151,7 +151,7 @@ test_any_key_may_be_of_any_type() {
 
 test_the_frontier_has_only_unbeaten_runs_beyond_doubt() {
 	variants 'spends(2; 100), spends(5; 200), spends(3; 300), spends(4; 400),
-		(spends(1; 500) | .findings = [{code: "idle_gpus_included", severity: "warning"}]),
+		(spends(1; 500) | .in_doubt = true | .findings = [{code: "idle_gpus_included", severity: "warning"}]),
 		(spends(0.777; 600) | .power_valid = false | .reasons = ["sampling_gap_exceeded"]),
 		(spends(9; 50) | .labels.model = "other")'
 	same "$(sed -n 's/.*class="point c. \([a-z]*\)".*\(at[0-9]*\).*/\2 \1/p' page.html | sort | xargs)" \

@@ -50,8 +50,8 @@ static void figures_findings_and_json(void **state)
 	const struct gpw_result *result = analyse(&analysis, log, options);
 
 	assert_true(gpw_result_valid(result));
-	/* Its one warning is of the error bar, and not of the total. */
-	assert_false(gpw_result_in_doubt(result));
+	/* The window holds only two samples. */
+	assert_true(gpw_result_in_doubt(result));
 	/* The first GPU of the worked example in gpw(7). */
 	assert_near(gpw_result_metric(result, "total_gpu_energy_j"), 550, 1e-9);
 	assert_true(isnan(gpw_result_metric(result, "joules_per_output_token")));
