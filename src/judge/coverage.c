@@ -164,7 +164,7 @@ static void use_counter(struct gpw_result *r, struct gpw_gpu *gpu,
 
 	if (!pair)
 		fault = "does not bracket the window";
-	else if (pair->counter_j <= 0)
+	else if (!(pair->counter_j > 0))
 		fault = "is stuck, or went backward";
 	else if (pair->counter_j > COUNTER_MOST_RATIO * gpu->energy_j ||
 		 pair->counter_j * COUNTER_MOST_RATIO < gpu->energy_j)
