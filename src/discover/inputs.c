@@ -69,6 +69,8 @@ static int add_operand(struct gpw_run_inputs *inputs, struct gpw_file operand,
 
 static void take_from_options(struct gpw_run_inputs *inputs, const struct gpw_options *options)
 {
+	inputs->result = gpw_on_disk(options->bench_result);
+	inputs->windows = gpw_on_disk(options->windows);
 	inputs->roles = gpw_on_disk(options->roles);
 	inputs->power_dir = gpw_on_disk(options->power_dir);
 	inputs->logs_root = options->logs_root;
@@ -127,6 +129,7 @@ int gpw_inputs_resolve(struct gpw_run_inputs *inputs, const struct gpw_files *op
 void gpw_inputs_free(struct gpw_run_inputs *inputs)
 {
 	free(inputs->logs.v);
+	free(inputs->labels.v);
 	free((void *)inputs->traces.v);
 	gpw_folder_free(&inputs->folder);
 	gpw_each (archive, &inputs->archives)

@@ -6,12 +6,19 @@
 #include "discover/folder.h"
 #include "io/archive.h"
 
+struct gpw_label {
+	const char *key, *value;
+};
+
 /* Where the command line and a folder both name a file, the command line's is taken. Zeroed, it is
  * empty. */
 struct gpw_run_inputs {
-	const char *run;       /* the first folder, or NULL */
-	struct gpw_files logs; /* one for each host */
-	const char *host;      /* of a job's only node, or NULL */
+	const char *run;	/* the first folder, or NULL */
+	struct gpw_files logs;	/* one for each host */
+	const char *host;	/* of a job's only node, or NULL */
+	struct gpw_file result; /* the one that an option names, or no file */
+	struct gpw_file windows;
+	GPW_ARRAY(struct gpw_label) labels; /* what the run's path says of it */
 	struct gpw_strings traces;
 	struct gpw_file roles;
 	struct gpw_file power_dir; /* a PowerX package, which stands in for the logs */

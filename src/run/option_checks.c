@@ -36,7 +36,9 @@ static int check_windows(const struct gpw_options *o, struct gpw_error *err)
 {
 	struct gpw_plan plan = { .options = o };
 	struct gpw_window shared = { 0 };
-	int rc = can_try(o->windows) ? gpw_plan_read_spans(&plan, &shared, err) : 0;
+	int rc = can_try(o->windows)
+			 ? gpw_plan_read_spans(&plan, gpw_on_disk(o->windows), &shared, err)
+			 : 0;
 
 	gpw_window_free(&shared);
 	gpw_plan_free(&plan);

@@ -127,11 +127,12 @@ static int read_rows(struct reading *r, struct gpw_error *err)
 	return rc;
 }
 
-int gpw_plan_read_spans(struct gpw_plan *plan, struct gpw_window *shared, struct gpw_error *err)
+int gpw_plan_read_spans(struct gpw_plan *plan, struct gpw_file list, struct gpw_window *shared,
+			struct gpw_error *err)
 {
 	struct reading r = { plan, shared, .sheet.keeps_comments = true,
 			     .column = { NAME, START, END }, .width = COLUMNS };
-	int rc = gpw_sheet_open(&r.sheet, gpw_on_disk(plan->options->windows), err);
+	int rc = gpw_sheet_open(&r.sheet, list, err);
 
 	if (rc == 0)
 		rc = read_rows(&r, err);

@@ -80,7 +80,9 @@ static void read_labels(struct gpw_window *w, const cJSON *root)
 		{ "backend", "framework" },
 		{ "backend", "backend" },
 		{ "precision", "precision" },
+		{ "isl", "random_input_len" },
 		{ "isl", "isl" },
+		{ "osl", "random_output_len" },
 		{ "osl", "osl" },
 		{ "tp", "tp" },
 	};

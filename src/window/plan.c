@@ -22,7 +22,7 @@ static int add_window(struct gpw_plan *plan, struct gpw_file result, struct gpw_
 	w->by_command = plan->inputs->folder.commands.n && !result.path && !o->result_dir &&
 			!o->windows && !gives_window(o);
 	gpw_findings_merge(&w->findings, &plan->inputs->folder.findings);
-	if (o->windows && gpw_plan_read_spans(plan, w, err) < 0)
+	if (o->windows && gpw_plan_read_spans(plan, plan->inputs->windows, w, err) < 0)
 		return -1;
 	return gpw_window_resolve(w, o, err);
 }
@@ -68,7 +68,7 @@ static int find_windows(struct gpw_plan *plan, struct gpw_error *err)
 	const struct gpw_options *o = plan->options;
 	const struct gpw_files *found = &plan->inputs->folder.results;
 	const struct gpw_unreadable *unreadable = &plan->inputs->folder.unreadable;
-	bool is_given = o->bench_result || o->result_dir || o->windows;
+	bool is_given = plan->inputs->result.path || o->result_dir || o->windows;
 
 	if (!is_given && !gives_window(o) && !found->n && !plan->inputs->folder.commands.n &&
 	    unreadable->path)
@@ -79,7 +79,7 @@ static int find_windows(struct gpw_plan *plan, struct gpw_error *err)
 			unreadable->cause);
 	/* With no result, the window comes from the options or from power-record's span. */
 	if (is_given || !found->n)
-		return add_window(plan, gpw_on_disk(o->bench_result), err);
+		return add_window(plan, plan->inputs->result, err);
 	/* Beside a window that is given, only a lone result without one of its own can be meant. */
 	if (gives_window(o)) {
 		int has_own = found->n == 1 ? gpw_result_has_window(found->v[0], err) : 1;

@@ -31,7 +31,7 @@ size_t gpw_plan_window_count(const struct gpw_plan *plan);
 struct gpw_window gpw_plan_window(const struct gpw_plan *plan, size_t index);
 
 /* Fills plan->spans from the file of --windows. */
-GPW_MUST_USE int gpw_plan_read_spans(struct gpw_plan *plan, struct gpw_window *shared,
-				     struct gpw_error *err);
+GPW_MUST_USE int gpw_plan_read_spans(struct gpw_plan *plan, struct gpw_file list,
+				     struct gpw_window *shared, struct gpw_error *err);
 
 #endif

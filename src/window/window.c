@@ -205,7 +205,7 @@ int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
 		return -1;
 	if (options->windows) {
 		w->source = GPW_FROM_LIST;
-		gpw_window_use(w, gpw_on_disk(options->windows), GPW_AS_WINDOWS);
+		gpw_window_use(w, w->inputs->windows, GPW_AS_WINDOWS);
 	}
 	if (w->by_command && gpw_window_from_commands(w, options, err) < 0)
 		return -1;
@@ -221,6 +221,8 @@ int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
 		     w, gpw_on_disk(gpw_path_join(pool, w->result_dir, GPW_AIPERF_FOLDER)), options,
 		     err) < 0))
 		return -1;
+	gpw_each (label, &w->inputs->labels)
+		gpw_window_label(w, gpw_span_of(label->key), label->value);
 	gpw_each (label, &options->labels) {
 		const char *equals = strchr(*label, '=');
 

@@ -10,10 +10,6 @@
 #include "energy/series.h"
 #include "io/zone.h"
 
-struct gpw_label {
-	const char *key, *value;
-};
-
 /* What a file was used as. */
 enum gpw_use {
 	GPW_AS_TELEMETRY,
