@@ -13,6 +13,8 @@ const char *gpw_version(void)
 }
 
 const struct gpw_options gpw_default_options = {
+	.duration_s = NAN,
+	.work = NAN,
 	.max_gap_s = 3,
 	.max_power_w = NAN,
 	.sensor_gain_pct = NAN,
@@ -75,6 +77,37 @@ static int pairs(const struct gpw_option *o, const char *value, void *member, st
 		return gpw_fail_usage(err, "--%s cannot be '%s'; give it %s", o->name, value,
 				      o->argument);
 	return list(o, value, member, err);
+}
+
+/* An enum gpw_result_key, or GPW_KEY_COUNT. */
+static enum gpw_result_key key_of(const char *pair)
+{
+	struct gpw_span rest = gpw_span_of(GPW_RESULT_KEYS);
+	enum gpw_result_key key = 0;
+
+	for (struct gpw_span name; gpw_span_next_item(&rest, '|', &name); key++)
+		if (strncmp(pair, name.p, name.n) == 0 && pair[name.n] == '=' && pair[name.n + 1])
+			break;
+	return key;
+}
+
+static int result_key(const struct gpw_option *o, const char *value, void *member,
+		      struct gpw_error *err)
+{
+	if (key_of(value) == GPW_KEY_COUNT)
+		return gpw_fail_usage(err, "--%s cannot be '%s'; give it %s, where NAME is %s",
+				      o->name, value, o->argument, GPW_RESULT_KEYS);
+	return list(o, value, member, err);
+}
+
+const char *gpw_options_result_key(const struct gpw_options *o, enum gpw_result_key key)
+{
+	const char *path = NULL;
+
+	gpw_each (pair, &o->result_keys)
+		if (key_of(*pair) == key)
+			path = *pair + strcspn(*pair, "=") + 1;
+	return path;
 }
 
 static int real(const struct gpw_option *o, const char *value, void *member, struct gpw_error *err)
@@ -166,13 +199,13 @@ static int gpus(const struct gpw_option *o, const char *value, void *member, str
 
 bool gpw_option_adds(const struct gpw_option *o)
 {
-	return o->parse == list || o->parse == pairs || o->parse == codes ||
+	return o->parse == list || gpw_option_is_keyed(o) || o->parse == codes ||
 	       strcmp(o->name, "gpus") == 0;
 }
 
 bool gpw_option_is_keyed(const struct gpw_option *o)
 {
-	return o->parse == pairs;
+	return o->parse == pairs || o->parse == result_key;
 }
 
 #define AT(member) offsetof(struct gpw_options, member)
@@ -186,9 +219,17 @@ const struct gpw_option gpw_option_table[] = {
 	{ "end", "TIME", GPW_OPTIONS_WINDOW, gpw_option_text, AT(end), 0, 0,
 	  "the window's end" },
 	{ "window", "KIND", GPW_OPTIONS_WINDOW, gpw_option_text, AT(window), 0, 0,
-	  "whole, active, kernels or range:NAME" },
+	  "whole, active, stretches, command, kernels, range:NAME" },
+	{ "duration", "SECONDS", GPW_OPTIONS_WINDOW, real, AT(duration_s), 1e-6, 1e8,
+	  "the length, for --window active or a single edge" },
 	{ "windows", "FILE", GPW_OPTIONS_WINDOW, gpw_option_text, AT(windows), 0, 0,
 	  "CSV of name,start,end: many windows in one pass" },
+	{ "result-key", "NAME=PATH", GPW_OPTIONS_WINDOW, result_key, AT(result_keys), 0, 0,
+	  "where the result's JSON has start, end, work, ..." },
+	{ "work", "N", GPW_OPTIONS_WINDOW, real, AT(work), 1e-30, 1e60,
+	  "the work done in the window, for joules_per_work" },
+	{ "work-unit", "NAME", GPW_OPTIONS_WINDOW, gpw_option_text, AT(work_unit), 0, 0,
+	  "what it counts: FLOP, image, step" },
 	{ "trace", "TRACE", GPW_OPTIONS_WINDOW, list, AT(traces), 0, 0,
 	  "a kernel trace or its folder; may be repeated" },
 
@@ -285,6 +326,7 @@ void gpw_options_free(struct gpw_options *options)
 		return;
 	free(options->hosts.v);
 	free(options->accepted.v);
+	free(options->result_keys.v);
 	free(options->traces.v);
 	free(options->host_offsets.v);
 	free(options->power_logs.v);

@@ -56,6 +56,10 @@ struct gpw_options {
 	const char *start, *end;
 	const char *window;
 	const char *windows;
+	double duration_s;
+	double work;
+	const char *work_unit;
+	struct gpw_strings result_keys; /* NAME=PATH */
 	struct gpw_strings traces;
 
 	/* rules */
@@ -95,6 +99,23 @@ static inline void gpw_options_meet(const struct gpw_options *o, unsigned met)
 	if (o->met && (atomic_load_explicit(o->met, memory_order_relaxed) & met) != met)
 		atomic_fetch_or_explicit(o->met, met, memory_order_relaxed);
 }
+
+/* What --result-key can name, in the order of enum gpw_result_key. */
+#define GPW_RESULT_KEYS "completed|input_tokens|output_tokens|start|end|duration|work"
+
+enum gpw_result_key {
+	GPW_KEY_COMPLETED,
+	GPW_KEY_INPUT_TOKENS,
+	GPW_KEY_OUTPUT_TOKENS,
+	GPW_KEY_START,
+	GPW_KEY_END,
+	GPW_KEY_DURATION,
+	GPW_KEY_WORK,
+	GPW_KEY_COUNT,
+};
+
+/* The path that --result-key gives it, or NULL. */
+const char *gpw_options_result_key(const struct gpw_options *o, enum gpw_result_key key);
 
 static inline bool gpw_options_count_roles(const struct gpw_options *o)
 {

@@ -94,8 +94,23 @@ static bool is_aggregate(const char *path)
 	return gpw_span_starts_nocase(gpw_span_of(gpw_path_name(path)), "agg_");
 }
 
+/* A client's own JSON has the last key of each path that --result-key gives. */
+static bool has_named_keys(struct gpw_span head, const struct gpw_options *options)
+{
+	for (enum gpw_result_key key = 0; key < GPW_KEY_COUNT; key++) {
+		const char *path = gpw_options_result_key(options, key);
+		const char *dot = path ? strrchr(path, '.') : NULL;
+		const char *last = dot ? dot + 1 : path;
+
+		if (last && !gpw_is_digit(*last) &&
+		    !memmem(head.p, head.n, last, strcspn(last, "[")))
+			return false;
+	}
+	return options->result_keys.n > 0;
+}
+
 /* By its keys' text, so that a result that is cut is still found, and then refused by line. */
-static int result_rank(struct gpw_span head, const char *path)
+static int result_rank(struct gpw_span head, const char *path, const struct gpw_options *options)
 {
 	if (gpw_span_starts_nocase(head, GPW_MLPERF_PREFIX))
 		return has_text(head, "\"loadgen_version\"") || has_text(head, "\"power_begin\"")
@@ -109,6 +124,11 @@ static int result_rank(struct gpw_span head, const char *path)
 	bool windowed = has_text(head, "\"" GPW_START_KEY "\"");
 	bool counted = has_text(head, "\"completed\"") && has_text(head, "\"total_output_tokens\"");
 
+	if (has_named_keys(head, options)) {
+		counted = true;
+		windowed |= gpw_options_result_key(options, GPW_KEY_START) ||
+			    gpw_options_result_key(options, GPW_KEY_END);
+	}
 	if (has_text(head, "\"" GPW_ARTIFACTS_KEY "\""))
 		return GPW_RESULT_WINDOWED;
 	if (!windowed && !counted)
@@ -188,7 +208,7 @@ static int sniff_head(struct gpw_sniffed *out, struct gpw_file file, struct gpw_
 		      const struct gpw_options *options, struct gpw_error *err)
 {
 	struct gpw_stream *stream = NULL;
-	int rank = result_rank(head, out->path);
+	int rank = result_rank(head, out->path, options);
 	int late = rank == GPW_RESULT_WINDOWED ? 0 : has_late_window(head, file, err);
 
 	if (late < 0)

@@ -5,16 +5,22 @@
 
 #include "energy/series.h"
 
-struct gpw_activity_guess {
-	size_t stretches; /* of work; 0 if the curve shows no clear rise */
-	double threshold_w;
-	struct gpw_interval stretch; /* the one that was chosen */
-	struct gpw_interval window;
-	const char *doubt; /* why it may be wrong, or NULL */
+struct gpw_stretch {
+	struct gpw_interval span;
+	double idle_w;
+	double excess_j; /* the energy above idle */
 };
 
-/* The window has duration_s if that is positive. False: out of memory. */
-bool gpw_guess_activity(const struct gpw_series *total, double duration_s,
-			struct gpw_activity_guess *out);
+/* In order of time. Zeroed, it is empty. */
+struct gpw_stretches {
+	struct gpw_stretch *v;
+	size_t n, cap;
+};
+
+/* Finds none if the curve shows no clear rise. False: out of memory. */
+bool gpw_find_stretches(const struct gpw_series *total, struct gpw_stretches *out);
+
+/* Joins neighbours across pauses of up to longest_ns that are short beside the work around them. */
+void gpw_stretches_join(struct gpw_stretches *stretches, int64_t longest_ns);
 
 #endif

@@ -36,7 +36,7 @@ bool gpw_error_bars(const struct gpw_result *r, double terms_j[GPW_ERROR_TERMS])
 		r->options->method == GPW_COUNTER
 			? 0
 			: gpw_sampling_error_j(curves, r->gpus.n, r->window->span);
-	terms_j[GPW_TIMING_J] = gpw_timing_range_j(&timing);
+	terms_j[GPW_TIMING_J] = gpw_timing_range_j(&timing) + r->window->placement_range_j;
 	terms_j[GPW_SENSOR_GAIN_J] =
 		gpw_result_get(r, GPW_OF_ALL, GPW_ENERGY_J) * r->options->sensor_gain_pct / 100;
 	free(curves);

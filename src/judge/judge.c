@@ -16,8 +16,8 @@ static void check_duration(struct gpw_result *r)
 	struct gpw_site site = { .source = w->result.path };
 
 	if (!own_window)
-		site.hint = "its counts belong to its own window: give that window, or leave out "
-			    "--bench-result";
+		site.hint = "its counts belong to its own window: give that window, or --window "
+			    "active, or leave out --bench-result";
 	if (gpw_durations_differ(w->reported_duration_s, span_s))
 		gpw_findings_add(
 			&r->findings, GPW_CODE_benchmark_duration_mismatch, site,
@@ -225,6 +225,11 @@ void gpw_judge_window(struct gpw_result *r)
 	if (r->window->placed)
 		check_duration(r);
 	gpw_findings_merge(&r->findings, &r->window->findings);
+	if (r->window->doubt)
+		gpw_findings_add(
+			&r->findings, GPW_CODE_inferred_window_in_doubt,
+			(struct gpw_site){ .source = gpw_names_text(&r->store->sources, 0) }, "%s",
+			r->window->doubt);
 }
 
 static const struct gpw_finding *first_objection(const struct gpw_findings *findings)

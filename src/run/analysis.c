@@ -103,7 +103,7 @@ static int load(struct gpw_analysis *a, const struct gpw_files *operands, struct
 		return -1;
 	gpw_each (window, &a->plan.windows) {
 		if (window->from_telemetry && a->store.logs.n)
-			gpw_window_place_by_logs(window, &a->store);
+			gpw_window_place_by_logs(&a->plan, window, &a->store);
 		list_inputs(a, window);
 		if (digest_inputs(a, window, err) < 0)
 			return -1;

@@ -338,3 +338,17 @@ void gpw_store_free(struct gpw_store *store)
 	gpw_pool_free(&store->pool);
 	*store = (struct gpw_store){ 0 };
 }
+
+const char *gpw_store_separate_runs_hint(const struct gpw_store *store, size_t log)
+{
+	const struct gpw_stored_log *own = &store->logs.v[log];
+
+	gpw_each (other, &store->logs)
+		if (own->timed_rows && other->timed_rows &&
+		    (other->span.start_ns > own->span.end_ns ||
+		     other->span.end_ns < own->span.start_ns))
+			return "the logs' spans do not overlap: if each is a run of its own, give "
+			       "--match '*.csv', or a pattern that fits their names; if they are "
+			       "hosts of one run, check their clocks and zones";
+	return NULL;
+}

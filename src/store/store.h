@@ -110,6 +110,9 @@ static inline bool gpw_device_is_main(const struct gpw_store *store, const struc
 	return d->kind == store->main_kind;
 }
 
+/* The hint for a log that shares no moment with another of the run; else NULL. */
+const char *gpw_store_separate_runs_hint(const struct gpw_store *store, size_t log);
+
 /* A site for a finding about a row. gpu and row may be NULL. */
 struct gpw_site gpw_site_of(const struct gpw_names *sources, const char *gpu,
 			    const struct gpw_reading *row);

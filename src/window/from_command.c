@@ -2,6 +2,7 @@
 /* The window of power-record's command.json: the span in which every node's command ran. */
 #include <inttypes.h>
 
+#include "discover/conventions.h"
 #include "io/file.h"
 #include "window/window.h"
 
@@ -76,6 +77,10 @@ int gpw_window_from_commands(struct gpw_window *w, const struct gpw_options *opt
 	const struct gpw_files *commands = &w->inputs->folder.commands;
 	struct spans s = { { 0, INT64_MAX }, { INT64_MAX, 0 }, true };
 
+	if (!commands->n)
+		return gpw_fail(err, GPW_E_USAGE, w->run, 0,
+				"--window command finds no " GPW_COMMAND_FILE "; name a folder "
+				"that power-record wrote, or give another window");
 	w->source = GPW_FROM_COMMAND;
 	gpw_each (file, commands) {
 		cJSON *root;
@@ -93,5 +98,30 @@ int gpw_window_from_commands(struct gpw_window *w, const struct gpw_options *opt
 	}
 	if (s.whole)
 		place(w, &s, commands->v[0].path, options->max_gap_s);
+	return 0;
+}
+
+int gpw_window_within_commands(struct gpw_window *w, const struct gpw_options *options,
+			       struct gpw_error *err)
+{
+	double duration_s = w->reported_duration_s;
+
+	if (gpw_window_from_commands(w, options, err) < 0)
+		return -1;
+	if (!w->placed)
+		return 0;
+	if (!(duration_s > 0)) {
+		w->doubt = "the result has counts and no duration, and the command may have done "
+			   "more than they count";
+		return 0;
+	}
+	w->reported_duration_s = duration_s;
+	/* A client loads its data and warms up first, so its span only bounds the search. */
+	if (duration_s < gpw_interval_s(w->span) &&
+	    gpw_durations_differ(duration_s, gpw_interval_s(w->span))) {
+		w->source = GPW_FROM_ACTIVITY;
+		w->from_telemetry = true;
+		w->placed = false;
+	}
 	return 0;
 }

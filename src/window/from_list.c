@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The file of --windows: name,start,end. */
+/* The file of --windows: name,start,end; or, under a header, those, work and labels. */
+#include <math.h>
+
+#include "base/number.h"
 #include "io/sheet.h"
 #include "window/plan.h"
 
@@ -10,6 +13,7 @@ enum column {
 	NAME,
 	START,
 	END,
+	WORK,
 	COLUMNS
 };
 
@@ -17,29 +21,111 @@ struct reading {
 	struct gpw_plan *plan;
 	struct gpw_window *shared;
 	struct gpw_sheet sheet; /* settled by the header or the first row */
-	size_t column[COLUMNS];
+	size_t column[COLUMNS]; /* SIZE_MAX for one that is absent */
 	size_t width;
+	struct gpw_strings label_keys; /* by column; NULL for one that is no label */
 };
 
-static bool take_header(struct reading *r)
+static struct gpw_span text_at(const struct reading *r, size_t column)
 {
-	static const char *const names[COLUMNS] = { "name", "start", "end" };
-	size_t found = 0;
-	size_t column[COLUMNS];
+	return gpw_span_trim(gpw_csv_unguard(gpw_row_cell(&r->sheet.row, column)));
+}
 
-	for (size_t role = 0; role < COLUMNS; role++) {
-		column[role] = 0;
-		while (column[role] < r->sheet.row.width &&
-		       !gpw_span_is_nocase(gpw_span_trim(gpw_row_cell(&r->sheet.row, column[role])),
-					   names[role]))
-			column[role]++;
-		found += column[role] < r->sheet.row.width;
+static size_t find_column(const struct reading *r, const char *name)
+{
+	for (size_t i = 0; i < r->sheet.row.width; i++)
+		if (gpw_span_is_nocase(text_at(r, i), name))
+			return i;
+	return SIZE_MAX;
+}
+
+static bool is_header(const struct reading *r)
+{
+	return find_column(r, "start") != SIZE_MAX && find_column(r, "end") != SIZE_MAX;
+}
+
+static int take_header(struct reading *r, struct gpw_error *err)
+{
+	static const char *const names[COLUMNS] = { "name", "start", "end", "work" };
+
+	r->width = r->sheet.row.width;
+	r->label_keys.n = 0;
+	for (size_t i = 0; i < r->width; i++) {
+		const char *key = gpw_pool_span(&r->shared->pool, text_at(r, i));
+
+		/* pandas and R write their row numbers under an empty heading. */
+		if (!gpw_append(&r->label_keys, *key ? key : NULL))
+			return gpw_fail_memory(err);
+		if (*key && find_column(r, key) < i)
+			return gpw_fail(err, GPW_E_USAGE, r->sheet.in->name, r->sheet.in->line,
+					"two columns are named '%.60s'; rename or remove one", key);
 	}
-	if (found == COLUMNS) {
-		memcpy(r->column, column, sizeof column);
-		r->width = r->sheet.row.width;
+	for (enum column which = 0; which < COLUMNS; which++) {
+		r->column[which] = find_column(r, names[which]);
+		if (r->column[which] != SIZE_MAX)
+			r->label_keys.v[r->column[which]] = NULL;
 	}
-	return found == COLUMNS;
+	/* Under another heading, such as "phase", the name has the usual first place. */
+	if (r->column[NAME] == SIZE_MAX && r->column[START] == 1 && r->label_keys.v[0]) {
+		r->column[NAME] = 0;
+		r->label_keys.v[0] = NULL;
+	}
+	return 0;
+}
+
+static int take_work(struct reading *r, double *work, struct gpw_error *err)
+{
+	struct gpw_span text = text_at(r, r->column[WORK]);
+	char mark = "\0.,"[r->plan->options->decimal_mark];
+	struct gpw_decimal number;
+
+	if (!text.n)
+		return 0;
+
+	bool is_number = gpw_decimal_scan(text, mark, &number) == text.n;
+
+	*work = is_number ? gpw_decimal_double(&number, 0) : 0;
+	if (!(*work > 0) || !isfinite(*work))
+		return gpw_fail(err, GPW_E_USAGE, r->sheet.in->name, r->sheet.in->line,
+				"the work, '%.*s', is not a positive number; give a bare one, and "
+				"its unit with --work-unit",
+				GPW_QUOTE(text));
+	if (number.doubtful && !mark)
+		return gpw_fail(err, GPW_E_USAGE, r->sheet.in->name, r->sheet.in->line,
+				"the work, '%.*s', may have decimals or thousands; give "
+				"--decimal-mark point or comma",
+				GPW_QUOTE(text));
+	return 0;
+}
+
+static bool has_label(const struct gpw_window *w, const char *key)
+{
+	gpw_each (label, &w->labels)
+		if (strcmp(label->key, key) == 0)
+			return true;
+	return false;
+}
+
+/* The run's own labels, then the row's; so --label outranks a column. */
+static bool take_labels(struct reading *r, struct gpw_named_span *named)
+{
+	struct gpw_plan *plan = r->plan;
+	bool ok = true;
+
+	named->first_label = plan->labels.n;
+	for (size_t i = 0; ok && i < r->label_keys.n; i++) {
+		struct gpw_label label = { r->label_keys.v[i], NULL };
+
+		if (!label.key || !text_at(r, i).n || has_label(r->shared, label.key))
+			continue;
+		if (plan->labels.n == named->first_label)
+			gpw_each (shared, &r->shared->labels)
+				ok = ok && gpw_append(&plan->labels, *shared);
+		label.value = gpw_pool_span(&r->shared->pool, text_at(r, i));
+		ok = ok && gpw_append(&plan->labels, label);
+	}
+	named->labels = plan->labels.n - named->first_label;
+	return ok;
 }
 
 static int take_edge(struct reading *r, enum column which, int64_t *ns, struct gpw_error *err)
@@ -55,9 +141,8 @@ static int take_edge(struct reading *r, enum column which, int64_t *ns, struct g
 
 static int take_row(struct reading *r, struct gpw_error *err)
 {
-	struct gpw_span name =
-		gpw_span_trim(gpw_csv_unguard(gpw_row_cell(&r->sheet.row, r->column[NAME])));
-	struct gpw_named_span named;
+	struct gpw_span name = text_at(r, r->column[NAME]);
+	struct gpw_named_span named = { 0 };
 
 	if (r->sheet.row.open_quote || !gpw_row_is_empty_from(&r->sheet.row, r->width) ||
 	    name.n > MOST_NAME_BYTES)
@@ -69,14 +154,19 @@ static int take_row(struct reading *r, struct gpw_error *err)
 			err, GPW_E_LIMIT, r->sheet.in->name, r->sheet.in->line,
 			"there are more windows than the limit of a million; split the file");
 	if (take_edge(r, START, &named.span.start_ns, err) < 0 ||
-	    take_edge(r, END, &named.span.end_ns, err) < 0)
+	    take_edge(r, END, &named.span.end_ns, err) < 0 || take_work(r, &named.work, err) < 0)
 		return -1;
 	if (named.span.end_ns <= named.span.start_ns)
 		return gpw_fail(
 			err, GPW_E_USAGE, r->sheet.in->name, r->sheet.in->line,
 			"the end is not after the start; check their order and their zones");
-	named.name = gpw_pool_span(&r->shared->pool, name);
-	return gpw_append(&r->plan->spans, named) ? 0 : gpw_fail_memory(err);
+	named.name = r->column[NAME] == SIZE_MAX
+			     ? gpw_pool_printf(&r->shared->pool, "%zu", r->plan->spans.n + 1)
+			     : gpw_pool_span(&r->shared->pool, name);
+	return take_labels(r, &named) && gpw_append(&r->plan->spans, named) &&
+			       !r->shared->pool.failed
+		       ? 0
+		       : gpw_fail_memory(err);
 }
 
 static bool has_digit(struct gpw_span text)
@@ -113,12 +203,10 @@ static int read_rows(struct reading *r, struct gpw_error *err)
 		if (is_comment(r->sheet.line.text))
 			continue;
 
-		bool is_header = take_header(r);
-
-		if (!is_header && is_title(r))
+		if (!is_header(r) && is_title(r))
 			continue;
 		gpw_sheet_settle(&r->sheet);
-		if (!is_header && take_row(r, err) < 0)
+		if ((is_header(r) ? take_header(r, err) : take_row(r, err)) < 0)
 			return -1;
 	}
 	if (rc == 0 && !r->plan->spans.n)
@@ -131,11 +219,12 @@ int gpw_plan_read_spans(struct gpw_plan *plan, struct gpw_file list, struct gpw_
 			struct gpw_error *err)
 {
 	struct reading r = { plan, shared, .sheet.keeps_comments = true,
-			     .column = { NAME, START, END }, .width = COLUMNS };
+			     .column = { NAME, START, END, SIZE_MAX }, .width = WORK };
 	int rc = gpw_sheet_open(&r.sheet, list, err);
 
 	if (rc == 0)
 		rc = read_rows(&r, err);
 	gpw_sheet_close(&r.sheet);
+	free((void *)r.label_keys.v);
 	return rc;
 }

@@ -4,9 +4,13 @@
 #define GPW_WINDOW_FROM_LOGS_H
 
 #include "store/store.h"
-#include "window/window.h"
+#include "window/plan.h"
 
-/* Places --window whole or --window active, or says in the window's findings why it cannot. */
-void gpw_window_place_by_logs(struct gpw_window *w, const struct gpw_store *store);
+/*
+ * Places --window whole or active, or adds the spans of --window stretches to the plan; or says in
+ * the window's findings why it cannot.
+ */
+void gpw_window_place_by_logs(struct gpw_plan *plan, struct gpw_window *w,
+			      const struct gpw_store *store);
 
 #endif

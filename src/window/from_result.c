@@ -114,26 +114,36 @@ static int read_object(struct gpw_window *w, const cJSON *root, const struct gpw
 {
 	bool has_other_window = w->source != GPW_FROM_NOWHERE;
 	bool has_own_window = gpw_json_get(root, GPW_START_KEY) != NULL;
+	bool takes_command = w->by_command && !has_own_window && !gpw_json_get(root, GPW_END_KEY);
 	const char *artifacts = artifacts_of(w, root);
+
+	if (options->result_keys.n)
+		return gpw_window_from_keys(w, root, options, err);
 
 	if (!has_own_window && artifacts)
 		return gpw_window_from_artifacts(w, gpw_file_at(w->result, artifacts), options,
 						 err);
 	if (!has_own_window && is_aiperf_summary(root))
 		return gpw_window_from_aiperf(w, w->result, options, err);
-	if (has_other_window)
+	if (has_other_window || takes_command)
 		w->reported_duration_s = gpw_json_number(gpw_json_get(root, "duration"));
 	else
 		read_span(w, root);
-	if (has_other_window || w->placed)
+	if (takes_command && gpw_window_within_commands(w, options, err) < 0)
+		return -1;
+	if (has_other_window || w->from_telemetry || w->placed)
 		read_counts(w, root);
 	return 0;
 }
 
-int gpw_result_has_window(struct gpw_file result, struct gpw_error *err)
+int gpw_result_has_window(struct gpw_file result, const struct gpw_options *options,
+			  struct gpw_error *err)
 {
 	cJSON *root;
 
+	if (gpw_options_result_key(options, GPW_KEY_START) ||
+	    gpw_options_result_key(options, GPW_KEY_END))
+		return 1;
 	if (gpw_file_load_json(&root, result, 0, err) < 0)
 		return gpw_failure_is_system(err) ? -1 : 1;
 
@@ -150,9 +160,9 @@ static int from_json(struct gpw_window *w, struct gpw_input *in, const struct gp
 	cJSON *root;
 
 	/* Its lists hold every request's latencies, and are not needed. */
-	if (gpw_json_read_all(&root, in, 0, err) < 0)
+	if (gpw_json_read_all(&root, in, gpw_result_keys_items(options), err) < 0)
 		return -1;
-	if (!cJSON_IsObject(root)) {
+	if (!cJSON_IsObject(root) && !options->result_keys.n) {
 		cJSON_Delete(root);
 		return gpw_fail(err, GPW_E_FORMAT, in->name, 1,
 				"this is not a JSON object; give the result that the benchmark "

@@ -19,12 +19,14 @@ static int add_window(struct gpw_plan *plan, struct gpw_file result, struct gpw_
 	w->result = result;
 	w->result_dir = o->result_dir;
 	w->run = plan->inputs->run;
-	w->by_command = plan->inputs->folder.commands.n && !result.path && !o->result_dir &&
-			!o->windows && !gives_window(o);
+	/* One command's span cannot tell which of several results was made when. */
+	w->by_command = plan->inputs->folder.commands.n && !o->result_dir && !o->windows &&
+			!gives_window(o) &&
+			(plan->inputs->result.path || plan->inputs->folder.results.n <= 1);
 	gpw_findings_merge(&w->findings, &plan->inputs->folder.findings);
-	if (o->windows && gpw_plan_read_spans(plan, plan->inputs->windows, w, err) < 0)
+	if (gpw_window_resolve(w, o, err) < 0)
 		return -1;
-	return gpw_window_resolve(w, o, err);
+	return o->windows ? gpw_plan_read_spans(plan, plan->inputs->windows, w, err) : 0;
 }
 
 static int by_start(const void *left, const void *right)
@@ -82,7 +84,9 @@ static int find_windows(struct gpw_plan *plan, struct gpw_error *err)
 		return add_window(plan, plan->inputs->result, err);
 	/* Beside a window that is given, only a lone result without one of its own can be meant. */
 	if (gives_window(o)) {
-		int has_own = found->n == 1 ? gpw_result_has_window(found->v[0], err) : 1;
+		int has_own = found->n == 1 && !gpw_window_is(o, "stretches")
+				      ? gpw_result_has_window(found->v[0], o, err)
+				      : 1;
 
 		return has_own < 0
 			       ? -1
@@ -108,6 +112,7 @@ void gpw_plan_free(struct gpw_plan *plan)
 		gpw_window_free(window);
 	free(plan->windows.v);
 	free(plan->spans.v);
+	free(plan->labels.v);
 
 	*plan = (struct gpw_plan){ 0 };
 }
@@ -119,11 +124,19 @@ size_t gpw_plan_window_count(const struct gpw_plan *plan)
 
 struct gpw_window gpw_plan_window(const struct gpw_plan *plan, size_t index)
 {
-	struct gpw_window w = plan->windows.v[plan->spans.n ? 0 : index];
+	if (!plan->spans.n)
+		return plan->windows.v[index];
 
-	if (plan->spans.n) {
-		w.name = plan->spans.v[index].name;
-		gpw_window_place(&w, plan->spans.v[index].span);
+	const struct gpw_named_span *named = &plan->spans.v[index];
+	struct gpw_window w = plan->windows.v[0];
+
+	w.name = named->name;
+	w.doubt = named->doubt;
+	w.work = named->work > 0 ? named->work : w.work;
+	if (named->labels) {
+		w.labels.v = plan->labels.v + named->first_label;
+		w.labels.n = named->labels;
 	}
+	gpw_window_place(&w, named->span);
 	return w;
 }

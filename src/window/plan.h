@@ -8,6 +8,9 @@
 struct gpw_named_span {
 	const char *name;
 	struct gpw_interval span;
+	double work; /* 0 for none of its own */
+	const char *doubt;
+	size_t first_label, labels; /* in the plan's; none means the shared window's */
 };
 
 /* A zeroed plan is empty. */
@@ -16,8 +19,9 @@ struct gpw_plan {
 	const struct gpw_run_inputs *inputs;
 
 	GPW_ARRAY(struct gpw_window) windows;
-	/* Those of --windows, which may be a million, and all borrow from windows.v[0]. */
+	/* Those of a list or of stretches, which may be a million. All borrow from windows.v[0]. */
 	GPW_ARRAY(struct gpw_named_span) spans;
+	GPW_ARRAY(struct gpw_label) labels;
 };
 
 /* Free the plan even after a failure. */

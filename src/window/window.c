@@ -26,6 +26,7 @@ const char *gpw_window_source_name(enum gpw_window_source source)
 		[GPW_FROM_TRACE] = "trace",
 		[GPW_FROM_WHOLE_LOG] = "whole",
 		[GPW_FROM_ACTIVITY] = "inferred",
+		[GPW_FROM_STRETCHES] = "inferred",
 	};
 
 	return names[source];
@@ -48,6 +49,18 @@ const char *gpw_use_name(enum gpw_use use)
 	};
 
 	return names[use];
+}
+
+double gpw_window_count(const struct gpw_window *w, enum gpw_work work)
+{
+	return w->has_counts && w->counts[work] >= 0 ? (double)w->counts[work] : NAN;
+}
+
+const char *gpw_window_work_unit(const struct gpw_window *w, const struct gpw_options *o)
+{
+	if (!(w->work > 0))
+		return NULL;
+	return o->work_unit ? o->work_unit : "unit";
 }
 
 bool gpw_durations_differ(double seconds, double reference_s)
@@ -94,6 +107,7 @@ int gpw_window_instant(struct gpw_window *w, const struct gpw_time *time,
 	if (!w->zone && gpw_zone_open(&w->zone, options->tz, err) < 0)
 		return -1;
 	*ns = gpw_zone_resolve(w->zone, time->ns, -1);
+	w->zone_east_s = (time->ns - *ns) / GPW_NS_PER_S;
 	if (!options->tz)
 		gpw_findings_add(
 			&w->findings, GPW_CODE_timezone_assumed,
@@ -127,22 +141,33 @@ int gpw_window_parse_edge(struct gpw_window *w, const char *name, struct gpw_spa
 static int from_flags(struct gpw_window *w, const struct gpw_options *options,
 		      struct gpw_error *err)
 {
-	struct gpw_interval span;
+	bool has_duration = options->duration_s > 0;
+	int64_t duration_ns = has_duration ? llround(options->duration_s * 1e9) : 0;
+	struct gpw_interval span = { 0 };
 
-	if (!options->start || !options->end)
-		return gpw_fail_usage(err,
-				      "the window has only one edge; give both --start and --end");
-	if (gpw_window_parse_edge(w, "start", gpw_span_of(options->start), options, &span.start_ns,
-				  err) < 0 ||
-	    gpw_window_parse_edge(w, "end", gpw_span_of(options->end), options, &span.end_ns, err) <
-		    0)
+	if ((!options->start || !options->end) && !has_duration)
+		return gpw_fail_usage(err, "the window has only one edge; give both --start and "
+					   "--end, or one and --duration");
+	if ((options->start && gpw_window_parse_edge(w, "start", gpw_span_of(options->start),
+						     options, &span.start_ns, err) < 0) ||
+	    (options->end && gpw_window_parse_edge(w, "end", gpw_span_of(options->end), options,
+						   &span.end_ns, err) < 0))
 		return -1;
+	if (!options->start)
+		span.start_ns = GPW_MAX(span.end_ns - duration_ns, 0);
+	if (!options->end)
+		span.end_ns = span.start_ns + duration_ns;
 	if (span.end_ns <= span.start_ns)
 		return gpw_fail_usage(
 			err, "--end is not after --start; check their order and their zones");
 	w->source = GPW_FROM_FLAGS;
 	gpw_window_place(w, span);
 	return 0;
+}
+
+bool gpw_window_is(const struct gpw_options *o, const char *kind)
+{
+	return o->window && strcmp(o->window, kind) == 0;
 }
 
 bool gpw_window_needs_trace(const struct gpw_options *o)
@@ -157,12 +182,21 @@ static int from_kind(struct gpw_window *w, const struct gpw_options *options, st
 
 	if (gpw_window_needs_trace(options))
 		return gpw_window_from_trace(w, colon ? colon + 1 : NULL, options, err);
-	if (strcmp(options->window, "whole") != 0 && strcmp(options->window, "active") != 0)
-		return gpw_fail_usage(
-			err, "--window cannot be '%s'; give whole, active, kernels or range:NAME",
-			options->window);
-	w->source = strcmp(options->window, "whole") == 0 ? GPW_FROM_WHOLE_LOG : GPW_FROM_ACTIVITY;
+	if (gpw_window_is(options, "command"))
+		return gpw_window_from_commands(w, options, err);
+	if (gpw_window_is(options, "whole"))
+		w->source = GPW_FROM_WHOLE_LOG;
+	else if (gpw_window_is(options, "active"))
+		w->source = GPW_FROM_ACTIVITY;
+	else if (gpw_window_is(options, "stretches"))
+		w->source = GPW_FROM_STRETCHES;
+	else
+		return gpw_fail_usage(err,
+				      "--window cannot be '%s'; give whole, active, stretches, "
+				      "command, kernels or range:NAME",
+				      options->window);
 	w->from_telemetry = true;
+	w->reported_duration_s = NAN;
 	return 0;
 }
 
@@ -174,6 +208,12 @@ static int check_sources(const struct gpw_window *w, const struct gpw_options *o
 
 	if (given > 1 || results > 1 || (o->windows && given + results))
 		return gpw_fail_usage(err, "several options each give a window; keep one");
+	if (results && gpw_window_is(o, "stretches"))
+		return gpw_fail_usage(err, "a result's counts are of one window, and --window "
+					   "stretches gives several; give --window active");
+	if (o->duration_s > 0 && !gpw_window_is(o, "active") && !o->start == !o->end)
+		return gpw_fail_usage(err, "--duration has no place to start from; give it with "
+					   "--window active, or with one of --start and --end");
 	if (!given && !results && !o->windows && !w->by_command)
 		return gpw_fail(err, GPW_E_USAGE, w->run, 0,
 				"no window is given%s; give --bench-result FILE, --start and "
@@ -190,7 +230,8 @@ int gpw_window_check_options(const struct gpw_options *o, struct gpw_error *err)
 				.by_command = true };
 	bool failed = check_sources(&w, o, err) < 0 ||
 		      ((o->start || o->end) && from_flags(&w, o, err) < 0) ||
-		      (o->window && !gpw_window_needs_trace(o) && from_kind(&w, o, err) < 0);
+		      (o->window && !gpw_window_needs_trace(o) && !gpw_window_is(o, "command") &&
+		       from_kind(&w, o, err) < 0);
 
 	gpw_window_free(&w);
 	return failed ? -1 : 0;
@@ -207,7 +248,7 @@ int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
 		w->source = GPW_FROM_LIST;
 		gpw_window_use(w, w->inputs->windows, GPW_AS_WINDOWS);
 	}
-	if (w->by_command && gpw_window_from_commands(w, options, err) < 0)
+	if (w->by_command && !w->result.path && gpw_window_from_commands(w, options, err) < 0)
 		return -1;
 	if (w->result.path)
 		w->result.path = gpw_path_tidy(pool, w->result.path);
@@ -221,6 +262,8 @@ int gpw_window_resolve(struct gpw_window *w, const struct gpw_options *options,
 		     w, gpw_on_disk(gpw_path_join(pool, w->result_dir, GPW_AIPERF_FOLDER)), options,
 		     err) < 0))
 		return -1;
+	if (options->work > 0)
+		w->work = options->work;
 	gpw_each (label, &w->inputs->labels)
 		gpw_window_label(w, gpw_span_of(label->key), label->value);
 	gpw_each (label, &options->labels) {

@@ -8,6 +8,7 @@
 #include "base/timetext.h"
 #include "discover/inputs.h"
 #include "energy/series.h"
+#include "io/json.h"
 #include "io/zone.h"
 
 /* What a file was used as. */
@@ -51,6 +52,7 @@ enum gpw_window_source {
 	GPW_FROM_TRACE,
 	GPW_FROM_WHOLE_LOG,
 	GPW_FROM_ACTIVITY,
+	GPW_FROM_STRETCHES,
 };
 
 /* A zeroed window is empty. */
@@ -59,7 +61,7 @@ struct gpw_window {
 	const struct gpw_run_inputs *inputs;
 	struct gpw_file result; /* the benchmark's; its path may be NULL */
 	const char *result_dir; /* an AgentX run's folder, or NULL */
-	bool by_command;	/* power-record's spans are taken, for lack of any other */
+	bool by_command;	/* power-record's span may be taken, for lack of any other */
 	const char *run, *name; /* its run's folder, and its name among several; or NULL */
 
 	enum gpw_window_source source;
@@ -67,11 +69,15 @@ struct gpw_window {
 	bool placed;	     /* span holds; else the findings or the logs say why not */
 	struct gpw_interval span;
 	double reported_duration_s;
+	const char *doubt;	  /* why an inferred window may be wrong, or NULL */
+	double placement_range_j; /* of its energy, over the other places that it could have */
 	bool has_counts;
-	int64_t counts[GPW_WORK_COUNT]; /* 0 for a bad one */
+	int64_t counts[GPW_WORK_COUNT]; /* 0 for a bad one, and -1 where the source has none */
+	double work;			/* in units of --work-unit; 0 for none */
 	GPW_ARRAY(struct gpw_label) labels;
 	GPW_ARRAY(struct gpw_used_file) used;
 	struct gpw_zone *zone; /* of times that name none; NULL until there is such a time */
+	int64_t zone_east_s;   /* its offset at the last such time */
 	struct gpw_findings findings;
 	struct gpw_pool pool;
 };
@@ -80,6 +86,11 @@ static inline bool gpw_window_failed(const struct gpw_window *w)
 {
 	return w->pool.failed || gpw_findings_failed(&w->findings);
 }
+
+/* NAN where the window has no such count. */
+double gpw_window_count(const struct gpw_window *w, enum gpw_work work);
+/* NULL for a window without work. */
+const char *gpw_window_work_unit(const struct gpw_window *w, const struct gpw_options *o);
 
 /* The result's window_source, which is NULL for GPW_FROM_NOWHERE; and an input's role. */
 const char *gpw_window_source_name(enum gpw_window_source source);
@@ -90,6 +101,9 @@ extern const char *const gpw_work_keys[GPW_WORK_COUNT];
 
 /* A client times itself by another clock than it stamps with, so a little is allowed. */
 bool gpw_durations_differ(double seconds, double reference_s);
+
+/* True if --window is this word. */
+bool gpw_window_is(const struct gpw_options *o, const char *kind);
 
 /* True if --window names the span of a trace's kernels or of its range. */
 bool gpw_window_needs_trace(const struct gpw_options *o);
@@ -114,7 +128,8 @@ GPW_MUST_USE int gpw_window_parse_edge(struct gpw_window *w, const char *name, s
 				       struct gpw_error *err);
 
 /* 0 for a benchmark result that has counts alone; 1 for any other, damaged ones too. */
-GPW_MUST_USE int gpw_result_has_window(struct gpw_file result, struct gpw_error *err);
+GPW_MUST_USE int gpw_result_has_window(struct gpw_file result, const struct gpw_options *options,
+				       struct gpw_error *err);
 
 /* A time without a zone is in --tz, or else in the process's. */
 GPW_MUST_USE int gpw_window_instant(struct gpw_window *w, const struct gpw_time *time,
@@ -124,6 +139,14 @@ GPW_MUST_USE int gpw_window_instant(struct gpw_window *w, const struct gpw_time 
 GPW_MUST_USE int gpw_window_from_commands(struct gpw_window *w, const struct gpw_options *options,
 					  struct gpw_error *err);
 
+/* For a result that has counts and no times, once its duration is read. */
+GPW_MUST_USE int gpw_window_within_commands(struct gpw_window *w, const struct gpw_options *options,
+					    struct gpw_error *err);
+/* How many items of an array the paths of --result-key reach. */
+size_t gpw_result_keys_items(const struct gpw_options *options);
+/* A client's own JSON, by those paths. */
+GPW_MUST_USE int gpw_window_from_keys(struct gpw_window *w, const cJSON *root,
+				      const struct gpw_options *options, struct gpw_error *err);
 /* range is a name, or NULL for all kernels. */
 GPW_MUST_USE int gpw_window_from_trace(struct gpw_window *w, const char *range,
 				       const struct gpw_options *options, struct gpw_error *err);
