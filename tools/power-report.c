@@ -20,6 +20,7 @@ static struct flags {
 static int report(const struct cli *cli, struct gpw_entries *entries, struct gpw_error *err)
 {
 	struct gpw_buffer text = { 0 };
+	struct gpw_clashes clashes = { 0 };
 
 	if (gpw_entries_sort(entries, err) < 0)
 		return -1;
@@ -32,9 +33,15 @@ static int report(const struct cli *cli, struct gpw_entries *entries, struct gpw
 	else if (cli->format == CSV)
 		gpw_put_results_csv(&text, entries);
 	else if (cli->format == BENCHMARK)
-		gpw_put_benchmark_feed(&text, entries, flags.bigger_is_better);
+		gpw_put_benchmark_feed(&text, entries, flags.bigger_is_better, &clashes);
 	else
-		gpw_put_prometheus_feed(&text, entries);
+		gpw_put_prometheus_feed(&text, entries, &clashes);
+	if (clashes.count && !cli->quiet)
+		cli_say(cli,
+			"warning: %zu run%s the name of an earlier one, such as %s, and so a "
+			"number that may shift between feeds; tell them apart with labels from "
+			"their paths, with --match",
+			clashes.count, clashes.count == 1 ? " has" : "s have", clashes.first->name);
 	return gpw_write_file(cli->output, &text, err);
 }
 

@@ -332,3 +332,15 @@ double gpw_round(double value, int places)
 	gpw_decimal_scan(gpw_span_of(text), 0, &d);
 	return gpw_decimal_double(&d, 0);
 }
+
+double gpw_round_figure(double value)
+{
+	struct gpw_decimal d;
+	char text[32];
+
+	if (!(fabs(value) < 1))
+		return gpw_round(value, 6);
+	snprintf(text, sizeof text, "%.6e", value);
+	gpw_decimal_scan(gpw_span_of(text), 0, &d);
+	return gpw_decimal_double(&d, 0);
+}

@@ -45,4 +45,7 @@ void gpw_put_double(struct gpw_buffer *out, double value);
 /* As Python's round(value, places). */
 double gpw_round(double value, int places);
 
+/* To six decimals or seven digits, whichever keeps more, since joules per FLOP are tiny. */
+double gpw_round_figure(double value);
+
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "html/parts.h"
+#include "write/work.h"
 
 #define MOST_LABELS 40
 
@@ -82,6 +83,20 @@ double gpw_html_error_pct(const struct gpw_entry *e, const char *key)
 	return round(pct * scale) / scale;
 }
 
+static void put_work_tile(struct gpw_buffer *out, const struct gpw_entry *e)
+{
+	const char *unit = gpw_entry_work_unit(e);
+	double joules = gpw_entry_metric(e, "joules_per_work");
+	struct gpw_pool pool = { 0 };
+
+	if (unit && joules > 0)
+		gpw_html(out, "<div><dt>Work</dt><dd class=figure>%s</dd><dd>%s</dd></div>\n",
+			 gpw_work_text(&pool, GPW_WORK_PER_J, 1 / joules, unit),
+			 gpw_work_text(&pool, GPW_J_PER_WORK, joules, unit));
+	out->failed |= pool.failed;
+	gpw_pool_free(&pool);
+}
+
 static void put_tiles(struct gpw_buffer *out, const struct gpw_entry *e)
 {
 	double energy_j = gpw_entry_metric(e, "total_gpu_energy_j");
@@ -89,6 +104,7 @@ static void put_tiles(struct gpw_buffer *out, const struct gpw_entry *e)
 	gpw_html(out, "<dl class=tiles>\n");
 	if (open_tile(out, "Per output token", gpw_entry_metric(e, "joules_per_output_token"), "J"))
 		close_tile(out, "\u00b1", gpw_html_error_pct(e, "sampling_j"), "% from sampling");
+	put_work_tile(out, e);
 	if (open_tile(out, "Energy", energy_j, "J"))
 		close_tile(out, "", energy_j / 3600, " Wh");
 	if (open_tile(out, "Mean power", gpw_entry_metric(e, "avg_total_gpu_power_w"), "W")) {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "html/parts.h"
+#include "write/work.h"
 
 #define MOST_FIGURES 64
 
@@ -82,6 +83,20 @@ static void put_reasons(struct gpw_buffer *out, const struct gpw_entry *e, size_
 	gpw_html(out, "</code></td>");
 }
 
+static void put_figure(struct gpw_buffer *out, const struct gpw_entry *e,
+		       const struct gpw_figure *f)
+{
+	struct gpw_pool pool = { 0 };
+
+	if (f && f->is_of_work && isfinite(value_of(e, f)))
+		gpw_html(out, "<td class=num>%s</td>",
+			 gpw_work_text(&pool, f->measure, value_of(e, f), gpw_entry_work_unit(e)));
+	else
+		gpw_html_put_cell(out, value_of(e, f));
+	out->failed |= pool.failed;
+	gpw_pool_free(&pool);
+}
+
 static void put_row(struct gpw_buffer *out, const struct gpw_entry *e, size_t number,
 		    const struct layout *l)
 {
@@ -100,7 +115,7 @@ static void put_row(struct gpw_buffer *out, const struct gpw_entry *e, size_t nu
 	if (!e->valid)
 		put_reasons(out, e, l->figure_count);
 	for (size_t i = 0; e->valid && i < l->figure_count; i++)
-		gpw_html_put_cell(out, value_of(e, l->figures[i]));
+		put_figure(out, e, l->figures[i]);
 	gpw_html(out, "</tr>\n");
 }
 

@@ -60,7 +60,7 @@ static void report_not_bracketed(struct gpw_result *r, const struct gpw_gpu *gpu
 	site.joules = joules;
 	/* A few seconds short is a sampler that stopped early; many minutes may be a zone. */
 	if (joules > 600 * gpu->health.max_w)
-		site.hint = gpw_zone_hint(r, &r->store->logs.v[gpu->device->log]);
+		site.hint = gpw_miss_hint(r, &r->store->logs.v[gpu->device->log]);
 	r->findings.failed |= text.failed;
 	gpw_findings_add(&r->findings, GPW_CODE_benchmark_window_not_bracketed, site,
 			 "GPU %s falls %s", gpu->id, gpw_buffer_text(&text));

@@ -16,8 +16,11 @@ enum gpw_figure_home {
 	GPW_IN_METRICS,
 	GPW_IN_RESULT,
 	GPW_IN_WINDOW,
-	GPW_IN_UNCERTAINTY, /* tables for people show these as a share of the energy */
-	GPW_DERIVED,	    /* nowhere: reports work it out from the window */
+	GPW_IN_UNCERTAINTY,  /* tables for people show these as a share of the energy */
+	GPW_DERIVED,	     /* nowhere: reports work it out from the window */
+	GPW_HIGHEST_OF_GPUS, /* of their `path` in per_gpu_health */
+	GPW_MEAN_OF_GPUS,
+	GPW_AS_TEXT, /* no number: the CSV has the result's `path` here */
 };
 
 /* The devices that a total is over. */
@@ -37,6 +40,8 @@ enum gpw_measure {
 	GPW_J_PER_INPUT_TOKEN,
 	GPW_J_PER_OUTPUT_TOKEN,
 	GPW_J_PER_TOKEN,
+	GPW_J_PER_WORK,
+	GPW_WORK_PER_J,
 	GPW_MEAN_W,
 	GPW_MEAN_EACH_W,
 	GPW_P75_W,
@@ -57,6 +62,7 @@ enum gpw_view {
 struct gpw_figure {
 	const char *key, *help;
 	enum gpw_figure_home home;
+	const char *path;
 	enum gpw_scope of;
 	enum gpw_measure measure;
 	struct {
@@ -66,6 +72,7 @@ struct gpw_figure {
 	int decimals;		  /* in the summary; negative for so many significant digits */
 	const char *inverse_unit; /* for --bigger-is-better; NULL if it has no inverse */
 	bool more_is_better;
+	bool is_of_work; /* its unit holds the result's work_unit */
 };
 
 /* In the order of the CSV's columns, so a new one goes last. Ends with a NULL key. */
@@ -85,7 +92,7 @@ const struct gpw_figure *gpw_figure_at(enum gpw_view view, unsigned place);
 /* True for energy, whole or for each unit of work: the product of power and time. */
 static inline bool gpw_measure_is_energy(enum gpw_measure measure)
 {
-	return measure >= GPW_ENERGY_J && measure <= GPW_J_PER_TOKEN;
+	return measure >= GPW_ENERGY_J && measure <= GPW_J_PER_WORK;
 }
 
 #endif

@@ -29,7 +29,7 @@ void gpw_judge_coverage(struct gpw_result *r, struct gpw_gpu *gpu);
 /* Compares those energies with the logs' counters, which with --method counter replace them. */
 void gpw_judge_counters(struct gpw_result *r);
 
-/* Names the --tz under which a log without a zone would cover the window; NULL if there is none. */
-const char *gpw_zone_hint(struct gpw_result *r, const struct gpw_stored_log *log);
+/* For a log that misses the window: the --tz that mends it, or that it is another run; or NULL. */
+const char *gpw_miss_hint(struct gpw_result *r, const struct gpw_stored_log *log);
 
 #endif

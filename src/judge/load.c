@@ -66,11 +66,15 @@ static void report(struct gpw_result *r, const struct gpw_stored_log *log,
 	struct gpw_site site = gpw_site_of(&r->store->sources, NULL, gpu->inside.v);
 	struct gpw_buffer hint = { 0 };
 
-	if (log->info.zone) {
-		gpw_buffer_puts(
+	if (log->info.zone || r->window->zone) {
+		int64_t shift_s = shift_ns / GPW_NS_PER_S;
+
+		gpw_buffer_printf(
 			&hint,
-			"the log's times name no zone, and the window lies on the load with --tz ");
-		gpw_put_offset(&hint, log->info.zone_east_s + shift_ns / GPW_NS_PER_S);
+			"the %s's times name no zone, and the window lies on the load with --tz ",
+			log->info.zone ? "log" : "window");
+		gpw_put_offset(&hint, log->info.zone ? log->info.zone_east_s + shift_s
+						     : r->window->zone_east_s - shift_s);
 		gpw_buffer_puts(&hint, "; if the GPUs did idle, give --accept window_misses_load");
 	}
 	site.hint = hint.p;

@@ -10,19 +10,23 @@
 #define MOST_EAST_S (14 * HOUR_S)
 
 /*
- * The offset in which a log without a zone would cover the window, or false. Whole hours are tried
- * first, since a long log fits the neighbouring quarter hours too.
+ * The offset in which the log would cover the window, where one of the two names no zone; or false.
+ * Whole hours are tried first, since a long log fits the neighbouring quarter hours too.
  */
-static bool fitting_offset(const struct gpw_stored_log *log, struct gpw_interval window,
+static bool fitting_offset(const struct gpw_stored_log *log, const struct gpw_window *w,
 			   int32_t *east_s)
 {
+	struct gpw_interval window = w->span;
 	const int64_t slack_ns = 60 * GPW_NS_PER_S;
 
-	for (int32_t step_s = HOUR_S; log->info.zone && step_s >= HOUR_S / 4; step_s /= 2) {
+	for (int32_t step_s = HOUR_S; (log->info.zone || w->zone) && step_s >= HOUR_S / 4;
+	     step_s /= 2) {
 		int64_t best_ns = INT64_MAX;
 
 		for (int32_t tried_s = -MOST_WEST_S; tried_s <= MOST_EAST_S; tried_s += step_s) {
-			int64_t shift_ns = (log->info.zone_east_s - tried_s) * GPW_NS_PER_S;
+			int64_t shift_ns =
+				GPW_NS_PER_S * (log->info.zone ? log->info.zone_east_s - tried_s
+							       : tried_s - w->zone_east_s);
 			int64_t lead_ns = window.start_ns - (log->span.start_ns + shift_ns);
 			int64_t trail_ns = log->span.end_ns + shift_ns - window.end_ns;
 
@@ -43,7 +47,7 @@ static bool misses(const struct gpw_stored_log *log, struct gpw_interval window)
 	return log->span.end_ns < window.start_ns || log->span.start_ns > window.end_ns;
 }
 
-const char *gpw_zone_hint(struct gpw_result *r, const struct gpw_stored_log *log)
+const char *gpw_miss_hint(struct gpw_result *r, const struct gpw_stored_log *log)
 {
 	struct gpw_interval window = r->window->span;
 	struct gpw_buffer hint = { 0 };
@@ -51,12 +55,15 @@ const char *gpw_zone_hint(struct gpw_result *r, const struct gpw_stored_log *log
 
 	if (!log->timed_rows ||
 	    (log->span.start_ns <= window.start_ns && log->span.end_ns >= window.end_ns) ||
-	    !fitting_offset(log, window, &east_s))
-		return NULL;
-	gpw_buffer_puts(&hint,
-			"the log's times name no zone, and would cover the window with --tz ");
+	    !fitting_offset(log, r->window, &east_s))
+		return gpw_store_separate_runs_hint(r->store, (size_t)(log - r->store->logs.v));
+	gpw_buffer_puts(
+		&hint,
+		log->info.zone
+			? "the log's times name no zone, and would cover the window with --tz "
+			: "the window's times name no zone, and the log would cover it with --tz ");
 	gpw_put_offset(&hint, east_s);
-	if (r->store->logs.n > 1)
+	if (r->store->logs.n > 1 && log->info.zone)
 		gpw_buffer_puts(&hint, "; for this log alone, put that as timestamp_timezone in a "
 				       "_context.json beside it");
 	return gpw_pool_take(&r->findings.pool, &hint);
@@ -95,7 +102,7 @@ void gpw_judge_no_samples(struct gpw_result *r)
 				     : "the log has no rows";
 	} else if (r->window->placed && misses(log, r->window->span)) {
 		why = compare_spans(r, "the log runs", log->span);
-		site.hint = gpw_zone_hint(r, log);
+		site.hint = gpw_miss_hint(r, log);
 	} else if (!r->store->has_kind[r->kind] && r->store->devices.n) {
 		why = "the logs have other kinds of device, and no GPU";
 	} else if (!r->gpus.n && r->options->gpus) {
@@ -141,7 +148,7 @@ static void report_absent(struct gpw_result *r, const struct gpw_device *d, bool
 	site.as_note = accounted;
 	site.hint = accounted ? "nothing, if it took no part in the run: the others make up "
 				"--expected-num-gpus"
-			      : gpw_zone_hint(r, &r->store->logs.v[d->log]);
+			      : gpw_miss_hint(r, &r->store->logs.v[d->log]);
 	gpw_findings_add(
 		&r->findings, GPW_CODE_device_absent_from_window, site,
 		"GPU %s has no usable sample in or near the window, so the total lacks it: %s",

@@ -17,11 +17,6 @@ bool gpw_result_in_doubt(const struct gpw_result *result)
 	return false;
 }
 
-static double work_done(const struct gpw_window *w, enum gpw_work work)
-{
-	return w->has_counts ? (double)w->counts[work] : NAN;
-}
-
 double gpw_result_measure(const struct gpw_result *r, enum gpw_scope of, enum gpw_measure measure)
 {
 	const struct gpw_total *total = &r->totals[of];
@@ -32,14 +27,18 @@ double gpw_result_measure(const struct gpw_result *r, enum gpw_scope of, enum gp
 	case GPW_ENERGY_J:
 		return total->energy_j;
 	case GPW_J_PER_QUERY:
-		return total->energy_j / work_done(w, GPW_QUERIES);
+		return total->energy_j / gpw_window_count(w, GPW_QUERIES);
 	case GPW_J_PER_INPUT_TOKEN:
-		return total->energy_j / work_done(w, GPW_INPUT_TOKENS);
+		return total->energy_j / gpw_window_count(w, GPW_INPUT_TOKENS);
 	case GPW_J_PER_OUTPUT_TOKEN:
-		return total->energy_j / work_done(w, GPW_OUTPUT_TOKENS);
+		return total->energy_j / gpw_window_count(w, GPW_OUTPUT_TOKENS);
 	case GPW_J_PER_TOKEN:
-		return total->energy_j /
-		       (work_done(w, GPW_INPUT_TOKENS) + work_done(w, GPW_OUTPUT_TOKENS));
+		return total->energy_j / (gpw_window_count(w, GPW_INPUT_TOKENS) +
+					  gpw_window_count(w, GPW_OUTPUT_TOKENS));
+	case GPW_J_PER_WORK:
+		return w->work > 0 ? total->energy_j / w->work : NAN;
+	case GPW_WORK_PER_J:
+		return w->work > 0 && total->energy_j > 0 ? w->work / total->energy_j : NAN;
 	case GPW_MEAN_W:
 		return total->energy_j / gpw_interval_s(w->span);
 	case GPW_MEAN_EACH_W:

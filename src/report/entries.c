@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "discover/conventions.h"
 #include "io/file.h"
 
 const char *gpw_entry_label(const struct gpw_entry *e, const char *key)
@@ -41,6 +42,27 @@ double gpw_entry_error_j(const struct gpw_entry *e, const char *key)
 	return gpw_json_number_at(gpw_json_get(e->json, "uncertainty"), key);
 }
 
+static double of_gpus(const struct gpw_entry *e, const struct gpw_figure *figure)
+{
+	double highest = NAN;
+	double sum = 0;
+	double count = 0;
+
+	gpw_json_each (gpu, e->valid ? gpw_json_get(e->json, "per_gpu_health") : NULL) {
+		double value = gpw_json_number_at(gpu, figure->path);
+
+		highest = fmax(highest, value);
+		sum += isnan(value) ? 0 : value;
+		count += !isnan(value);
+	}
+	return figure->home == GPW_MEAN_OF_GPUS && count > 0 ? sum / count : highest;
+}
+
+const char *gpw_entry_work_unit(const struct gpw_entry *e)
+{
+	return gpw_json_string_at(e->json, "work_unit");
+}
+
 double gpw_entry_figure(const struct gpw_entry *e, const struct gpw_figure *figure)
 {
 	switch (figure->home) {
@@ -50,6 +72,9 @@ double gpw_entry_figure(const struct gpw_entry *e, const struct gpw_figure *figu
 		return gpw_json_number_at(gpw_json_get(e->json, "benchmark_window"), figure->key);
 	case GPW_IN_UNCERTAINTY:
 		return gpw_entry_error_j(e, figure->key);
+	case GPW_HIGHEST_OF_GPUS:
+	case GPW_MEAN_OF_GPUS:
+		return of_gpus(e, figure);
 	default:
 		return gpw_entry_metric(e, figure->key);
 	}
@@ -188,17 +213,31 @@ void gpw_entry_put_config(struct gpw_buffer *out, const struct gpw_entry *e, con
 		gpw_buffer_printf(out, "%swindow=%s", out->n > start ? " " : "", window);
 }
 
+/* The usual name of a log, or that of a pipe, tells no run from another. */
+static const char *telling_log(const struct gpw_entry *e)
+{
+	const char *log = gpw_json_string_at(e->json, "telemetry_source");
+
+	if (!log || strcmp(log, "-") == 0 || strncmp(log, "/dev/", 5) == 0 ||
+	    (strcmp(e->source, "-") != 0 && strcmp(log, GPW_LOG_FILE) == 0))
+		return NULL;
+	return log;
+}
+
 static const char *name_of(struct gpw_entries *entries, const struct gpw_entry *e)
 {
 	const char *run = gpw_json_string(gpw_json_get(e->json, "run"));
 	const char *window = gpw_json_string(gpw_json_get(e->json, "window_name"));
 	const char *file = gpw_json_string(gpw_json_get(e->json, "benchmark_result"));
+	const char *log = telling_log(e);
 	struct gpw_buffer name = { 0 };
 
 	if (run)
 		gpw_buffer_puts(&name, strcmp(run, ".") == 0 ? e->source : run);
 	else if (!window)
-		gpw_buffer_add(&name, gpw_path_stem(file ? gpw_path_name(file) : e->source));
+		gpw_buffer_add(&name, gpw_path_stem(file  ? gpw_path_name(file)
+						    : log ? log
+							  : e->source));
 	if (window)
 		gpw_buffer_printf(&name, "%s%s", name.n ? "/" : "", window);
 	return gpw_pool_take(&entries->pool, &name);

@@ -11,7 +11,7 @@
 struct gpw_entry {
 	cJSON *json;	    /* gpw-result(5), or a sidecar of PowerX's, which has fewer keys */
 	const char *source; /* the operand that gave it */
-	const char *name;   /* for people: its run and window, or else its file */
+	const char *name;   /* for people: its run and window, or else a file of it */
 	const char *config; /* its labels, which are the same from run to run; "" if it has none */
 	bool valid;
 	const char *doubt; /* the code of a warning that puts its total in doubt, or NULL */
@@ -75,6 +75,8 @@ struct gpw_verdict_counts gpw_entries_count(const struct gpw_entries *entries);
 
 /* What its figures are of: "GPU", or "meter" in a run that has only those. */
 const char *gpw_entry_noun(const struct gpw_entry *e);
+/* NULL if it counts no work. */
+const char *gpw_entry_work_unit(const struct gpw_entry *e);
 /* NULL if it has no such label. */
 const char *gpw_entry_label(const struct gpw_entry *e, const char *key);
 

@@ -11,7 +11,9 @@ static double value_of(const struct gpw_entry *e, const struct gpw_figure *f)
 {
 	double value = gpw_entry_figure(e, f);
 
-	return f->home == GPW_IN_METRICS || f->home == GPW_DERIVED ? gpw_round(value, 6) : value;
+	return f->home == GPW_IN_METRICS || f->home == GPW_DERIVED || f->home == GPW_MEAN_OF_GPUS
+		       ? gpw_round_figure(value)
+		       : value;
 }
 
 static void put_cell(struct gpw_buffer *out, const char *text)
@@ -42,7 +44,9 @@ static void put_csv_row(struct gpw_buffer *out, const struct gpw_entry *e)
 		gpw_put_double(out, gpw_entry_degenerate_rows(e));
 	for (const struct gpw_figure *f = gpw_figures; f->key; f++) {
 		gpw_buffer_putc(out, ',');
-		if (isfinite(value_of(e, f)))
+		if (f->home == GPW_AS_TEXT)
+			gpw_csv_put_text(out, gpw_span_of(gpw_json_string_at(e->json, f->path)));
+		else if (isfinite(value_of(e, f)))
 			gpw_put_double(out, value_of(e, f));
 	}
 	gpw_buffer_putc(out, '\n');
@@ -62,14 +66,17 @@ void gpw_put_results_csv(struct gpw_buffer *out, const struct gpw_entries *entri
 struct taken {
 	struct gpw_names names;
 	GPW_ARRAY(size_t) last_suffix; /* of each, so that no number is tried twice */
+	struct gpw_clashes *clashes;
 };
 
 /* Makes *text unlike those before it, by a number if need be. */
-static void make_unique(struct gpw_buffer *text, struct taken *taken)
+static void make_unique(struct gpw_buffer *text, const struct gpw_entry *e, struct taken *taken)
 {
 	size_t stem_bytes = text->n;
 	size_t stem = gpw_names_find(&taken->names, gpw_buffer_span(text));
 
+	if (stem != GPW_NO_NAME && !taken->clashes->count++)
+		taken->clashes->first = e;
 	while (!text->failed && stem < taken->last_suffix.n &&
 	       gpw_names_find(&taken->names, gpw_buffer_span(text)) != GPW_NO_NAME) {
 		gpw_buffer_cut(text, stem_bytes);
@@ -116,10 +123,15 @@ static void put_point(struct gpw_json_writer *w, const struct gpw_entry *e, cons
 	if (!unit || !(value > 0))
 		return;
 	value = inverse ? 1 / value : value;
+	/* With no prefix, which would change the series' unit as the figure moves. */
+	if (point->is_of_work && gpw_entry_work_unit(e))
+		unit = gpw_pool_printf(&pool, inverse ? "%s/J" : "J/%s", gpw_entry_work_unit(e));
 	gpw_json_open_object(w, NULL);
 	gpw_json_put_string(w, "name", gpw_pool_printf(&pool, "%s: %s", series, unit));
 	gpw_json_put_string(w, "unit", unit);
-	gpw_json_put_double(w, "value", gpw_round(value, inverse ? 9 : 6));
+	gpw_json_put_double(w, "value",
+			    inverse && value >= 1e-3 ? gpw_round(value, 9)
+						     : gpw_round_figure(value));
 	if (isfinite(share))
 		gpw_json_put_string(w, "range", gpw_pool_printf(&pool, "± %.3g", value * share));
 	gpw_json_put_string(w, "extra", describe(&pool, e));
@@ -129,11 +141,11 @@ static void put_point(struct gpw_json_writer *w, const struct gpw_entry *e, cons
 }
 
 void gpw_put_benchmark_feed(struct gpw_buffer *out, const struct gpw_entries *entries,
-			    bool bigger_is_better)
+			    bool bigger_is_better, struct gpw_clashes *clashes)
 {
 	struct gpw_json_writer w = { 0 };
 	struct gpw_buffer series = { 0 };
-	struct taken taken = { 0 };
+	struct taken taken = { .clashes = clashes };
 
 	gpw_json_open_array(&w, NULL);
 	gpw_each (e, entries) {
@@ -144,7 +156,7 @@ void gpw_put_benchmark_feed(struct gpw_buffer *out, const struct gpw_entries *en
 		 * apart. */
 		if (e->has_twin)
 			gpw_buffer_printf(&series, " (%s)", e->name);
-		make_unique(&series, &taken);
+		make_unique(&series, e, &taken);
 		gpw_each_figure (point, GPW_VIEW_BENCHMARK)
 			put_point(&w, e, gpw_buffer_text(&series), point, bigger_is_better);
 	}
@@ -197,8 +209,10 @@ static const char *label_set(struct gpw_pool *pool, const struct gpw_entry *e, s
 	struct gpw_names used = { 0 };
 
 	gpw_buffer_add_printable(&run, gpw_span_of(e->name));
-	make_unique(&run, runs);
+	make_unique(&run, e, runs);
 	put_label(&set, "run", gpw_buffer_text(&run), &used);
+	if (gpw_entry_work_unit(e))
+		put_label(&set, "work_unit", gpw_entry_work_unit(e), &used);
 	gpw_json_each (label, cJSON_IsObject(labels) ? labels : NULL)
 		if (gpw_json_scalar(label))
 			put_label(&set, label->string, gpw_json_scalar(label), &used);
@@ -208,10 +222,11 @@ static const char *label_set(struct gpw_pool *pool, const struct gpw_entry *e, s
 	return gpw_pool_take(pool, &set);
 }
 
-void gpw_put_prometheus_feed(struct gpw_buffer *out, const struct gpw_entries *entries)
+void gpw_put_prometheus_feed(struct gpw_buffer *out, const struct gpw_entries *entries,
+			     struct gpw_clashes *clashes)
 {
 	struct gpw_strings sets = { 0 };
-	struct taken runs = { 0 };
+	struct taken runs = { .clashes = clashes };
 	struct gpw_pool pool = { 0 };
 
 	gpw_each (e, entries)

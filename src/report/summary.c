@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "write/grid.h"
+#include "write/work.h"
 
 #define MOST_BYTES ((size_t)1000000)
 #define MOST_TABLE_BYTES ((size_t)700000)
@@ -34,8 +35,11 @@ static void add_figure(struct gpw_grid *grid, const struct gpw_entry *e, const s
 	double error = value * gpw_entry_error_share(e, "sampling_j");
 	int places = f->decimals < 0 ? places_for(value, -f->decimals) : f->decimals;
 
+	if (f->is_of_work)
+		gpw_grid_text(grid, clip(&grid->pool, gpw_work_text(&grid->pool, f->measure, value,
+								    gpw_entry_work_unit(e))));
 	/* The headline figure carries its error bar. */
-	if (f->of == GPW_OF_ALL && f->measure == GPW_J_PER_OUTPUT_TOKEN && isfinite(error))
+	else if (f->of == GPW_OF_ALL && f->measure == GPW_J_PER_OUTPUT_TOKEN && isfinite(error))
 		gpw_grid_text(grid, gpw_pool_printf(&grid->pool, "%.*f ± %.*f", places, value,
 						    places, error));
 	else

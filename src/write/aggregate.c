@@ -15,6 +15,12 @@
 #define MOST_AUDIT_IDS 1024
 #define MOST_AUDIT_ID_BYTES 128
 
+/* The aggregate's schema is closed upstream. */
+static bool is_in_schema(const struct gpw_figure *f)
+{
+	return f->home == GPW_IN_METRICS && f->of < GPW_OF_KIND && !f->is_of_work;
+}
+
 /* What any version of PowerX may have left, so that no stale figure stands beside a new verdict. */
 static bool is_power_key(const char *key, struct gpw_span value)
 {
@@ -34,7 +40,7 @@ static bool is_power_key(const char *key, struct gpw_span value)
 	};
 	const struct gpw_figure *figure = gpw_figure_named(key);
 
-	if (figure && figure->home == GPW_IN_METRICS && figure->of < GPW_OF_KIND)
+	if (figure && is_in_schema(figure))
 		return true;
 	for (size_t i = 0; i < GPW_COUNT(others); i++)
 		if (strcmp(key, others[i]) == 0)
@@ -111,8 +117,7 @@ static void put_figures(struct gpw_json_writer *w, const struct gpw_result *r)
 		/* PowerX rounds watts and joules to three decimals, and joules per token to six. */
 		bool is_ratio = gpw_measure_is_energy(f->measure) && f->measure != GPW_ENERGY_J;
 
-		/* The aggregate's schema is closed upstream. */
-		if (!isnan(value) && f->of < GPW_OF_KIND)
+		if (!isnan(value) && is_in_schema(f))
 			gpw_json_put_double(w, f->key, gpw_round(value, is_ratio ? 6 : 3));
 	}
 }

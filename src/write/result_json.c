@@ -44,7 +44,9 @@ static void put_window(struct gpw_json_writer *w, const struct gpw_window *windo
 	gpw_json_put_seconds(w, "integration_duration_s",
 			     window->span.end_ns - window->span.start_ns);
 	for (size_t i = 0; i < GPW_WORK_COUNT; i++)
-		put_int_or_null(w, gpw_work_keys[i], window->has_counts, window->counts[i]);
+		put_int_or_null(w, gpw_work_keys[i],
+				!isnan(gpw_window_count(window, (enum gpw_work)i)),
+				window->counts[i]);
 	gpw_json_close(w);
 }
 
@@ -141,6 +143,14 @@ static void put_snapshots(struct gpw_json_writer *w, const struct gpw_snapshots 
 	gpw_json_close(w);
 }
 
+/* PowerX's six decimals are kept for its own figures, while they leave four digits. */
+static double rounded(const struct gpw_result *r, const struct gpw_figure *f, double value)
+{
+	bool is_powerxs = !f->is_of_work && !isnan(gpw_window_count(r->window, GPW_OUTPUT_TOKENS));
+
+	return is_powerxs && value >= 1e-3 ? gpw_round(value, 6) : gpw_round_figure(value);
+}
+
 void gpw_json_put_metrics(struct gpw_json_writer *w, const struct gpw_result *r, bool valid)
 {
 	gpw_json_open_object(w, "metrics");
@@ -148,7 +158,7 @@ void gpw_json_put_metrics(struct gpw_json_writer *w, const struct gpw_result *r,
 		double value = (valid ? gpw_result_measure : gpw_result_get)(r, f->of, f->measure);
 
 		if (!isnan(value) && (valid || f->of >= GPW_OF_KIND))
-			gpw_json_put_double(w, f->key, gpw_round(value, 6));
+			gpw_json_put_double(w, f->key, rounded(r, f, value));
 	}
 	gpw_json_close(w);
 }
@@ -319,6 +329,8 @@ static void print(struct gpw_buffer *out, const struct gpw_result *r, enum gpw_j
 	put_passed_over(&w, r);
 	gpw_json_put_string(&w, "device_kind", gpw_kinds[r->kind].name);
 	gpw_json_put_string(&w, "window_source", gpw_window_source_name(r->window->source));
+	gpw_json_put_double(&w, "work", r->window->work > 0 ? r->window->work : NAN);
+	gpw_json_put_string(&w, "work_unit", gpw_window_work_unit(r->window, r->options));
 	put_rules(&w, r);
 	gpw_json_put_inputs(&w, r);
 	gpw_json_open_object(&w, "tool");

@@ -6,6 +6,7 @@
 
 #include "judge/error_bars.h"
 #include "write/grid.h"
+#include "write/work.h"
 
 static void put_reasons(const struct gpw_page *page, const struct gpw_findings *findings)
 {
@@ -14,6 +15,17 @@ static void put_reasons(const struct gpw_page *page, const struct gpw_findings *
 
 	for (size_t i = 0; i < count; i++)
 		gpw_page_printf(page, "%s%s", i ? ", " : ": ", reasons[i]);
+}
+
+static void put_work(const struct gpw_page *page, const struct gpw_result *r,
+		     enum gpw_measure measure)
+{
+	struct gpw_pool pool = { 0 };
+
+	gpw_page_text(page, gpw_work_text(&pool, measure, gpw_result_get(r, GPW_OF_ALL, measure),
+					  gpw_window_work_unit(r->window, r->options)));
+	page->out->failed |= pool.failed;
+	gpw_pool_free(&pool);
 }
 
 void gpw_page_headline(const struct gpw_page *page, const struct gpw_result *r)
@@ -34,9 +46,13 @@ void gpw_page_headline(const struct gpw_page *page, const struct gpw_result *r)
 			gpw_result_get(r, GPW_OF_ALL, GPW_ENERGY_J),
 			gpw_interval_s(r->window->span), r->gpus.n, gpw_kinds[r->kind].noun,
 			gpw_plural(r->gpus.n));
-	if (r->window->has_counts)
+	if (!isnan(gpw_window_count(r->window, GPW_OUTPUT_TOKENS)))
 		gpw_page_printf(page, ", %.5g J per output token",
 				gpw_result_get(r, GPW_OF_ALL, GPW_J_PER_OUTPUT_TOKEN));
+	if (r->window->work > 0) {
+		gpw_page_text(page, ", ");
+		put_work(page, r, GPW_J_PER_WORK);
+	}
 }
 
 static void start_fact(const struct gpw_page *page, const char *name)
@@ -74,6 +90,28 @@ static void put_error_bars(const struct gpw_page *page, const struct gpw_result 
 	}
 }
 
+static void put_counts(const struct gpw_page *page, const struct gpw_result *r)
+{
+	static const struct {
+		enum gpw_measure measure;
+		const char *noun;
+	} counts[] = { { GPW_J_PER_QUERY, "query" },
+		       { GPW_J_PER_INPUT_TOKEN, "input token" },
+		       { GPW_J_PER_TOKEN, "token of both kinds" } };
+	size_t shown = 0;
+
+	for (size_t i = 0; i < GPW_COUNT(counts); i++) {
+		double joules = gpw_result_get(r, GPW_OF_ALL, counts[i].measure);
+
+		if (isnan(joules))
+			continue;
+		if (!shown)
+			start_fact(page, "Energy");
+		gpw_page_printf(page, "%s%.5g J per %s", shown++ ? ", " : "", joules,
+				counts[i].noun);
+	}
+}
+
 static void put_figures(const struct gpw_page *page, const struct gpw_result *r)
 {
 
@@ -84,14 +122,12 @@ static void put_figures(const struct gpw_page *page, const struct gpw_result *r)
 			gpw_result_get(r, GPW_OF_ALL, GPW_MEAN_EACH_W),
 			gpw_result_get(r, GPW_OF_ALL, GPW_P75_EACH_W),
 			gpw_result_get(r, GPW_OF_ALL, GPW_P90_EACH_W));
-	if (!r->window->has_counts)
-		return;
-	start_fact(page, "Energy");
-	gpw_page_printf(page,
-			"%.5g J per query, %.5g J per input token, %.5g J per token of both kinds",
-			gpw_result_get(r, GPW_OF_ALL, GPW_J_PER_QUERY),
-			gpw_result_get(r, GPW_OF_ALL, GPW_J_PER_INPUT_TOKEN),
-			gpw_result_get(r, GPW_OF_ALL, GPW_J_PER_TOKEN));
+	put_counts(page, r);
+	if (r->window->work > 0) {
+		start_fact(page, "Work");
+		gpw_page_printf(page, "%g in all; ", r->window->work);
+		put_work(page, r, GPW_WORK_PER_J);
+	}
 }
 
 static void put_role(const struct gpw_page *page, const struct gpw_result *r, const char *name,
@@ -102,7 +138,7 @@ static void put_role(const struct gpw_page *page, const struct gpw_result *r, co
 	start_fact(page, name);
 	gpw_page_printf(page, "%.1f J; each GPU %.1f W mean", gpw_result_get(r, role, GPW_ENERGY_J),
 			gpw_result_get(r, role, GPW_MEAN_EACH_W));
-	if (r->window->has_counts)
+	if (!isnan(gpw_result_get(r, role, per_token)))
 		gpw_page_printf(page, "; %.5g J per %s token", gpw_result_get(r, role, per_token),
 				per_token == GPW_J_PER_INPUT_TOKEN ? "input" : "output");
 }
