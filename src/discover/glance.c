@@ -95,7 +95,7 @@ static enum gpw_holding glance_at_lines(struct gpw_span head)
 	if (looks[GPW_LOOKS_BINARY])
 		return GPW_HOLDS_UNKNOWN_BYTES;
 	if (looks[GPW_LOOKS_LIKE_POWER] > gpw_harmless_lines(UINT64_MAX) ||
-	    (looks[GPW_LOOKS_LIKE_POWER] >= 2 * LEAST_ROWS_OF_A_SERIES &&
+	    (looks[GPW_LOOKS_LIKE_POWER] >= (size_t)2 * LEAST_ROWS_OF_A_SERIES &&
 	     looks[GPW_LOOKS_LIKE_POWER] * 10 >= lines * 9))
 		return GPW_HOLDS_UNREAD_POWER;
 	if (gpw_span_starts_nocase(start, "{") || gpw_span_starts_nocase(start, "[{"))

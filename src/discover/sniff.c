@@ -37,9 +37,9 @@ static const struct convention {
 /* clang-format off */
 static const char *const endings[] = {
 	[GPW_NAMED_COMPANION] =
-		"_energy_start.csv _energy_end.csv _context.json "
-		"_identity.csv _identity.json _identity_end.csv _identity_end.json "
-		"_devices.csv _devices.json _devices_end.csv _devices_end.json",
+		("_energy_start.csv _energy_end.csv _context.json "
+		 "_identity.csv _identity.json _identity_end.csv _identity_end.json "
+		 "_devices.csv _devices.json _devices_end.csv _devices_end.json"),
 	/* An editor's copy would pass for a second host. */
 	[GPW_NAMED_BACKUP] = "~ .bak .orig",
 	[GPW_NAMED_DOCUMENT] = ".md .html .png .svg .pdf .py .sh .awk .yaml .yml .toml .db",
