@@ -206,9 +206,8 @@ void gpw_check_identical(const struct gpw_audit *a)
 		}
 		if (board && is_copy(&board->curve, &gpu->curve))
 			report_copy(a, gpu, board);
-		else if (twin && is_copy(&twin->curve, &gpu->curve))
-			report_copy(a, gpu, twin);
-		else if ((twin = twin_on_other_host(a->gpus, gpu)))
+		else if ((twin && is_copy(&twin->curve, &gpu->curve)) ||
+			 (twin = twin_on_other_host(a->gpus, gpu)))
 			report_copy(a, gpu, twin);
 		else
 			board = gpu;
