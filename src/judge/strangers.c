@@ -18,7 +18,7 @@ static bool is_gpus_id(const char *text)
 	    gpw_is_unique_uuid(id) || gpw_span_starts_nocase(id, "GPU-") ||
 	    gpw_span_starts_nocase(id, "MIG-"))
 		return true;
-	return gpw_is_digit(id.p[id.n - 1]) &&
+	return id.n && gpw_is_digit(id.p[id.n - 1]) &&
 	       gpw_span_holds_any(id, "gpu card cuda hip rocm accel gcd dev render nvidia amd");
 }
 
