@@ -154,7 +154,7 @@ static bool is_process_row(const struct table *t, const struct gpw_group *group)
 	if (gpw_span_starts_nocase(name, "No running processes"))
 		return true;
 	return group->column[GPW_FIELD_POWER] <= 3 && t->row.width >= 6 && t->width >= 5 &&
-	       gpw_is_known_id(name) && (gpw_is_letter(name.p[0]) || name.p[0] == '/') &&
+	       name.n && gpw_is_known_id(name) && (gpw_is_letter(name.p[0]) || name.p[0] == '/') &&
 	       !gpw_span_starts_nocase(name, "N/") && gpw_span_is_digits(gpw_row_cell(&t->row, 3));
 }
 
