@@ -358,8 +358,8 @@ static int search_folder(struct search *s, const char *path, struct gpw_error *e
 
 	if (rc == 0 && gpw_file_list(&paths, &s->pool, gpw_on_disk(path), err) < 0)
 		rc = err->status == GPW_E_MEMORY ? -1 : 0;
-	while (paths.n)
-		s->pool.failed |= !gpw_append(&s->pending, paths.v[--paths.n]);
+	for (size_t i = paths.n; i > 0; i--)
+		s->pool.failed |= !gpw_append(&s->pending, paths.v[i - 1]);
 	free(paths.v);
 	return GPW_MIN(rc, 0);
 }
