@@ -38,7 +38,7 @@ static const struct gpw_result *analyse(struct gpw_analysis **analysis, const ch
 
 static void figures_findings_and_json(void **state)
 {
-	const char *log = "timestamp,gpu,power\n100,0,100\n101,0,300\n102,0,300\n103,0,100\n";
+	const char *log = "time_s,gpu,power\n100,0,100\n101,0,300\n102,0,300\n103,0,100\n";
 	struct gpw_options *options = gpw_options_new();
 	struct gpw_analysis *analysis;
 	struct gpw_error err;
@@ -56,8 +56,9 @@ static void figures_findings_and_json(void **state)
 	assert_near(gpw_result_metric(result, "total_gpu_energy_j"), 550, 1e-9);
 	assert_true(isnan(gpw_result_metric(result, "joules_per_output_token")));
 	assert_true(isnan(gpw_result_metric(result, "no_such_key")));
-	assert_string_equal(gpw_result_finding(result, 0)->code, "few_samples_in_window");
-	assert_null(gpw_result_finding(result, 1));
+	assert_string_equal(gpw_result_finding(result, 0)->code, "window_barely_sampled");
+	assert_string_equal(gpw_result_finding(result, 1)->code, "few_samples_in_window");
+	assert_null(gpw_result_finding(result, 2));
 
 	char *json = gpw_result_json(result);
 
@@ -71,7 +72,7 @@ static void figures_findings_and_json(void **state)
 
 static void a_valid_result_may_be_in_doubt(void **state)
 {
-	const char *log = "timestamp,gpu,power\n100,0,100\n101,0,0\n102,0,300\n";
+	const char *log = "time_s,gpu,power\n100,0,100\n101,0,0\n102,0,300\n";
 	struct gpw_options *options = gpw_options_new();
 	struct gpw_analysis *analysis;
 	struct gpw_error err;
