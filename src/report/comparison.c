@@ -4,32 +4,7 @@
 
 #include <math.h>
 
-/* Prompts of random length move the mean by less; another ISL or OSL moves it by far more. */
-#define MOST_WORK_RATIO 1.25
-
-static bool differ(double a, double b)
-{
-	return a > MOST_WORK_RATIO * b || b > MOST_WORK_RATIO * a;
-}
-
-/* What labels do not show. NULL if the two are alike. */
-static const char *difference(const struct gpw_entry *a, const struct gpw_entry *b)
-{
-	static const char *const counts[] = { "benchmark_window.total_input_tokens",
-					      "benchmark_window.total_output_tokens" };
-	const char *method_a = gpw_json_string(gpw_json_get(a->json, "integration_method"));
-	const char *method_b = gpw_json_string(gpw_json_get(b->json, "integration_method"));
-
-	if (method_a && method_b && strcmp(method_a, method_b) != 0)
-		return "method";
-	for (size_t i = 0; i < GPW_COUNT(counts); i++)
-		if (differ(gpw_json_number_at(a->json, counts[i]) /
-				   gpw_json_number_at(a->json, "benchmark_window.completed"),
-			   gpw_json_number_at(b->json, counts[i]) /
-				   gpw_json_number_at(b->json, "benchmark_window.completed")))
-			return "tokens per request";
-	return NULL;
-}
+#include "report/comparison_runs.h"
 
 static struct gpw_configuration *configuration_named(struct gpw_comparison *c, struct gpw_span name)
 {
@@ -64,30 +39,13 @@ static struct gpw_configuration *configuration_of(struct gpw_comparison *c,
 
 	if (number == GPW_NO_NAME)
 		return NULL;
-	gpw_buffer_puts(&name, gpw_names_text(&c->label_sets, number));
-	gpw_buffer_printf(&name, "%sgpus=%.0f", name.n ? " " : "",
-			  gpw_json_number_at(e->json, "observed_gpu_count"));
+	gpw_put_configuration(&name, e, c->ignored_labels);
 
 	struct gpw_configuration *found =
 		name.failed ? NULL : configuration_named(c, gpw_buffer_span(&name));
 
 	gpw_buffer_free(&name);
 	return found;
-}
-
-/* The mean power of the GPUs that the metric is about. NAN unless it is power times time. */
-static double power_behind(const struct gpw_entry *e, const char *metric)
-{
-	const struct gpw_figure *cost = gpw_figure_named(metric);
-
-	if (!cost || !gpw_measure_is_energy(cost->measure))
-		return NAN;
-	if (cost->of == GPW_OF_ALL)
-		return gpw_entry_metric(e, "avg_total_gpu_power_w");
-	gpw_each_figure (f, GPW_VIEW_METRICS)
-		if (f->of == cost->of && f->measure == GPW_ENERGY_J)
-			return gpw_entry_figure(e, f) / gpw_entry_metric(e, "duration_s");
-	return NAN;
 }
 
 static int add_run(struct gpw_comparison *c, const struct gpw_entry *e, size_t arm,
@@ -99,18 +57,12 @@ static int add_run(struct gpw_comparison *c, const struct gpw_entry *e, size_t a
 	if (!config)
 		return gpw_fail_memory(err);
 	if (!(value > 0))
-		return gpw_fail(err, GPW_E_USAGE, e->source, 0,
-				"run %s has no %s; choose a key of its metrics with --metric, such "
-				"as total_gpu_energy_j",
-				e->name, c->metric);
+		return gpw_fail_no_metric(err, e, c->metric);
 	if (!config->first)
 		config->first = e;
-	if (difference(config->first, e))
-		return gpw_fail(err, GPW_E_USAGE, e->source, 0,
-				"runs %s and %s have the same labels and differ in their %s; tell "
-				"them apart with power-window --label, or compare like with like",
-				config->first->name, e->name, difference(config->first, e));
-	config->log_power_sum[arm] += log(power_behind(e, c->metric));
+	if (gpw_check_alike(config->first, e, err) < 0)
+		return -1;
+	config->log_power_sum[arm] += log(gpw_power_behind_w(e, c->metric));
 	return gpw_append(&config->values[arm], log(value)) ? 0 : gpw_fail_memory(err);
 }
 
@@ -149,74 +101,6 @@ static int add_lost_configurations(struct gpw_comparison *c, const struct gpw_en
 			return gpw_fail_memory(err);
 	}
 	return 0;
-}
-
-/* Shared runs pull the change toward none, which is the truth only if the arms are the same. */
-static int check_overlap(const struct gpw_names *base, const struct gpw_names *head,
-			 struct gpw_error *err)
-{
-	const char *first = NULL;
-	size_t shared = 0;
-
-	gpw_each (place, &base->list)
-		if (gpw_names_find(head, gpw_span_of(place->text)) != GPW_NO_NAME && !shared++)
-			first = place->text;
-	if (shared && shared < GPW_MAX(base->list.n, head->list.n))
-		return gpw_fail(
-			err, GPW_E_USAGE, first, 0,
-			"this is in both arms, which hides a change; give a base and a head "
-			"that lie apart");
-	return 0;
-}
-
-/* One run, as each arm has it; NULL where one does not. */
-struct holders {
-	const struct gpw_entry *in[GPW_ARMS];
-};
-
-/* Without a start, equal figures do not show that two results are of one run. */
-static bool can_be_told(const struct gpw_entry *e)
-{
-	return !e->left_out &&
-	       !isnan(gpw_json_number_at(e->json, "benchmark_window.start_time_unix") +
-		      gpw_entry_metric(e, "total_gpu_energy_j"));
-}
-
-/* The same for runs that were copied, packed or appended to another file. */
-static int check_shared_runs(const struct gpw_entries arms[GPW_ARMS], struct gpw_error *err)
-{
-	GPW_ARRAY(struct holders) runs = { 0 };
-	struct gpw_names fingerprints = { 0 };
-	struct holders first = { 0 };
-	size_t shared = 0;
-	bool ok = true;
-
-	for (size_t arm = 0; arm < GPW_ARMS; arm++)
-		gpw_each (e, &arms[arm]) {
-			if (!ok || !can_be_told(e))
-				continue;
-
-			size_t number = gpw_entry_add_fingerprint(&fingerprints, e);
-
-			ok = number < runs.n || (number != GPW_NO_NAME && gpw_push(&runs));
-			if (ok)
-				runs.v[number].in[arm] = e;
-		}
-	gpw_each (run, &runs)
-		if (run->in[GPW_BASE] && run->in[GPW_HEAD] && !shared++)
-			first = *run;
-	free(runs.v);
-	gpw_names_free(&fingerprints);
-	if (!ok)
-		return gpw_fail_memory(err);
-	if (!shared || shared == runs.n)
-		return 0;
-	return gpw_fail(err, GPW_E_USAGE, first.in[GPW_HEAD]->source, 0,
-			"run %.300s has the window and energy of the base's run %.300s, and the "
-			"arms share %zu "
-			"run%s, which hides a change; keep each run in one arm only",
-			first.in[GPW_HEAD]->name, first.in[GPW_BASE]->name, shared,
-			gpw_plural(shared));
 }
 
 static int check_pairing(const struct gpw_comparison *c, struct gpw_error *err)
@@ -284,9 +168,8 @@ static int judge(struct gpw_comparison *c, struct gpw_error *err)
 int gpw_compare(struct gpw_comparison *c, const struct gpw_entries arms[GPW_ARMS],
 		struct gpw_error *err)
 {
-	if (check_overlap(&arms[GPW_BASE].places, &arms[GPW_HEAD].places, err) < 0 ||
-	    add_runs(c, arms, err) < 0 || check_pairing(c, err) < 0 ||
-	    check_shared_runs(arms, err) < 0 ||
+	if (gpw_check_shared_files(arms, err) < 0 || add_runs(c, arms, err) < 0 ||
+	    check_pairing(c, err) < 0 || gpw_check_shared_runs(arms, err) < 0 ||
 	    add_lost_configurations(c, &arms[GPW_BASE], err) < 0 ||
 	    add_lost_configurations(c, &arms[GPW_HEAD], err) < 0)
 		return -1;

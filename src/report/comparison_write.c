@@ -1,34 +1,45 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Writes a comparison as text, Markdown or JSON. */
+#include "report/comparison_write.h"
+
 #include <math.h>
 
 #include "base/number.h"
-#include "report/comparison.h"
-#include "write/grid.h"
 
 static const char *const verdicts[] = { "pass", "inconclusive", "regression" };
 
-static double percent(double log_ratio)
+double gpw_change_pct(double log_ratio)
 {
 	return gpw_round(100 * expm1(log_ratio), 6);
+}
+
+void gpw_put_interval_json(struct gpw_json_writer *w, const struct gpw_gate *g)
+{
+	gpw_json_put_double(w, "change_pct", gpw_change_pct(g->change));
+	gpw_json_put_double(w, "low_pct", gpw_change_pct(g->low));
+	gpw_json_put_double(w, "high_pct", gpw_change_pct(g->high));
+}
+
+void gpw_put_gate_json(struct gpw_json_writer *w, const struct gpw_gate *g, size_t base_runs,
+		       size_t head_runs)
+{
+	gpw_json_put_string(w, "verdict", verdicts[g->verdict]);
+	gpw_put_interval_json(w, g);
+	gpw_json_put_count(w, "base_runs", base_runs);
+	gpw_json_put_count(w, "head_runs", head_runs);
+	if (isfinite(g->runs_needed))
+		gpw_json_put_int(w, "runs_needed", (int64_t)g->runs_needed);
+	else
+		gpw_json_put_null(w, "runs_needed");
 }
 
 static void put_figures(struct gpw_json_writer *w, const struct gpw_configuration *config)
 {
 	const struct gpw_gate *g = &config->gate;
 
-	gpw_json_put_string(w, "verdict", verdicts[g->verdict]);
-	gpw_json_put_double(w, "change_pct", percent(g->change));
-	gpw_json_put_double(w, "low_pct", percent(g->low));
-	gpw_json_put_double(w, "high_pct", percent(g->high));
-	gpw_json_put_count(w, "base_runs", config->values[GPW_BASE].n);
-	gpw_json_put_count(w, "head_runs", config->values[GPW_HEAD].n);
-	if (isfinite(g->runs_needed))
-		gpw_json_put_int(w, "runs_needed", (int64_t)g->runs_needed);
-	else
-		gpw_json_put_null(w, "runs_needed");
-	gpw_json_put_double(w, "power_change_pct", percent(config->power_change));
-	gpw_json_put_double(w, "time_change_pct", percent(g->change - config->power_change));
+	gpw_put_gate_json(w, g, config->values[GPW_BASE].n, config->values[GPW_HEAD].n);
+	gpw_json_put_double(w, "power_change_pct", gpw_change_pct(config->power_change));
+	gpw_json_put_double(w, "time_change_pct", gpw_change_pct(g->change - config->power_change));
 	gpw_json_put_string(w, "configuration", config->name);
 }
 
@@ -51,11 +62,11 @@ void gpw_put_comparison_json(struct gpw_buffer *out, const struct gpw_comparison
 	gpw_buffer_putc(out, '\n');
 }
 
-static void add_change(struct gpw_grid *grid, double log_ratio)
+void gpw_grid_change(struct gpw_grid *grid, double log_ratio)
 {
-	gpw_grid_text(grid, isfinite(log_ratio)
-				    ? gpw_pool_printf(&grid->pool, "%+.2f", percent(log_ratio))
-				    : "");
+	gpw_grid_text(grid, isfinite(log_ratio) ? gpw_pool_printf(&grid->pool, "%+.2f",
+								  gpw_change_pct(log_ratio))
+						: "");
 }
 
 static void put_table(const struct gpw_page *page, const struct gpw_comparison *c)
@@ -73,11 +84,11 @@ static void put_table(const struct gpw_page *page, const struct gpw_comparison *
 
 		gpw_grid_text(&grid, config->name);
 		gpw_grid_text(&grid, verdicts[g->verdict]);
-		add_change(&grid, g->change);
-		add_change(&grid, g->low);
-		add_change(&grid, g->high);
-		add_change(&grid, config->power_change);
-		add_change(&grid, g->change - config->power_change);
+		gpw_grid_change(&grid, g->change);
+		gpw_grid_change(&grid, g->low);
+		gpw_grid_change(&grid, g->high);
+		gpw_grid_change(&grid, config->power_change);
+		gpw_grid_change(&grid, g->change - config->power_change);
 		gpw_grid_number(&grid, (double)config->values[GPW_BASE].n, 0);
 		gpw_grid_number(&grid, (double)config->values[GPW_HEAD].n, 0);
 		gpw_grid_number(&grid, g->runs_needed, 0);
@@ -85,22 +96,35 @@ static void put_table(const struct gpw_page *page, const struct gpw_comparison *
 	gpw_page_grid(page, &grid);
 }
 
-void gpw_page_comparison(const struct gpw_page *page, const struct gpw_comparison *c)
+void gpw_page_gate_verdict(const struct gpw_page *page, enum gpw_gate_verdict verdict)
 {
 	static const char *const titles[] = { "PASS", "INCONCLUSIVE", "REGRESSION" };
 	static const enum gpw_tone tones[] = { GPW_TONE_GOOD, GPW_TONE_DOUBT, GPW_TONE_BAD };
+
+	gpw_page_stress(page, tones[verdict], titles[verdict]);
+}
+
+void gpw_page_change(const struct gpw_page *page, const struct gpw_gate *g)
+{
+	gpw_page_printf(page, "%+.2f%%", gpw_change_pct(g->change));
+	if (!isnan(g->low))
+		gpw_page_printf(page, " (95%% interval %+.2f%% to %+.2f%%)", gpw_change_pct(g->low),
+				gpw_change_pct(g->high));
+}
+
+void gpw_page_comparison(const struct gpw_page *page, const struct gpw_comparison *c)
+{
 	const struct gpw_gate *g = &c->worst->gate;
 
-	gpw_page_stress(page, tones[g->verdict], titles[g->verdict]);
-	if (isnan(g->low))
+	gpw_page_gate_verdict(page, g->verdict);
+	if (isnan(g->low)) {
 		gpw_page_printf(page, ": %s needs %d usable runs in each arm", c->metric,
 				GPW_GATE_LEAST_RUNS);
-	else
-		gpw_page_printf(page,
-				": %s changed by %+.2f%% (95%% interval %+.2f%% to %+.2f%%), "
-				"against a margin of %g%%",
-				c->metric, percent(g->change), percent(g->low), percent(g->high),
-				c->margin_pct);
+	} else {
+		gpw_page_printf(page, ": %s changed by ", c->metric);
+		gpw_page_change(page, g);
+		gpw_page_printf(page, ", against a margin of %g%%", c->margin_pct);
+	}
 	if (c->configurations.n > 1)
 		gpw_page_printf(page, ", in the worst of %zu configurations", c->configurations.n);
 	if (g->verdict == GPW_INCONCLUSIVE && !isnan(g->low))
