@@ -62,6 +62,13 @@ void gpw_put_comparison_json(struct gpw_buffer *out, const struct gpw_comparison
 	gpw_buffer_putc(out, '\n');
 }
 
+double gpw_shown_pct(double log_ratio)
+{
+	double pct = gpw_change_pct(log_ratio);
+
+	return fabs(pct) < 0.005 ? 0 : pct;
+}
+
 void gpw_grid_change(struct gpw_grid *grid, double log_ratio)
 {
 	gpw_grid_text(grid, isfinite(log_ratio) ? gpw_pool_printf(&grid->pool, "%+.2f",

@@ -7,6 +7,8 @@
 #include "write/grid.h"
 
 double gpw_change_pct(double log_ratio);
+/* For two decimals, where a rounding error must not show as -0.00. */
+double gpw_shown_pct(double log_ratio);
 /* NAN gives an empty cell. */
 void gpw_grid_change(struct gpw_grid *grid, double log_ratio);
 
