@@ -35,12 +35,29 @@ static void flush_sink(void *context)
 	sink->failed = sink->failed || gpw_output_flush(&sink->out, &sink->cause) < 0;
 }
 
+/* Without their column, the next tool would add a meter or a CPU to the GPUs. */
+static void doubt_mixed_kinds(const struct cli *cli, struct gpw_samples_csv *csv,
+			      struct gpw_buffer *out)
+{
+	const struct gpw_finding doubt = {
+		.code = gpw_code_name(GPW_CODE_unlike_device),
+		.severity = GPW_WARNING,
+		.source = cli->paths.v[0],
+		.message = "the samples are of several kinds of device, and --columns hides which",
+		.hint = "add kind to --columns",
+	};
+
+	cli_say_finding(cli, &doubt);
+	gpw_samples_csv_doubt(out, csv, &doubt);
+}
+
 static int copy_samples(struct cli *cli, struct gpw_samples_csv *csv, struct sink *sink,
 			struct gpw_error *err)
 {
 	const struct gpw_finding *finding;
 	const struct gpw_sample *sample;
 	struct gpw_samples *samples;
+	unsigned kinds = 0;
 	int rc = 0;
 
 	if (gpw_samples_open(&samples, cli->paths.v, cli->paths.n, cli->options, err) < 0)
@@ -48,8 +65,11 @@ static int copy_samples(struct cli *cli, struct gpw_samples_csv *csv, struct sin
 	gpw_samples_before_read(samples, (struct gpw_hook){ flush_sink, sink });
 	while (!sink->failed && (rc = gpw_samples_next(samples, &sample, err)) > 0) {
 		gpw_samples_csv_row(&sink->out.text, csv, sample);
+		kinds |= 1U << sample->kind;
 		sink->failed = sink->failed || gpw_output_drain(&sink->out, &sink->cause) < 0;
 	}
+	if (kinds & (kinds - 1) && !gpw_samples_csv_has_kind(csv))
+		doubt_mixed_kinds(cli, csv, &sink->out.text);
 	for (size_t i = 0; (finding = gpw_samples_finding(samples, i)); i++) {
 		cli_say_finding(cli, finding);
 		if (gpw_finding_is_doubt(finding))

@@ -16,42 +16,15 @@
 #define LEAST_NEAR_CHANGES 20
 /* Among more, some reading is bound to be the same. */
 #define MOST_ROWS_A_STAMP 6
+/* In samples. */
+#define NEAR_SHIFT 2
+#define MOST_SHIFT 8
+/* The logarithm of the odds against luck: about a million to one. */
+#define LEAST_SURPRISE 14
 /* These bound the work for a long window and a large cluster. */
 #define MOST_CHANGES 128
 #define MOST_POINTS 4096
 #define MOST_EARLIER_GPUS 64
-
-/*
- * Partitions are read one after another, so now and then one is a reading ahead. Only the steps
- * where the reading moved count: GPUs that idle, or sit at one cap, agree by nature.
- */
-static bool is_copy(const struct gpw_series *a, const struct gpw_series *b)
-{
-	size_t moves = 0;
-	size_t shared = 0;
-	size_t wide = 0;
-	bool exact = a->n == b->n;
-
-	for (size_t i = 1, k = 0; i < a->n && k < b->n; i++) {
-		const struct gpw_point *p = &a->v[i];
-
-		exact = exact && p->w == b->v[i].w;
-		while (k + 1 < b->n &&
-		       llabs(b->v[k + 1].t_ns - p->t_ns) <= llabs(b->v[k].t_ns - p->t_ns))
-			k++;
-		if (p->w == p[-1].w)
-			continue;
-		moves++;
-		if (fabs(p->w - p[-1].w) > WIDE_STEP_W) {
-			wide++;
-			shared += p->w == b->v[k].w;
-		}
-		if (!exact && wide >= 50 && shared * 2 < wide)
-			return false;
-	}
-	return exact ? moves >= LEAST_CHANGES || wide >= 3
-		     : wide >= LEAST_CHANGES && shared * 10 >= wide * 8;
-}
 
 static bool is_wide_step(const struct gpw_point *p)
 {
@@ -96,14 +69,97 @@ static double own_noise_w(const struct gpw_gpus *gpus, const struct gpw_gpu *gpu
 		     : 0;
 }
 
+/* How often one curve's changes are the other's readings, at each shift by whole samples. */
+struct matches {
+	size_t changes;
+	size_t at[2 * MOST_SHIFT + 1];
+};
+
+static size_t most_matches(const struct matches *m, int least_shift, int most_shift)
+{
+	size_t most = 0;
+
+	for (int shift = least_shift; shift <= most_shift; shift++)
+		most = GPW_MAX(most, GPW_MAX(m->at[MOST_SHIFT - shift], m->at[MOST_SHIFT + shift]));
+	return most;
+}
+
+/*
+ * Readings that lie far apart in time show how often two curves agree by chance, which is often at
+ * a cap. Agreement must beat that by more than luck allows among the many pairs of a cluster.
+ */
+static bool beats_chance(size_t matched, size_t by_chance, size_t tried)
+{
+	double share = (double)matched / (double)tried;
+	double chance = ((double)by_chance + 1) / ((double)tried + 2);
+	double surprise = share * log(share / chance);
+
+	if (matched < tried)
+		surprise += (1 - share) * log((1 - share) / (1 - chance));
+	return share > chance && surprise * (double)tried >= LEAST_SURPRISE;
+}
+
+/* A copy's stamps may have been cut to seconds, or moved to suit another clock. */
+static bool repeats_readings(const struct gpw_series *sparse, const struct gpw_series *dense,
+			     double least_step_w, double slack_w)
+{
+	struct matches m = { 0 };
+
+	for (size_t i = 1; i < GPW_MIN(sparse->n, MOST_POINTS) && m.changes < MOST_CHANGES; i++) {
+		const struct gpw_point *p = &sparse->v[i];
+
+		if (fabs(p->w - p[-1].w) <= least_step_w)
+			continue;
+
+		size_t at = gpw_series_find(dense, p->t_ns);
+
+		for (size_t k = 0; k < GPW_COUNT(m.at); k++)
+			m.at[k] += at + k >= MOST_SHIFT && at + k - MOST_SHIFT < dense->n &&
+				   fabs(dense->v[at + k - MOST_SHIFT].w - p->w) <= slack_w;
+		if (++m.changes >= 8 && most_matches(&m, 0, NEAR_SHIFT) * 2 < m.changes)
+			return false;
+	}
+
+	size_t same = most_matches(&m, 0, NEAR_SHIFT);
+
+	return m.changes >= LEAST_CHANGES && same * 10 >= m.changes * 8 &&
+	       beats_chance(same, most_matches(&m, NEAR_SHIFT + 1, MOST_SHIFT), m.changes);
+}
+
+/* Only readings that moved count: GPUs that idle, or sit at one cap, agree by nature. */
+static bool is_exact_copy(const struct gpw_series *a, const struct gpw_series *b)
+{
+	size_t moves = 0;
+	size_t wide = 0;
+
+	for (size_t i = 1; a->n == b->n && i < a->n; i++) {
+		if (a->v[i].w != b->v[i].w)
+			return false;
+		moves += a->v[i].w != a->v[i - 1].w;
+		wide += is_wide_step(&a->v[i]);
+	}
+	return moves >= LEAST_CHANGES || wide >= 3;
+}
+
+/* Partitions are read one after another, so now and then one is a reading ahead. */
+static bool is_copy(const struct gpw_series *a, const struct gpw_series *b)
+{
+	return is_exact_copy(a, b) || repeats_readings(a, b, WIDE_STEP_W, 0);
+}
+
 /* The sparser curve is held against the other, since a thinned copy lacks the other's stamps. */
 static bool is_seen_twice(const struct gpw_series *a, const struct gpw_series *b, double near_w)
 {
 	const struct gpw_series *sparse = a->n < b->n ? a : b;
 	const struct gpw_series *dense = a->n < b->n ? b : a;
 	size_t changes = 0;
-	size_t same = 0;
 	size_t near = 0;
+	size_t by_chance = 0;
+
+	/* Rounded, or exact down to a steady load's flicker. */
+	if (repeats_readings(sparse, dense, WIDE_STEP_W, ROUNDING_W) ||
+	    repeats_readings(sparse, dense, 0, 0))
+		return true;
 
 	for (size_t i = 1; i < GPW_MIN(sparse->n, MOST_POINTS) && changes < MOST_CHANGES; i++) {
 		const struct gpw_point *p = &sparse->v[i];
@@ -111,16 +167,16 @@ static bool is_seen_twice(const struct gpw_series *a, const struct gpw_series *b
 		if (!is_wide_step(p))
 			continue;
 
-		double apart_w = fabs(p->w - gpw_series_at(dense, p->t_ns));
+		int64_t far_ns = sparse->v[(i + MOST_SHIFT - 1) % sparse->n].t_ns;
 
 		changes++;
-		same += apart_w <= ROUNDING_W;
-		near += apart_w <= fmax(near_w, ROUNDING_W);
+		near += fabs(p->w - gpw_series_at(dense, p->t_ns)) <= fmax(near_w, ROUNDING_W);
+		by_chance += fabs(p->w - gpw_series_at(dense, far_ns)) <= fmax(near_w, ROUNDING_W);
 		if (changes >= 16 && near * 3 < changes)
 			return false;
 	}
-	return (changes >= LEAST_CHANGES && same * 10 >= changes * 8) ||
-	       (changes >= LEAST_NEAR_CHANGES && near * 10 >= changes * 7);
+	return changes >= LEAST_NEAR_CHANGES && near * 10 >= changes * 7 &&
+	       beats_chance(near, by_chance, changes);
 }
 
 /* A fast sampler's readings of one stamp are averaged, which hides a thinned copy from the curves.

@@ -8,6 +8,9 @@
 #define LEAST_CHANGES 5
 #define MOST_POINTS 256
 #define MOST_MEAN_APART 0.005
+#define ROUNDING_W 0.5
+/* An MI355X may draw 1400 W. */
+#define MOST_GPU_W 2000
 
 /* An index, a name such as cuda:0, a PCI address or a UUID. */
 static bool is_gpus_id(const char *text)
@@ -22,6 +25,17 @@ static bool is_gpus_id(const char *text)
 	       gpw_span_holds_any(id, "gpu card cuda hip rocm accel gcd dev render nvidia amd");
 }
 
+/* A wall meter under a GPU's id. */
+static bool dwarfs_the_others(const struct gpw_gpus *gpus, const struct gpw_gpu *suspect)
+{
+	if (gpus->n < 2 || suspect->health.mean_w <= MOST_GPU_W)
+		return false;
+	gpw_each (gpu, gpus)
+		if (gpu != suspect && suspect->health.mean_w <= 2 * gpu->health.mean_w)
+			return false;
+	return true;
+}
+
 void gpw_check_ids(const struct gpw_audit *a)
 {
 	const struct gpw_gpu *usual = NULL;
@@ -34,13 +48,19 @@ void gpw_check_ids(const struct gpw_audit *a)
 		const char *id = gpu->device->gpu;
 
 		site.joules = gpu->energy_j;
-		if (!gpw_kinds[gpu->kind].gets_gpu_checks || is_gpus_id(id))
+		if (!gpw_kinds[gpu->kind].gets_gpu_checks)
 			continue;
-		if (usual ||
-		    gpw_span_holds_any(gpw_span_of(id),
-				       "cpu dram package psu pdu node host system wall total"))
+		if (!is_gpus_id(id) &&
+		    (usual ||
+		     gpw_span_holds_any(gpw_span_of(id),
+					"cpu dram package psu pdu node host system wall total")))
 			gpw_findings_add(a->findings, GPW_CODE_unlike_device, site,
 					 "'%s' is counted as a GPU, and is not named like one", id);
+		else if (dwarfs_the_others(a->gpus, gpu))
+			gpw_findings_add(a->findings, GPW_CODE_unlike_device, site,
+					 "'%s' is counted as a GPU, and draws %.0f W, as a whole "
+					 "machine would",
+					 id, gpu->health.mean_w);
 	}
 }
 
@@ -80,6 +100,43 @@ static bool follows(const struct gpw_gpu *suspect, const struct gpw_gpus *parts,
 	return changes >= LEAST_CHANGES && same * 10 >= changes * 8;
 }
 
+/* A steady load has no steps to follow, but a script's sum is exact. */
+static bool equals_sum(const struct gpw_gpu *suspect, const struct gpw_gpus *parts)
+{
+	size_t points = GPW_MIN(suspect->curve.n, MOST_POINTS);
+	size_t misses = 0;
+
+	for (size_t i = 0; i < points && misses * 10 <= points; i++) {
+		const struct gpw_point *p = &suspect->curve.v[i];
+
+		misses += fabs(p->w - sum_without(parts, suspect, p->t_ns)) > ROUNDING_W;
+	}
+	return points >= LEAST_CHANGES && misses * 10 <= points;
+}
+
+/* Only moments count at which the highest is a single GPU, since all sit at one cap by nature. */
+static bool equals_highest(const struct gpw_gpu *suspect, const struct gpw_gpus *parts)
+{
+	size_t changes = 0;
+
+	for (size_t i = 1; i < GPW_MIN(suspect->curve.n, MOST_POINTS); i++) {
+		const struct gpw_point *p = &suspect->curve.v[i];
+		double highest_w = 0;
+		size_t holders = 0;
+
+		gpw_each (gpu, parts) {
+			double watts = gpu == suspect ? 0 : gpw_series_at(&gpu->curve, p->t_ns);
+
+			holders = watts > highest_w ? 1 : holders + (watts == highest_w);
+			highest_w = fmax(highest_w, watts);
+		}
+		if (p->w != highest_w)
+			return false;
+		changes += holders == 1 && p->w != p[-1].w;
+	}
+	return changes >= 2 * LEAST_CHANGES;
+}
+
 static double sum_of_means(const struct gpw_gpus *parts, const struct gpw_gpu *suspect,
 			   size_t *count)
 {
@@ -102,17 +159,23 @@ static void check_against(const struct gpw_audit *a, const struct gpw_gpu *suspe
 	struct gpw_site site = gpw_site_of_gpu(a, suspect);
 	size_t count;
 	double sum_w = sum_of_means(parts, suspect, &count);
-	bool is_sum =
-		count > 1 && suspect->health.mean_w >= 0.95 * sum_w && follows(suspect, parts, 1);
+	bool is_sum = count > 1 && suspect->health.mean_w >= 0.95 * sum_w &&
+		      (follows(suspect, parts, 1) || equals_sum(suspect, parts));
 	bool is_mean = count > 1 && may_be_mean &&
 		       fabs(suspect->health.mean_w * (double)count / sum_w - 1) < MOST_MEAN_APART &&
 		       follows(suspect, parts, 1 / (double)count);
 
+	bool is_highest = count > 1 && may_be_mean && equals_highest(suspect, parts);
+
 	site.joules = suspect->energy_j;
-	if (is_sum || is_mean)
+	if (is_sum || is_mean || is_highest)
 		gpw_findings_add(a->findings, GPW_CODE_device_sums_others, site,
 				 "GPU %s moves as the %s of %zu others, and so counts them again",
-				 suspect->id, is_sum ? "sum" : "mean", count);
+				 suspect->id,
+				 is_sum	   ? "sum"
+				 : is_mean ? "mean"
+					   : "highest",
+				 count);
 }
 
 /* The GPUs of the host that starts at `first`. They are in order of host. */

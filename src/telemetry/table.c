@@ -338,6 +338,9 @@ static bool is_text(const struct gpw_log *log, const struct table *t, bool plain
 
 	if (has_time_column && is_annotation(log, t))
 		return true;
+	/* A message may happen to have as many commas as a row. */
+	if (has_time_column && !plainly_row && gpw_span_holds_nocase(t->line.text, ": "))
+		return true;
 	if (t->row.width == width || (log->info->rows && hides_row(t, width)))
 		return false;
 	if (!has_time_column && gpw_time_in_line(t->line.text).n)

@@ -130,6 +130,9 @@ enum gpw_look gpw_line_look(struct gpw_span line)
 	line.n = GPW_MIN(line.n, MOST_BYTES);
 	if (is_binary(line))
 		return GPW_LOOKS_BINARY;
+	/* A progress bar is all numbers, and no sample. */
+	if (gpw_span_holds_any(line, "%| it/s] s/it]"))
+		return GPW_LOOKS_LIKE_PROSE;
 	for (struct gpw_span rest = line; rest.n;) {
 		size_t joints;
 		struct gpw_span token = token_at(rest, &joints);

@@ -36,9 +36,10 @@ static bool is_number(struct gpw_span cell)
 /* As node12, 10.0.0.1 and srun's "3:" are, and the P0 of a power state is not. */
 static bool is_like_host(struct gpw_span cell)
 {
-	return !is_number(cell) && (cell.p[cell.n - 1] == ':' ||
-				    (cell.n > 4 && gpw_is_digit(cell.p[cell.n - 1]) &&
-				     !gpw_span_holds_any(cell, "step phase batch layer iter req")));
+	return !is_number(cell) &&
+	       (cell.p[cell.n - 1] == ':' ||
+		(cell.n > 4 && gpw_is_digit(cell.p[cell.n - 1]) && !memchr(cell.p, ' ', cell.n) &&
+		 !gpw_span_holds_any(cell, "step phase batch layer iter req")));
 }
 
 void gpw_watch_cell(struct gpw_watch *w, size_t column, struct gpw_span cell)

@@ -138,12 +138,17 @@ void gpw_samples_csv_row(struct gpw_buffer *out, const struct gpw_samples_csv *c
 	}
 }
 
-static bool has_status(const struct gpw_samples_csv *csv)
+static bool has_column(const struct gpw_samples_csv *csv, enum type type)
 {
 	for (size_t i = 0; i < csv->count; i++)
-		if (columns[csv->column[i]].type == STATUS)
+		if (columns[csv->column[i]].type == type)
 			return true;
 	return false;
+}
+
+bool gpw_samples_csv_has_kind(const struct gpw_samples_csv *csv)
+{
+	return has_column(csv, KIND);
 }
 
 /* A row that is no sample, and says something about the raw log in its status. */
@@ -156,7 +161,7 @@ static void put_remark(struct gpw_buffer *out, struct gpw_samples_csv *csv, cons
 	gpw_buffer_add_printable(&safe, gpw_span_of(source));
 	remark.source = gpw_buffer_text(&safe);
 	/* A choice of columns without the status cannot say it, so a second table does. */
-	if (!has_status(csv)) {
+	if (!has_column(csv, STATUS)) {
 		choose_all(csv);
 		gpw_samples_csv_header(out, csv);
 	}

@@ -19,6 +19,8 @@ struct gpw_samples_csv {
 GPW_MUST_USE int gpw_samples_csv_choose(struct gpw_samples_csv *csv, const char *list,
 					struct gpw_error *err);
 
+bool gpw_samples_csv_has_kind(const struct gpw_samples_csv *csv);
+
 void gpw_samples_csv_header(struct gpw_buffer *out, const struct gpw_samples_csv *csv);
 void gpw_samples_csv_row(struct gpw_buffer *out, const struct gpw_samples_csv *csv,
 			 const struct gpw_sample *sample);

@@ -135,7 +135,8 @@ test_lines_that_look_like_samples() {
 	finding unread_lines .severity '["warning"]'
 	{ ramps && other 2 | sed 's/^[0-9]*/14:13/' | tail -n +2; } >log.csv
 	both unread_lines
-	ramps | awk '1; NR % 4 == 0 { print "WARNING: reading the power of GPU 1 took", NR, "ms" }' >log.csv
+	ramps | awk '1; NR % 4 == 0 { print "WARNING: reading the power of GPU 1 took", NR, "ms" }
+		NR % 4 == 1 { print "ERROR: busy, try", NR, "failed, waiting\n 45%|##  | 45/100 [00:12<00:15, 3.61it/s]" }' >log.csv
 	judge 0
 	clean "$RAMPS_J"
 }
@@ -222,6 +223,24 @@ test_a_second_sampler_and_a_thinned_copy() {
 	warnings '[]'
 }
 
+test_a_copy_that_is_shifted_or_of_a_steady_load() {
+	folder
+	log 2 '600 + n' >r/node1.csv
+	awk -F, -v OFS=, 'NR > 1 { $1++ } 1' r/node1.csv >r/node2.csv
+	run 0 power-window r
+	doubts identical_device_series
+	log 2 '700 + n / 20' >r/node1.csv
+	awk -F, 'NR == 1 || $1 % 2' r/node1.csv >r/node2.csv
+	run 0 power-window r
+	doubts few_samples_in_window identical_device_series
+}
+
+test_gpus_at_one_cap_agree_by_chance() {
+	log 128 'n < 24 ? 750 : 750 - n % 7' host '"node" int(g / 8)' >log.csv
+	judge 0
+	warnings '[]'
+}
+
 test_logs_in_two_forms_may_be_one_hosts() {
 	bench .
 	ramps >amd.csv
@@ -240,6 +259,12 @@ test_totals_among_the_gpus() {
 	finding device_sums_others .gpu '["2"]'
 	log 2 '600 + n' | awk -F, -v OFS=, -v id=2 -v parts=2 "$program" >log.csv
 	both device_sums_others
+	log 2 '600 + n / 40' | awk -F, -v OFS=, -v id=2 -v parts=1 "$program" >log.csv
+	both device_sums_others
+	log 2 '600 + n' | awk -F, -v OFS=, '1; $2 == 1 { print $1, 2, ($3 > w ? $3 : w) } { w = $3 }' >log.csv
+	both device_sums_others
+	log 3 'g == 2 ? 3000 + n : 600 + n' >log.csv
+	both unlike_device
 	ramps | awk -F, -v OFS=, '1; $2 == 1 { print $1, "cpu0", 600 }' >log.csv
 	both unlike_device
 	judge 0 --gpus 0,1
@@ -341,6 +366,8 @@ test_cpus_and_modules_are_never_added() {
 	judge 0 --expected-num-gpus 2
 	clean "$RAMPS_J"
 	json '[.metrics.total_cpu_energy_j, .metrics.total_module_energy_j]' '[8000,60000]'
+	run 0 smi-parse log.csv --columns timestamp,gpu,power_w,status
+	has out doubt:unlike_device
 	sed -i "/^$((T0 + 20)),0,200/s/200,ok/,missing/" log.csv
 	judge 0
 	json '[.in_doubt, .metrics.total_cpu_energy_j, .metrics.total_module_energy_j]' '[false,null,60000]'
