@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* power-compare: did energy regress, and which arm is best? */
+#include <math.h>
+
 #include "base/number.h"
 #include "common/publish.h"
 #include "report/comparison_runs.h"
@@ -63,6 +65,20 @@ static int check_gate_flags(const struct cli *cli, double *margin_pct, struct gp
 	return 0;
 }
 
+/* Runs that count work and no tokens need no --metric. */
+static void choose_metric(const struct cli *cli, const struct gpw_entries *entries)
+{
+	bool has_work = false;
+
+	gpw_each (e, entries) {
+		if (!isnan(gpw_entry_metric(e, flags.metric)))
+			return;
+		has_work |= gpw_entry_work_unit(e) != NULL;
+	}
+	if (has_work && !cli_was_given(cli, "metric"))
+		flags.metric = "joules_per_work";
+}
+
 static int load(const struct cli *cli, struct gpw_entries *entries, const char *const *paths,
 		size_t count, struct gpw_error *err)
 {
@@ -75,6 +91,7 @@ static int load(const struct cli *cli, struct gpw_entries *entries, const char *
 	if (gpw_entries_find_copies(entries, err) < 0)
 		return -1;
 	cli_leave_out(cli, entries, flags.allow_warnings);
+	choose_metric(cli, entries);
 	for (size_t i = 0; rc == 0 && !cli->quiet && i < count; i++)
 		rc = gpw_entries_find_unread(entries, paths[i], &unread, err);
 	gpw_each (file, &unread)

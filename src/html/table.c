@@ -89,7 +89,8 @@ static void put_figure(struct gpw_buffer *out, const struct gpw_entry *e,
 	struct gpw_pool pool = { 0 };
 
 	if (f && f->is_of_work && isfinite(value_of(e, f)))
-		gpw_html(out, "<td class=num>%s</td>",
+		gpw_html(out, "<td class=num data-value=\"%s\">%s</td>",
+			 gpw_pool_printf(&pool, "%.7g", value_of(e, f)),
 			 gpw_work_text(&pool, f->measure, value_of(e, f), gpw_entry_work_unit(e)));
 	else
 		gpw_html_put_cell(out, value_of(e, f));

@@ -2,6 +2,7 @@
 #include "report/comparison_runs.h"
 
 #include <math.h>
+#include <strings.h>
 
 /* Prompts of random length move the mean by less; another ISL or OSL moves it by far more. */
 #define MOST_WORK_RATIO 1.25
@@ -9,16 +10,6 @@
 static bool differ(double a, double b)
 {
 	return a > MOST_WORK_RATIO * b || b > MOST_WORK_RATIO * a;
-}
-
-bool gpw_label_is_listed(const char *key, const char *list)
-{
-	struct gpw_span rest = gpw_span_of(list);
-
-	for (struct gpw_span item; gpw_span_next_item(&rest, ',', &item);)
-		if (gpw_span_is(item, key))
-			return true;
-	return false;
 }
 
 void gpw_put_configuration(struct gpw_buffer *out, const struct gpw_entry *e, const char *ignored)
@@ -38,8 +29,13 @@ const char *gpw_measuring_difference(const struct gpw_entry *a, const struct gpw
 	const char *method_a = gpw_json_string(gpw_json_get(a->json, "integration_method"));
 	const char *method_b = gpw_json_string(gpw_json_get(b->json, "integration_method"));
 
+	const char *unit_a = gpw_entry_work_unit(a);
+	const char *unit_b = gpw_entry_work_unit(b);
+
 	if (method_a && method_b && strcmp(method_a, method_b) != 0)
 		return "method";
+	if (unit_a && unit_b && strcasecmp(unit_a, unit_b) != 0)
+		return "unit of work";
 	return strcmp(gpw_entry_noun(a), gpw_entry_noun(b)) != 0 ? "kind of device" : NULL;
 }
 
@@ -81,7 +77,7 @@ double gpw_power_behind_w(const struct gpw_entry *e, const char *metric)
 {
 	const struct gpw_figure *cost = gpw_figure_named(metric);
 
-	if (!cost || !gpw_measure_is_energy(cost->measure))
+	if (!cost || !(gpw_measure_is_energy(cost->measure) || cost->measure == GPW_WORK_PER_J))
 		return NAN;
 	if (cost->of == GPW_OF_ALL)
 		return gpw_entry_metric(e, "avg_total_gpu_power_w");

@@ -5,12 +5,11 @@
 
 #include "report/comparison.h"
 
-/* `list` and `ignored` are comma-separated, or NULL. */
-bool gpw_label_is_listed(const char *key, const char *list);
 /* The run's labels and its number of GPUs, which counts as the label "gpus". */
 void gpw_put_configuration(struct gpw_buffer *out, const struct gpw_entry *e, const char *ignored);
 
-/* What labels do not show: "method" or "kind of device". NULL if the two were measured alike. */
+/* What labels do not show: "method", "unit of work" or "kind of device". NULL if the two were
+ * measured alike. */
 const char *gpw_measuring_difference(const struct gpw_entry *a, const struct gpw_entry *b);
 /* True if one has over 25% more input or output tokens per request. */
 bool gpw_tokens_differ(const struct gpw_entry *a, const struct gpw_entry *b);

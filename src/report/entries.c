@@ -151,7 +151,7 @@ const char *gpw_entry_verdict(const struct gpw_entry *e)
 	return "valid";
 }
 
-static bool is_listed(const char *key, const char *list)
+bool gpw_label_is_listed(const char *key, const char *list)
 {
 	struct gpw_span rest = gpw_span_of(list);
 
@@ -187,7 +187,7 @@ static void put_other_labels(struct gpw_buffer *out, size_t start, const cJSON *
 		struct label label = { item->string, gpw_json_scalar(item), labels.n };
 
 		if (label.value && strcmp(label.key, "model") != 0 &&
-		    !is_listed(label.key, ignored))
+		    !gpw_label_is_listed(label.key, ignored))
 			out->failed |= !gpw_append(&labels, label);
 	}
 	gpw_sort(&labels, by_key);
@@ -205,11 +205,11 @@ void gpw_entry_put_config(struct gpw_buffer *out, const struct gpw_entry *e, con
 	const char *window = gpw_json_string(gpw_json_get(e->json, "window_name"));
 	size_t start = out->n;
 
-	if (!is_listed("model", ignored))
+	if (!gpw_label_is_listed("model", ignored))
 		gpw_buffer_puts(out, gpw_entry_label(e, "model"));
 	put_other_labels(out, start, gpw_json_get(e->json, "labels"), ignored);
 	/* In a sweep without labels, the windows' names are all that tells the points apart. */
-	if (window && !gpw_entry_label(e, "concurrency") && !is_listed("window", ignored))
+	if (window && !gpw_entry_label(e, "concurrency") && !gpw_label_is_listed("window", ignored))
 		gpw_buffer_printf(out, "%swindow=%s", out->n > start ? " " : "", window);
 }
 

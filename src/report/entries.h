@@ -55,6 +55,9 @@ size_t gpw_entry_add_fingerprint(struct gpw_names *set, const struct gpw_entry *
 GPW_MUST_USE int gpw_entries_add(struct gpw_entries *entries, cJSON *json, const char *source,
 				 struct gpw_error *err);
 
+/* `list` is comma-separated, or NULL. */
+bool gpw_label_is_listed(const char *key, const char *list);
+
 /* Its labels in a fixed order, but for those in a comma-separated list, which may be NULL. */
 void gpw_entry_put_config(struct gpw_buffer *out, const struct gpw_entry *e, const char *ignored);
 

@@ -61,7 +61,7 @@ static int refuse_labels(const struct gpw_sweep *s, const struct gpw_names *keys
 	else if (!values->list.n)
 		(void)gpw_fail_usage(err,
 				     "no run has the label '%.100s'; add it with power-window "
-				     "--label, or give --by one of: %s",
+				     "--match or --label, or give --by one of: %s",
 				     s->by, choices);
 	else if (values->list.n == 1)
 		(void)gpw_fail_usage(err,

@@ -36,7 +36,7 @@ static void put_first_error(const struct gpw_page *page, const struct gpw_findin
 		gpw_page_printf(page, " (%s", f->source ? f->source : "");
 		if (f->source && f->line)
 			gpw_page_printf(page, ":%ju", (uintmax_t)f->line);
-		gpw_page_printf(page, "%s%s)", f->source ? ": " : "", f->message);
+		gpw_page_printf(page, "%s%s; %s)", f->source ? ": " : "", f->message, f->hint);
 		return;
 	}
 }

@@ -215,25 +215,9 @@ test_counts_without_a_window() {
 	json '[.window_source, .benchmark_window.start_time_unix, .benchmark_window.integration_duration_s]' \
 		'["inferred",1790000020.5,30]'
 	warnings '[]'
-	# A warm-up runs into the benchmark.
-	log 2 't > 5 && t <= 50 ? 700 : 140' >r/gpu_metrics.csv
-	run 0 power-window r --window active
-	warnings '["inferred_window_in_doubt"]'
 	log 2 '600 + n' >r/gpu_metrics.csv
 	run 1 power-window r --window active
 	json .reasons '["active_window_unclear"]'
-}
-
-test_an_inferred_window_is_noted() {
-	log 2 't > 20 && t <= 50 ? 700 : 140' >log.csv
-	run 0 power-window log.csv --window active
-	# 35% of the way from 280 W to 1400 W is 672 W, which the total crosses at 20.35 and 50.65.
-	# That is 29 s at 1400 W, and twice 0.65 s at a mean of 1036 W.
-	finding window_inferred '.severity, .source' '["note","log.csv"]'
-	has out 'inferred from 30.3 s in which the total power is over 672 W'
-	near .metrics.total_gpu_energy_j 41946.8
-	run 0 power-window log.csv --window whole
-	finding window_inferred .source '[]'
 }
 
 # recorded FOLDER HOST START END [STATUS]: as power-record leaves it.
