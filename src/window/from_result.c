@@ -67,29 +67,37 @@ static void read_counts(struct gpw_window *w, const cJSON *root)
 	}
 }
 
+/* A later row outranks an earlier one for the same label. */
+static const struct gpw_label label_keys[] = {
+	{ "model", "model" },
+	{ "model", "model_id" },
+	{ "concurrency", "conc" },
+	{ "concurrency", "max_concurrency" },
+	{ "hardware", "hw" },
+	{ "hardware", "hardware" },
+	{ "backend", "framework" },
+	{ "backend", "backend" },
+	{ "precision", "precision" },
+	{ "isl", "random_input_len" },
+	{ "isl", "isl" },
+	{ "osl", "random_output_len" },
+	{ "osl", "osl" },
+	{ "tp", "tp" },
+};
+
+const char *gpw_label_of_key(const char *key)
+{
+	for (size_t i = 0; i < GPW_COUNT(label_keys); i++)
+		if (gpw_span_is_nocase(gpw_span_of(key), label_keys[i].value))
+			return label_keys[i].key;
+	return key;
+}
+
 static void read_labels(struct gpw_window *w, const cJSON *root)
 {
-	/* A later row outranks an earlier one for the same label. */
-	static const struct gpw_label keys[] = {
-		{ "model", "model" },
-		{ "model", "model_id" },
-		{ "concurrency", "conc" },
-		{ "concurrency", "max_concurrency" },
-		{ "hardware", "hw" },
-		{ "hardware", "hardware" },
-		{ "backend", "framework" },
-		{ "backend", "backend" },
-		{ "precision", "precision" },
-		{ "isl", "random_input_len" },
-		{ "isl", "isl" },
-		{ "osl", "random_output_len" },
-		{ "osl", "osl" },
-		{ "tp", "tp" },
-	};
-
-	for (size_t i = 0; i < GPW_COUNT(keys); i++)
-		gpw_window_label(w, gpw_span_of(keys[i].key),
-				 gpw_json_scalar(gpw_json_get(root, keys[i].value)));
+	for (size_t i = 0; i < GPW_COUNT(label_keys); i++)
+		gpw_window_label(w, gpw_span_of(label_keys[i].key),
+				 gpw_json_scalar(gpw_json_get(root, label_keys[i].value)));
 }
 
 static bool is_aiperf_summary(const cJSON *root)

@@ -127,6 +127,9 @@ GPW_MUST_USE int gpw_window_parse_edge(struct gpw_window *w, const char *name, s
 				       const struct gpw_options *options, int64_t *ns,
 				       struct gpw_error *err);
 
+/* The label that a result's key gives, as concurrency for conc; or else the key itself. */
+const char *gpw_label_of_key(const char *key);
+
 /* 0 for a benchmark result that has counts alone; 1 for any other, damaged ones too. */
 GPW_MUST_USE int gpw_result_has_window(struct gpw_file result, const struct gpw_options *options,
 				       struct gpw_error *err);
