@@ -25,15 +25,25 @@ struct gpw_entries {
 	struct gpw_entry *v;
 	size_t n, cap;
 	struct gpw_names places; /* the real paths of the files and runs that were loaded */
+	bool is_filtered;	 /* a pattern chose the runs, so no other file is missed */
 	struct gpw_pool pool;
+};
+
+/* How the operands that are runs are found and analysed. */
+struct gpw_entries_request {
+	const struct gpw_options *options;
+	const char *match; /* as in struct gpw_batch */
+	size_t workers;
+	bool follows_run; /* an earlier operand was a run, and took the files that options name */
 };
 
 /*
  * Adds those of a file of results, "-", a folder of such files, or a folder or archive of runs.
+ * With a window among the options, it may be a log.
  * A file or run that an earlier call gave is passed over.
  */
 GPW_MUST_USE int gpw_entries_load(struct gpw_entries *entries, const char *path,
-				  const struct gpw_options *options, struct gpw_error *err);
+				  const struct gpw_entries_request *request, struct gpw_error *err);
 
 /*
  * Once all operands are loaded: adds to `unread` the files in and under this one that hold a result
