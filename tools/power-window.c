@@ -207,8 +207,10 @@ static int work_on_one(struct cli *cli, struct gpw_error *err)
 static int work_on_many(const struct cli *cli, struct gpw_error *err)
 {
 	if (flags.aggregate || flags.sidecar || flags.csv)
-		return gpw_fail_usage(err, "--agg-result, --validation-result and --csv are of one "
-					   "run; leave them out with --recursive");
+		return gpw_fail_usage(err,
+				      "--agg-result, --validation-result and --csv are of one "
+				      "run; leave them out with --%s",
+				      cli->match ? "match" : "recursive");
 	return cli_write_runs(cli, &(struct cli_many){ flags.fail_on, put, NULL }, err);
 }
 
@@ -252,7 +254,9 @@ int main(int argc, char **argv)
 			"2026-09-21T14:14:30Z\n"
 			"  power-window --csv gpu_metrics.csv --bench-result result.json \\\n"
 			"      --agg-result agg_result.json --expected-num-gpus 8\n"
-			"  power-window --recursive -j 8 sweeps/ artifacts.zip > results.jsonl\n",
+			"  power-window --recursive -j 8 sweeps/ artifacts.zip > results.jsonl\n"
+			"  power-window --match '{setup}/smi/*_{concurrency}.csv' \\\n"
+			"      --bench-result '{setup}/client/*.json' data > results.jsonl\n",
 		.statuses = "0 valid, 1 invalid, 2 could not run.",
 	};
 

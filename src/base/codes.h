@@ -294,6 +294,14 @@
 	  "copy the archive again") \
 	X(result_unreadable, ERROR, false, \
 	  "run power-window for it again, and see its errors; if it is no result, move it away") \
+	X(run_not_paired, ERROR, false, \
+	  "write a pattern that finds one file for each run") \
+	X(result_shared, WARNING, true, \
+	  "tell the runs apart with a {name} in both patterns; if these logs are hosts of one run, match their folder") \
+	X(candidate_unreadable, WARNING, true, \
+	  "mend it or move it away; if it is another run's, give --accept candidate_unreadable") \
+	X(label_contradicted, WARNING, true, \
+	  "check that the result is this run's; if the path means something else, rename that {name}") \
 	/* Raised by the trace readers */ \
 	X(kernels_dropped, WARNING, false, \
 	  "nothing, if they are few: profilers write such times for events that they lost") \

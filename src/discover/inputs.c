@@ -15,8 +15,9 @@ static int add_folder(struct gpw_run_inputs *inputs, struct gpw_file place,
 		return -1;
 	if (folder->holds_runs && !folder->is_run)
 		return gpw_fail(err, GPW_E_USAGE, place.path, 0,
-				"this folder holds runs, and is not one; give --recursive, or name "
-				"one of them");
+				"this folder holds runs, and is not one; %s",
+				inputs->matched ? "add /* to the pattern of --match"
+						: "give --recursive, or name one of them");
 	/* Asking for the usual log makes its absence a verdict, as in PowerX. */
 	if (folder->logs.n == had_logs && !folder->power_dir.path &&
 	    !gpw_append(&folder->logs,
@@ -78,6 +79,41 @@ static void take_from_options(struct gpw_run_inputs *inputs, const struct gpw_op
 		inputs->folder.pool.failed |= !gpw_append(&inputs->traces, *trace);
 }
 
+/* A folder's scan does the same for the files that it chooses. */
+static void check_member(struct gpw_run_inputs *inputs, struct gpw_file file)
+{
+	if (file.path && gpw_file_was_replaced(file))
+		gpw_findings_add(&inputs->folder.findings, GPW_CODE_member_replaced,
+				 (struct gpw_site){ .source = file.path },
+				 "the archive has two different files of this name, and only the "
+				 "last was read");
+}
+
+static void take_from_match(struct gpw_run_inputs *inputs, const struct gpw_files *operands)
+{
+	const struct gpw_matched *m = inputs->matched;
+	struct gpw_pool *pool = &inputs->folder.pool;
+
+	inputs->result = m->result;
+	inputs->power_dir = m->power_dir;
+	inputs->logs_root = m->logs_root.path;
+	if (m->windows.path)
+		inputs->windows = m->windows;
+	if (m->roles.path)
+		inputs->roles = m->roles;
+	inputs->traces.n = 0;
+	gpw_each (trace, &m->traces)
+		pool->failed |= !gpw_append(&inputs->traces, *trace);
+	gpw_each (label, &m->labels)
+		pool->failed |= !gpw_append(&inputs->labels, *label);
+	gpw_findings_merge(&inputs->folder.findings, &m->findings);
+	gpw_each (operand, operands)
+		check_member(inputs, *operand);
+	check_member(inputs, m->result);
+	check_member(inputs, m->windows);
+	pool->failed |= gpw_findings_failed(&inputs->folder.findings);
+}
+
 /* Fills in what the options have left open. */
 static void take_from_folder(struct gpw_run_inputs *inputs, const struct gpw_options *options)
 {
@@ -110,6 +146,8 @@ int gpw_inputs_resolve(struct gpw_run_inputs *inputs, const struct gpw_files *op
 	struct gpw_pool *pool = &inputs->folder.pool;
 
 	take_from_options(inputs, options);
+	if (inputs->matched)
+		take_from_match(inputs, operands);
 	gpw_each (operand, operands)
 		if (add_operand(inputs, *operand, options, err) < 0)
 			return -1;
@@ -136,4 +174,23 @@ void gpw_inputs_free(struct gpw_run_inputs *inputs)
 		gpw_archive_release(*archive);
 	free((void *)inputs->archives.v);
 	*inputs = (struct gpw_run_inputs){ 0 };
+}
+
+void gpw_matched_label(struct gpw_matched *m, const char *key, struct gpw_span value)
+{
+	struct gpw_label label = { gpw_pool_copy(&m->pool, key), gpw_pool_span(&m->pool, value) };
+
+	m->pool.failed |= !gpw_append(&m->labels, label);
+}
+
+void gpw_matched_free(struct gpw_matched *m)
+{
+	gpw_each (archive, &m->archives)
+		gpw_archive_release(*archive);
+	free((void *)m->archives.v);
+	free(m->labels.v);
+	free((void *)m->traces.v);
+	gpw_findings_free(&m->findings);
+	gpw_pool_free(&m->pool);
+	*m = (struct gpw_matched){ 0 };
 }

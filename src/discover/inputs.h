@@ -10,15 +10,39 @@ struct gpw_label {
 	const char *key, *value;
 };
 
+struct gpw_labels {
+	struct gpw_label *v;
+	size_t n, cap;
+};
+
+/* What --match and the options' patterns found for one run. Zeroed, it is empty. */
+struct gpw_matched {
+	struct gpw_labels labels;
+	size_t agreed_labels; /* the first so many are known to agree with the result's own */
+	struct gpw_file result, windows, roles, power_dir, logs_root;
+	struct gpw_strings traces;
+	struct gpw_findings findings;
+	GPW_ARRAY(struct gpw_archive *) archives; /* holds on those that the files lie in */
+	struct gpw_pool pool;
+};
+
+/* Copies both strings. */
+void gpw_matched_label(struct gpw_matched *m, const char *key, struct gpw_span value);
+/* On the thread that opened the archives. */
+void gpw_matched_free(struct gpw_matched *m);
+
 /* Where the command line and a folder both name a file, the command line's is taken. Zeroed, it is
  * empty. */
 struct gpw_run_inputs {
+	/* Set by the caller, or NULL. It outranks the options, which then hold patterns. */
+	const struct gpw_matched *matched;
+
 	const char *run;	/* the first folder, or NULL */
 	struct gpw_files logs;	/* one for each host */
 	const char *host;	/* of a job's only node, or NULL */
 	struct gpw_file result; /* the one that an option names, or no file */
 	struct gpw_file windows;
-	GPW_ARRAY(struct gpw_label) labels; /* what the run's path says of it */
+	struct gpw_labels labels; /* what the run's path says of it */
 	struct gpw_strings traces;
 	struct gpw_file roles;
 	struct gpw_file power_dir; /* a PowerX package, which stands in for the logs */

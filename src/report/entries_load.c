@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 
+#include "discover/sniff.h"
 #include "discover/walk.h"
 #include "io/file.h"
 #include "report/entries.h"
@@ -20,6 +21,7 @@ enum {
 
 struct loading {
 	struct gpw_entries *entries;
+	const struct gpw_entries_request *request;
 	const char *source;
 	size_t found; /* runs and results, with those that an earlier operand gave */
 	size_t runs;  /* the same, without what stands in for something unreadable */
@@ -107,11 +109,74 @@ static int take_run(void *context, const struct gpw_batch_run *run, struct gpw_e
 	return rc <= 0 ? rc : read_text(l, run->text, run->name, err);
 }
 
-static int load_runs(struct loading *l, const struct gpw_options *options, struct gpw_error *err)
+/* The operand is a log, or the one run whose files the options name. */
+static int load_one_run(struct loading *l, struct gpw_error *err)
 {
+	const struct gpw_options *options = l->request->options;
+	const struct gpw_result *result;
+	struct gpw_buffer text = { 0 };
+	struct gpw_analysis *a;
+
+	if (l->request->follows_run && (options->bench_result || options->traces.n))
+		return gpw_fail(
+			err, GPW_E_USAGE, l->source, 0,
+			"--bench-result and --trace are of one run, and each operand here is "
+			"a run; give --match and patterns, or give one run's logs to power-window");
+
+	int rc = admit(l, NULL, err);
+
+	if (rc <= 0)
+		return rc;
+	rc = gpw_analysis_open(&a, &l->source, 1, options, err);
+	while (rc >= 0 && (rc = gpw_analysis_next(a, &result, err)) > 0)
+		put_result(NULL, &text, a);
+	if (rc == 0)
+		rc = text.failed ? gpw_fail_memory(err)
+				 : read_text(l, gpw_buffer_span(&text), l->source, err);
+	l->runs += rc == 0;
+	gpw_analysis_close(a);
+	gpw_buffer_free(&text);
+	return rc;
+}
+
+static int stop_at_run(void *context, const struct gpw_found_run *run, struct gpw_error *err)
+{
+	*(bool *)context = !run->failure;
+	return run->failure ? 0 : gpw_fail_usage(err, "a run was found");
+}
+
+/* 1: it has no run, and so may be a folder of stored results. */
+static int has_no_run(const struct loading *l, struct gpw_error *err)
+{
+	const char *source = l->source;
+	bool found = false;
+
+	if (gpw_path_kind(source) != GPW_PATH_FOLDER)
+		return 0;
+	if (gpw_walk(&(struct gpw_strings){ &source, 1, 0 }, l->request->options, stop_at_run,
+		     &found, err) < 0 &&
+	    !found)
+		return -1;
+	return !found;
+}
+
+static int load_runs(struct loading *l, struct gpw_error *err)
+{
+	const struct gpw_options *options = l->request->options;
+
+	/* In a batch, one run's files would lend their window or counts to every other. */
+	if (!l->request->match && (options->bench_result || options->traces.n)) {
+		int rc = has_no_run(l, err);
+
+		if (rc <= 0)
+			return rc < 0 ? -1 : load_one_run(l, err);
+	}
+
 	struct gpw_batch batch = {
 		.paths = &(struct gpw_strings){ &l->source, 1, 0 },
+		.match = l->request->match,
 		.options = options,
+		.workers = l->request->workers,
 		.put = put_result,
 		.take = take_run,
 		.context = l,
@@ -246,7 +311,7 @@ static int load_result_files(struct loading *l, const struct gpw_options *option
 			rc = load_file(&file, err);
 			l->runs += file.found;
 		} else if (rc == STORED_LOST) {
-			if (!has_lost)
+			if (!has_lost && !l->request->match)
 				gpw_error_set(why_none, err->status, err->source, err->line,
 					      "its folder has no result, and %.*s; run "
 					      "power-window for it again",
@@ -263,10 +328,11 @@ static int load_result_files(struct loading *l, const struct gpw_options *option
 static int load_folder(struct loading *l, const struct gpw_options *options, struct gpw_error *err)
 {
 	struct gpw_error why_none = { 0 };
-	int rc = load_runs(l, options, &why_none);
+	int rc = load_runs(l, &why_none);
 
 	/* A dead link or a bad archive does not make it a folder of runs. */
-	if (!l->runs && (rc == 0 || why_none.status != GPW_E_MEMORY)) {
+	if (!l->runs &&
+	    (rc == 0 || (why_none.status != GPW_E_MEMORY && why_none.status != GPW_E_USAGE))) {
 		if (load_result_files(l, options, &why_none, err) < 0)
 			return -1;
 		if (l->runs)
@@ -277,25 +343,55 @@ static int load_folder(struct loading *l, const struct gpw_options *options, str
 	return rc;
 }
 
-int gpw_entries_load(struct gpw_entries *entries, const char *path,
-		     const struct gpw_options *options, struct gpw_error *err)
+static bool may_take_log(const struct loading *l)
 {
-	struct loading l = { .entries = entries, .source = path };
+	const struct gpw_options *o = l->request->options;
+
+	return !l->request->match && (o->bench_result || o->start || o->window || o->windows) &&
+	       gpw_path_kind(l->source) == GPW_PATH_FILE &&
+	       !gpw_file_is_archive(gpw_on_disk(l->source));
+}
+
+/* 1: it is a log, though it may start as JSON does. */
+static int is_log(const struct loading *l, struct gpw_error *err)
+{
+	struct gpw_sniffed sniffed;
+	int kind = look_at(l->source, err);
+
+	if (kind < 0 || kind == STORED_RESULTS)
+		return GPW_MIN(kind, 0);
+	if (gpw_sniff(&sniffed, gpw_on_disk(l->source), l->request->options, err) < 0)
+		return -1;
+	return sniffed.kind == GPW_FILE_LOG;
+}
+
+int gpw_entries_load(struct gpw_entries *entries, const char *path,
+		     const struct gpw_entries_request *request, struct gpw_error *err)
+{
+	struct loading l = { .entries = entries, .request = request, .source = path };
 	enum gpw_path_kind kind = gpw_path_kind(path);
 
+	entries->is_filtered |= request->match != NULL;
 	if (kind == GPW_PATH_FOLDER)
-		return load_folder(&l, options, err);
+		return load_folder(&l, request->options, err);
 
-	int rc = load_file(&l, err);
+	bool takes_log = may_take_log(&l);
+	int rc = takes_log ? is_log(&l, err) : 0;
 
+	if (rc != 0)
+		return rc < 0 ? -1 : load_one_run(&l, err);
+	rc = load_file(&l, err);
+	/* A log that is too damaged to be told by its bytes gets its verdict too. */
+	if (rc == 0 && takes_log)
+		return load_one_run(&l, err);
 	if (rc == 0 && kind == GPW_PATH_FILE) {
-		rc = load_runs(&l, options, err);
+		rc = load_runs(&l, err);
 		if (rc < 0 && err->status == GPW_E_FORMAT && !l.found)
 			return gpw_fail(
 				err, GPW_E_FORMAT, path, 1,
 				"this starts as neither JSON, zip nor tar; give what power-window "
 				"wrote to standard output, with no text before it, or a run's "
-				"folder");
+				"folder, or a log and its window");
 		return rc;
 	}
 	if (rc >= 0 && !l.found)
@@ -390,7 +486,7 @@ int gpw_entries_find_unread(struct gpw_entries *entries, const char *path,
 {
 	struct search s = { .entries = entries, .root = path, .unread = unread };
 
-	if (gpw_path_kind(path) != GPW_PATH_FOLDER)
+	if (entries->is_filtered || gpw_path_kind(path) != GPW_PATH_FOLDER)
 		return 0;
 	gpw_each (e, entries)
 		s.pool.failed |= gpw_entry_add_fingerprint(&s.fingerprints, e) == GPW_NO_NAME;

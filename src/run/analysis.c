@@ -5,6 +5,7 @@
 #include "io/file.h"
 #include "powerx/dcgm.h"
 #include "powerx/native.h"
+#include "run/labels.h"
 #include "run/option_checks.h"
 #include "window/from_logs.h"
 
@@ -92,6 +93,10 @@ static int load(struct gpw_analysis *a, const struct gpw_files *operands, struct
 	if (gpw_inputs_resolve(&a->inputs, operands, a->options, err) < 0 ||
 	    gpw_plan_make(&a->plan, &a->inputs, a->options, err) < 0)
 		return -1;
+	for (size_t i = 0; a->inputs.matched && i < a->plan.windows.n; i++)
+		if (gpw_labels_check(&a->plan.windows.v[i], a->inputs.matched->agreed_labels,
+				     a->options, err) < 0)
+			return -1;
 	if (a->inputs.power_dir.path && gpw_package_open(&a->package, &a->plan, err) < 0)
 		return -1;
 	if (!find_bands(&a->plan, &a->store.keep))
@@ -128,8 +133,9 @@ static void start_result(struct gpw_analysis *a)
 	};
 }
 
-int gpw_analysis_open_files(struct gpw_analysis **out, const struct gpw_files *operands,
-			    const struct gpw_options *options, struct gpw_error *err)
+static int open_run(struct gpw_analysis **out, const struct gpw_files *operands,
+		    const struct gpw_matched *matched, const struct gpw_options *options,
+		    struct gpw_error *err)
 {
 	struct gpw_analysis *a = calloc(1, sizeof *a);
 
@@ -137,12 +143,26 @@ int gpw_analysis_open_files(struct gpw_analysis **out, const struct gpw_files *o
 	if (!a)
 		return gpw_fail_memory(err);
 	a->options = options ? options : &gpw_default_options;
+	a->inputs.matched = matched;
 	if (load(a, operands, err) < 0) {
 		gpw_analysis_close(a);
 		return -1;
 	}
 	*out = a;
 	return 0;
+}
+
+int gpw_analysis_open_files(struct gpw_analysis **out, const struct gpw_files *operands,
+			    const struct gpw_options *options, struct gpw_error *err)
+{
+	return open_run(out, operands, NULL, options, err);
+}
+
+int gpw_analysis_open_found(struct gpw_analysis **out, struct gpw_file run,
+			    const struct gpw_matched *matched, const struct gpw_options *options,
+			    struct gpw_error *err)
+{
+	return open_run(out, &(struct gpw_files){ &run, 1, 0 }, matched, options, err);
 }
 
 int gpw_analysis_open(struct gpw_analysis **out, const char *const *paths, size_t count,

@@ -24,6 +24,11 @@ GPW_MUST_USE int gpw_analysis_open_files(struct gpw_analysis **out,
 					 const struct gpw_files *operands,
 					 const struct gpw_options *options, struct gpw_error *err);
 
+/* The same for a run of a batch. `matched` may be NULL, and must outlive the analysis. */
+GPW_MUST_USE int gpw_analysis_open_found(struct gpw_analysis **out, struct gpw_file run,
+					 const struct gpw_matched *matched,
+					 const struct gpw_options *options, struct gpw_error *err);
+
 /*
  * PowerX counts a file that it could not write among a run's reasons. This makes the failure one of
  * the current result's, unless memory ran out.

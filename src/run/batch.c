@@ -3,13 +3,14 @@
 #include "run/batch.h"
 
 #include "base/thread.h"
-#include "discover/walk.h"
+#include "run/matching.h"
 
 /* How far the workers may get ahead of one slow run. It bounds memory and open archives. */
 #define SPARE_JOBS 8
 
 struct job {
 	struct gpw_found_run run; /* with its own hold on the archive */
+	struct gpw_matched matched;
 	uint64_t number;
 	struct gpw_pool pool;
 	struct gpw_error failure;
@@ -74,9 +75,8 @@ static int put_windows(const struct gpw_batch *batch, struct job *job)
 {
 	const struct gpw_result *result;
 	struct gpw_analysis *a;
-	struct gpw_file folder = { gpw_archive_tree(job->run.archive), job->run.path };
-	int rc = gpw_analysis_open_files(&a, &(struct gpw_files){ &folder, 1, 0 }, batch->options,
-					 &job->failure);
+	struct gpw_file run = { gpw_archive_tree(job->run.archive), job->run.path };
+	int rc = gpw_analysis_open_found(&a, run, job->run.matched, batch->options, &job->failure);
 
 	while (rc >= 0 && (rc = gpw_analysis_next(a, &result, &job->failure)) > 0)
 		put_result(batch, job, a);
@@ -84,16 +84,33 @@ static int put_windows(const struct gpw_batch *batch, struct job *job)
 	return rc;
 }
 
+static enum gpw_code code_of_failure(const struct gpw_found_run *run)
+{
+	if (run->is_unpaired)
+		return GPW_CODE_run_not_paired;
+	return run->is_bad_archive ? GPW_CODE_archive_unreadable : GPW_CODE_run_not_analysed;
+}
+
+/* With its labels, an invalid run keeps its place in a report. The options hold only patterns. */
+static void describe_match(struct gpw_analysis *a, const struct gpw_matched *m)
+{
+	a->window.labels.v = m->labels.v;
+	a->window.labels.n = m->labels.n;
+	a->window.result = m->result;
+	a->inputs.roles = m->roles;
+}
+
 /* A lack of memory is no fault of the run, and would make the output depend on the workers. */
 static bool put_failure(const struct gpw_batch *batch, struct job *job)
 {
-	enum gpw_code code =
-		job->run.is_bad_archive ? GPW_CODE_archive_unreadable : GPW_CODE_run_not_analysed;
+	enum gpw_code code = code_of_failure(&job->run);
 	struct gpw_analysis *a = NULL;
 	struct gpw_error err;
 	bool done = job->failure.status != GPW_E_MEMORY &&
 		    gpw_analysis_from_finding(&a, code, &job->failure, batch->options, &err) == 0;
 
+	if (done && batch->match)
+		describe_match(a, &job->matched);
 	if (done)
 		put_result(batch, job, a);
 	gpw_analysis_close(a);
@@ -102,7 +119,6 @@ static bool put_failure(const struct gpw_batch *batch, struct job *job)
 
 static void do_job(const struct gpw_batch *batch, struct job *job)
 {
-
 	if ((job->run.failure || put_windows(batch, job) < 0) && !put_failure(batch, job))
 		job->text.failed = true;
 }
@@ -138,6 +154,7 @@ static void *work(void *context)
 static void job_free(struct job *job)
 {
 	gpw_archive_release(job->run.archive);
+	gpw_matched_free(&job->matched);
 	gpw_pool_free(&job->pool);
 	gpw_buffer_free(&job->text);
 	memset(job, 0, sizeof *job);
@@ -164,7 +181,7 @@ static int deliver(struct crew *crew, size_t most_left, struct gpw_error *err)
 	for (struct job *job; (job = next_done(crew, most_left)); crew->delivered++) {
 		struct gpw_batch_run run = { job->run.name, job->number, job->run.progress,
 					     gpw_buffer_span(&job->text),
-					     job->run.failure != NULL };
+					     job->run.failure && !job->run.is_unpaired };
 
 		if (job->text.failed)
 			return gpw_fail_memory(err);
@@ -186,22 +203,34 @@ static uint64_t shard_of(const char *name, uint64_t shards)
 	return ((hash >> 32) ^ (hash & UINT32_MAX)) % shards;
 }
 
+static bool is_in_shard(void *context, const char *name)
+{
+	const struct gpw_batch *batch = ((const struct crew *)context)->batch;
+
+	return !batch->shards || shard_of(name, batch->shards) == batch->shard;
+}
+
 static int queue(void *context, const struct gpw_found_run *run, struct gpw_error *err)
 {
 	struct crew *crew = context;
-	const struct gpw_batch *batch = crew->batch;
 	struct job *job = job_at(crew, crew->queued);
 
 	crew->found++;
 	if (run->is_absent && !crew->absent++)
 		crew->first_absent = *run->failure;
-	if (batch->shards && shard_of(run->name, batch->shards) != batch->shard)
+	if (!is_in_shard(crew, run->name))
 		return 0;
 	job->number = crew->found;
 	job->run = *run;
 	job->run.archive = gpw_archive_hold(run->archive);
 	job->run.path = gpw_pool_copy(&job->pool, run->path);
 	job->run.name = gpw_pool_copy(&job->pool, run->name);
+	job->run.root = NULL;
+	if (run->matched) {
+		job->matched = *run->matched;
+		*run->matched = (struct gpw_matched){ 0 };
+		job->run.matched = &job->matched;
+	}
 	if (run->failure) {
 		job->failure = *run->failure;
 		job->run.failure = &job->failure;
@@ -245,6 +274,20 @@ static void crew_end(struct crew *crew)
 	free(crew->ring);
 }
 
+static int fail_without_runs(const struct gpw_batch *batch, struct gpw_error *err)
+{
+	const char *source = batch->paths->n == 1 ? batch->paths->v[0] : NULL;
+
+	if (batch->match)
+		return gpw_fail(err, GPW_E_MISSING, source, 0,
+				"nothing matches '%.700s'; write the whole path from inside the "
+				"operand, with a * or {name} for each folder on the way",
+				batch->match);
+	return gpw_fail(err, GPW_E_MISSING, source, 0,
+			"no run was found; name a folder or archive that holds power logs and "
+			"benchmark results");
+}
+
 int gpw_batch_run(struct gpw_batch *batch, struct gpw_error *err)
 {
 	struct crew crew = {
@@ -254,9 +297,12 @@ int gpw_batch_run(struct gpw_batch *batch, struct gpw_error *err)
 		.job_done = PTHREAD_COND_INITIALIZER,
 	};
 	int rc = crew_start(&crew, GPW_MAX(batch->workers, 1), err);
+	struct gpw_match_request request = { batch->match, batch->paths, batch->options,
+					     is_in_shard,  queue,	 &crew };
 
 	if (rc == 0)
-		rc = gpw_walk(batch->paths, batch->options, queue, &crew, err);
+		rc = batch->match ? gpw_match_runs(&request, err)
+				  : gpw_walk(batch->paths, batch->options, queue, &crew, err);
 	if (rc == 0)
 		rc = deliver(&crew, 0, err);
 	crew_end(&crew);
@@ -264,10 +310,5 @@ int gpw_batch_run(struct gpw_batch *batch, struct gpw_error *err)
 	if (rc == 0 && crew.absent && crew.absent == crew.found)
 		return gpw_fail(err, GPW_E_MISSING, crew.first_absent.source, 0,
 				"no run was found, and %s", crew.first_absent.text);
-	if (rc == 0 && !crew.found)
-		return gpw_fail(err, GPW_E_MISSING,
-				batch->paths->n == 1 ? batch->paths->v[0] : NULL, 0,
-				"no run was found; name a folder or archive that holds power logs "
-				"and benchmark results");
-	return rc;
+	return rc == 0 && !crew.found ? fail_without_runs(batch, err) : rc;
 }

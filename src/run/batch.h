@@ -24,6 +24,7 @@ struct gpw_batch_run {
 
 struct gpw_batch {
 	const struct gpw_strings *paths; /* folders and archives */
+	const char *match;		 /* the pattern that makes the runs, or NULL */
 	const struct gpw_options *options;
 	size_t workers;		/* 0 means 1 */
 	uint64_t shard, shards; /* shard is from 0; no shards means all runs */

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "discover/pattern.h"
 #include "store/roles.h"
 #include "trace/clock.h"
 #include "trace/gpu_map.h"
@@ -86,7 +87,7 @@ static int check_gpu_map_and_identity(const struct gpw_options *o, struct gpw_er
 	return rc;
 }
 
-int gpw_options_check(const struct gpw_options *o, struct gpw_error *err)
+int gpw_options_check(const struct gpw_options *o, bool has_patterns, struct gpw_error *err)
 {
 	static int (*const checks[])(const struct gpw_options *, struct gpw_error *) = {
 		check_gpus,
@@ -99,9 +100,13 @@ int gpw_options_check(const struct gpw_options *o, struct gpw_error *err)
 		check_gpu_map_and_identity,
 	};
 
-	for (size_t i = 0; i < GPW_COUNT(checks); i++)
+	for (size_t i = 0; i < GPW_COUNT(checks); i++) {
+		if (has_patterns && ((checks[i] == check_windows && gpw_is_pattern(o->windows)) ||
+				     (checks[i] == check_roles && gpw_is_pattern(o->roles))))
+			continue;
 		if (checks[i](o, err) < 0)
 			return -1;
+	}
 	return 0;
 }
 

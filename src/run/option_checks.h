@@ -7,9 +7,11 @@
 
 /*
  * Fails for a value that would fail with any run. The stages would find it too, but a batch turns
- * their failure into a verdict on each run.
+ * their failure into a verdict on each run. With `has_patterns`, as under --match, a pattern is not
+ * tried as a file.
  */
-GPW_MUST_USE int gpw_options_check(const struct gpw_options *o, struct gpw_error *err);
+GPW_MUST_USE int gpw_options_check(const struct gpw_options *o, bool has_patterns,
+				   struct gpw_error *err);
 
 /* The same for the expected counts and commit, which the analysis judges as PowerX does. */
 GPW_MUST_USE int gpw_options_check_expected(const struct gpw_options *o, struct gpw_error *err);

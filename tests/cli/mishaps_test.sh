@@ -11,7 +11,7 @@
 . "$ROOT/tests/cli/mishaps.sh"
 
 SEED=${GPW_SEED:-1}
-ROUTES=(folder operands pipe recursive archive)
+ROUTES=(folder operands pipe recursive archive match)
 
 declare -a NAMES
 declare -A HARM NEEDS TAGS
@@ -157,6 +157,7 @@ analyse() {
 		tolerate power-window --bench-result run/bench.json <samples ;;
 	recursive) tolerate power-window --recursive run ;;
 	archive) tar -czf run.tar.gz run && tolerate power-window run.tar.gz ;;
+	match) tolerate power-window --match '{initial}un/' --bench-result '{initial}un/b*.json' . ;;
 	esac
 }
 

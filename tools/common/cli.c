@@ -12,6 +12,7 @@
 #include "common/unused.h"
 #include "io/path.h"
 #include "run/batch.h"
+#include "run/matching.h"
 #include "run/option_checks.h"
 #include "trace/sources.h"
 
@@ -50,14 +51,30 @@ static int parse_shard(const struct gpw_option *o, const char *text, void *membe
 	return 0;
 }
 
+static int parse_match(const struct gpw_option *o, const char *text, void *member,
+		       struct gpw_error *err)
+{
+	struct gpw_pattern pattern;
+	int rc = gpw_match_parse(&pattern, text, err);
+
+	gpw_pattern_free(&pattern);
+	return rc < 0 ? -1 : gpw_option_text(o, text, member, err);
+}
+
 #define AT(member) offsetof(struct cli, member)
 
 /* clang-format off */
 static const struct gpw_option many_runs_options[] = {
-	{ "recursive", NULL, GPW_OPTIONS_MANY, gpw_option_flag, AT(recursive), 0, 0,
-	  "find every run in folders, zip and tar archives" },
+	{ "match", "PATTERN", GPW_OPTIONS_MANY, parse_match, AT(match), 0, 0,
+	  "a run for each path like '{setup}/*_{tp}.csv'" },
 	{ "jobs", "N", GPW_OPTIONS_MANY, parse_jobs, AT(jobs), 0, 0,
 	  "analyse N runs at once (1)" },
+	{ 0 },
+};
+
+static const struct gpw_option search_options[] = {
+	{ "recursive", NULL, GPW_OPTIONS_MANY, gpw_option_flag, AT(recursive), 0, 0,
+	  "find every run in folders, zip and tar archives" },
 	{ "shard", "I/N", GPW_OPTIONS_MANY, parse_shard, AT(shard), 0, 0,
 	  "only share I of N, counted from 0" },
 	{ "numbered", NULL, GPW_OPTIONS_MANY, gpw_option_flag, AT(numbered), 0, 0,
@@ -272,6 +289,8 @@ static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
 	cli->options->met = &cli->met;
 	add_rows(&table, cli, gpw_option_table, cli->options);
 	add_rows(&table, cli, many_runs_options, cli);
+	if (!cli_takes_results(cli))
+		add_rows(&table, cli, search_options, cli);
 	add_rows(&table, cli, cli->own, cli->flags);
 	add_rows(&table, cli, common_options, cli);
 	tell_getopt(&table, cli->runs_command, longs, shorts);
@@ -281,6 +300,7 @@ static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
 		if (rc != 0)
 			return rc;
 	}
+	cli->recursive |= cli->match != NULL;
 	if ((cli->shard.count || cli->numbered) && !cli->recursive)
 		return gpw_fail_usage(
 			err, "--shard and --numbered are for many runs; give --recursive too");
@@ -307,7 +327,7 @@ static int check_and_work(struct cli *cli, int (*work)(struct cli *, struct gpw_
 			  struct gpw_error *err)
 {
 	/* Where it stands in for PowerX, a bad count or commit is a verdict, as it is there. */
-	if (gpw_options_check(cli->options, err) < 0 ||
+	if (gpw_options_check(cli->options, cli->match != NULL, err) < 0 ||
 	    (!cli_was_given(cli, "agg-result") &&
 	     gpw_options_check_expected(cli->options, err) < 0))
 		return -1;

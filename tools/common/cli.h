@@ -59,6 +59,7 @@ struct cli {
 	bool quiet, wants_help, wants_version;
 	size_t jobs; /* 0 without -j */
 	struct cli_shard shard;
+	const char *match; /* or NULL; it sets `recursive` too */
 	bool recursive, numbered;
 	GPW_ARRAY(struct cli_given) given; /* every option, in order */
 	atomic_uint met;		   /* of enum gpw_met */
@@ -70,6 +71,18 @@ struct cli {
  * with an error, which is printed.
  */
 int cli_run(struct cli *cli, int argc, char **argv, int (*work)(struct cli *, struct gpw_error *));
+
+/* The groups of the tools that take results. They are for the operands that are runs. */
+#define CLI_RESULT_GROUPS                                                                     \
+	(GPW_OPTIONS_WINDOW | GPW_OPTIONS_RULES | GPW_OPTIONS_READING | GPW_OPTIONS_RESULTS | \
+	 GPW_OPTIONS_MANY)
+
+/* Such a tool always searches its folders, and has no shards. */
+static inline bool cli_takes_results(const struct cli *cli)
+{
+	return (cli->groups & CLI_RESULT_GROUPS) == CLI_RESULT_GROUPS &&
+	       !(cli->groups & GPW_OPTIONS_POWERX);
+}
 
 bool cli_was_given(const struct cli *cli, const char *name);
 

@@ -25,12 +25,16 @@ static int check_options(const struct cli *cli, struct gpw_error *err)
 	const struct gpw_options *o = cli->options;
 
 	if (!cli->paths.n)
-		return gpw_fail_usage(err, "--recursive has nowhere to look; name a folder or an "
-					   "archive");
-	if (o->bench_result || o->result_dir || o->power_dir || o->logs_root || o->traces.n)
-		return gpw_fail_usage(
-			err, "--bench-result, --trace, --result-dir, --power-dir and "
-			     "--logs-root are of one run; leave them out with --recursive");
+		return gpw_fail_usage(err, "--%s has nowhere to look; name a folder or an archive",
+				      cli->match ? "match" : "recursive");
+	if (cli->match && o->result_dir)
+		return gpw_fail_usage(err, "--result-dir is of one run; leave it out, and let "
+					   "--match find such folders");
+	if (!cli->match &&
+	    (o->bench_result || o->result_dir || o->power_dir || o->logs_root || o->traces.n))
+		return gpw_fail_usage(err, "--bench-result, --trace, --result-dir, --power-dir and "
+					   "--logs-root are of one run; leave them out with "
+					   "--recursive, or give --match and patterns");
 	gpw_each (root, &cli->paths)
 		if (cli->output && strcmp(cli->output, "-") != 0 &&
 		    gpw_walk_may_reach(*root, cli->output))
@@ -110,6 +114,7 @@ static void say_tally(const struct cli *cli, const struct gpw_run_tally *t)
 int cli_write_runs(const struct cli *cli, const struct cli_many *many, struct gpw_error *err)
 {
 	struct gpw_batch batch = { .paths = &cli->paths,
+				   .match = cli->match,
 				   .options = cli->options,
 				   .workers = cli->jobs,
 				   .shard = cli->shard.index,

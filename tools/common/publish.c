@@ -4,9 +4,11 @@
 int cli_load_entries(const struct cli *cli, struct gpw_entries *entries, const char *path,
 		     struct gpw_error *err)
 {
+	struct gpw_entries_request request = { cli->options, cli->match, cli->jobs,
+					       (cli->met & GPW_MET_RUN) != 0 };
 	size_t had = entries->n;
 
-	if (gpw_entries_load(entries, path, cli->options, err) < 0)
+	if (gpw_entries_load(entries, path, &request, err) < 0)
 		return -1;
 	for (size_t i = had; cli->output && i < entries->n; i++) {
 		const struct gpw_entry *e = &entries->v[i];

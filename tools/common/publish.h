@@ -6,9 +6,6 @@
 #include "common/verdict.h"
 #include "report/entries.h"
 
-/* For the operands that are runs. A report has no use for a window of its own. */
-#define CLI_RESULT_GROUPS (GPW_OPTIONS_RULES | GPW_OPTIONS_READING | GPW_OPTIONS_RESULTS)
-
 #define CLI_ALLOW_WARNINGS \
 	CLI_FLAG("allow-warnings", allow_warnings, "also take runs whose total is in doubt")
 

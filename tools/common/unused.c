@@ -41,14 +41,9 @@ static bool judges_runs(const struct cli *cli)
 	return cli->groups & GPW_OPTIONS_RULES;
 }
 
-static bool takes_results(const struct cli *cli)
-{
-	return judges_runs(cli) && !(cli->groups & GPW_OPTIONS_WINDOW);
-}
-
 static bool compares(const struct cli *cli)
 {
-	return takes_results(cli) && !is_among(gpw_span_of("html"), cli->formats);
+	return cli_takes_results(cli) && !is_among(gpw_span_of("html"), cli->formats);
 }
 
 static bool draws_timelines(const struct cli *cli)
@@ -64,12 +59,12 @@ static bool never_met(const struct cli *cli, enum gpw_met what)
 
 static bool is_one_run(const struct cli *cli)
 {
-	return !cli->recursive;
+	return !cli->recursive && !cli_takes_results(cli);
 }
 
 static bool has_only_results(const struct cli *cli)
 {
-	return takes_results(cli) && never_met(cli, GPW_MET_RUN);
+	return cli_takes_results(cli) && never_met(cli, GPW_MET_RUN);
 }
 
 static bool draws_no_power(const struct cli *cli)
@@ -119,7 +114,7 @@ static bool rows_name_hosts(const struct cli *cli)
 
 static bool writes_no_whole_result(const struct cli *cli)
 {
-	return !writes(cli, takes_results(cli) ? "html" : "json");
+	return !writes(cli, cli_takes_results(cli) ? "html" : "json");
 }
 
 static bool shows_no_error_bars(const struct cli *cli)
@@ -129,7 +124,7 @@ static bool shows_no_error_bars(const struct cli *cli)
 
 static bool shows_no_labels(const struct cli *cli)
 {
-	return !takes_results(cli) && !writes(cli, "json");
+	return !cli_takes_results(cli) && !writes(cli, "json");
 }
 
 static bool leaves_out_no_run(const struct cli *cli)
@@ -147,8 +142,6 @@ static bool never_fails(const struct cli *cli)
 	return cli_was_given(cli, "best-effort");
 }
 
-#define RUN_GROUPS (GPW_OPTIONS_RULES | GPW_OPTIONS_READING | GPW_OPTIONS_RESULTS)
-
 /* The first row that fits an option gives its warning. */
 static const struct {
 	unsigned groups;   /* it is for the options that are in these alone, */
@@ -157,7 +150,7 @@ static const struct {
 	const char *why; /* follows "--NAME has no effect" */
 } cases[] = {
 	{ 0, "jobs", is_one_run, "without --recursive; give both, or neither" },
-	{ RUN_GROUPS, NULL, has_only_results,
+	{ CLI_RESULT_GROUPS, NULL, has_only_results,
 	  "on stored results; give it to the power-window that makes them, or name the runs" },
 	{ 0, "identity", has_only_results,
 	  "on stored results; give it to the power-window that makes them, or name the runs" },
