@@ -40,6 +40,30 @@ measure '1,000 runs, -j 2' 1000 -j 2 runs-1000
 tar --hard-dereference -cf - runs-100 | zstd -q >runs.tar.zst
 measure '100 runs in a tar.zst' 100 runs.tar.zst
 
+# A paper's archive, and the same runs in folders. Logs are hard links; each result is its own file.
+log 51 >short.csv
+echo "A short run's log has $(wc -c <short.csv) bytes."
+short_result=$(result 51 | jq -c .)
+serial=0
+for setup in MI300X_750W MI325X_750W MI325X_1000W; do
+	mkdir -p "paper/$setup"/{smi,client}
+	for name in {128,256,512,1024,2048,4096}-{128,256,512,1024,2048}-{1..16}; do
+		IFS=- read -r isl osl concurrency <<<"$name"
+		serial=$((serial + 1))
+		mkdir -p "folders/$setup/$name"
+		ln short.csv "paper/$setup/smi/0412_$name.csv"
+		ln short.csv "folders/$setup/$name/gpu_metrics.csv"
+		echo "${short_result%\}}, \"isl\": $isl, \"osl\": $osl, \"max_concurrency\": $concurrency}" |
+			tee "paper/$setup/client/out_$serial.json" >"folders/$setup/$name/result.json"
+	done
+done
+measure '1,440 short runs in folders' 1440 folders
+folders_s=$cpu_s
+measure '1,440 paired by label' 1440 --match '{setup}/smi/*_{isl}-{osl}-{concurrency}.csv' \
+	--bench-result '{setup}/client/*.json' paper
+bound "$(jq -s 'all(.power_valid and (.in_doubt | not))' out)" 'a run was not paired'
+bound "$cpu_s <= 1.5 * $folders_s" 'pairing by label took more than 1.5 times as long as folders'
+
 result 3600 >cluster/result.json
 for ((node = 0; node < 128; node++)); do
 	mkdir "cluster/node-$node"
