@@ -349,7 +349,7 @@ static GPW_NOINLINE bool add_stem(struct walk *w, struct place at, const char *p
 /* *.csv also finds x_energy_start.csv, which is read with x.csv and is no run. */
 static bool goes_with_log(const struct gpw_names *stems, const char *path)
 {
-	struct gpw_span stem = gpw_span_of(path);
+	struct gpw_span stem = { path, strlen(path) };
 
 	if (gpw_naming_of(path) != GPW_NAMED_COMPANION)
 		return false;
