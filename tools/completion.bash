@@ -38,7 +38,7 @@ _gpw_offer_value() {
 		_gpw_offer -W "$zones" -- "$3"
 		;;
 	'--window '*)
-		_gpw_offer -W 'whole active kernels range:' -- "$3"
+		_gpw_offer -W 'whole active stretches command kernels range:' -- "$3"
 		[[ ${COMPREPLY[*]} != range: ]] || compopt -o nospace
 		;;
 	'--metric '*)

@@ -347,7 +347,8 @@ static bool may_take_log(const struct loading *l)
 {
 	const struct gpw_options *o = l->request->options;
 
-	return !l->request->match && (o->bench_result || o->start || o->window || o->windows) &&
+	return !l->request->match &&
+	       (o->bench_result || o->start || o->end || o->window || o->windows) &&
 	       gpw_path_kind(l->source) == GPW_PATH_FILE &&
 	       !gpw_file_is_archive(gpw_on_disk(l->source));
 }

@@ -76,8 +76,8 @@ int cli_analyse(const struct cli *cli, struct gpw_analysis **out, struct gpw_err
 
 enum gpw_json_style cli_json_style(const struct cli *cli, const struct gpw_analysis *a)
 {
-	bool several =
-		cli->options->windows || cli->recursive || gpw_plan_window_count(&a->plan) > 1;
+	bool several = cli->options->windows || gpw_window_is(cli->options, "stretches") ||
+		       cli->recursive || gpw_plan_window_count(&a->plan) > 1;
 
 	return several ? GPW_JSON_ONE_LINE : GPW_JSON_INDENTED;
 }
