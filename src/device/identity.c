@@ -206,17 +206,23 @@ static int walk(struct gpw_identity *identity, const cJSON *node, const char *pa
 	return 0;
 }
 
+struct reading {
+	struct gpw_identity *identity;
+	const char *path;
+};
+
+static int take_document(void *context, const cJSON *root, struct gpw_error *err)
+{
+	const struct reading *r = context;
+
+	return walk(r->identity, root, r->path, err);
+}
+
+/* With the amd_hsmp module, amd-smi 6.1 to 6.4 prints an array of CPUs before that of the GPUs. */
 static int read_json(struct gpw_identity *identity, struct gpw_input *in, struct gpw_error *err)
 {
-	cJSON *root;
-
-	if (gpw_json_read_all(&root, in, GPW_JSON_WHOLE, err) < 0)
-		return -1;
-
-	int rc = walk(identity, root, in->name, err);
-
-	cJSON_Delete(root);
-	return rc;
+	return gpw_json_read_each(in, GPW_JSON_WHOLE, take_document,
+				  &(struct reading){ identity, in->name }, err);
 }
 
 /* Returns the header's width, or 0 if the line is not a header. */

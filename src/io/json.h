@@ -33,6 +33,12 @@ GPW_MUST_USE int gpw_json_read(cJSON **out, struct gpw_json_scanner *s, size_t m
 GPW_MUST_USE int gpw_json_read_all(cJSON **out, struct gpw_input *in, size_t max_items,
 				   struct gpw_error *err);
 
+/* Hands each of an input's documents to `take`. There must be one at least. */
+GPW_MUST_USE int gpw_json_read_each(struct gpw_input *in, size_t max_items,
+				    int (*take)(void *context, const cJSON *root,
+						struct gpw_error *),
+				    void *context, struct gpw_error *err);
+
 /* The getters take NULL, and a node of another type, for an absent value. */
 const cJSON *gpw_json_get(const cJSON *object, const char *key);
 /* Follows keys joined by dots. */

@@ -121,15 +121,42 @@ int gpw_json_read(cJSON **out, struct gpw_json_scanner *s, size_t max_items, str
 	return rc;
 }
 
+static int start_document(struct gpw_json_scanner *s, struct gpw_error *err)
+{
+	int rc = gpw_json_next(s, err);
+
+	return rc ? rc
+		  : gpw_fail(err, GPW_E_FORMAT, s->in->name, 0,
+			     "the file is empty, where JSON was expected; write it again");
+}
+
+int gpw_json_read_each(struct gpw_input *in, size_t max_items,
+		       int (*take)(void *context, const cJSON *root, struct gpw_error *),
+		       void *context, struct gpw_error *err)
+{
+	struct gpw_json_scanner s = { .in = in, .last_offset = GPW_MAX_DOCUMENT_BYTES };
+	int rc = start_document(&s, err);
+
+	while (rc > 0) {
+		cJSON *root;
+
+		rc = gpw_json_read(&root, &s, max_items, err);
+		if (rc >= 0)
+			rc = take(context, root, err);
+		cJSON_Delete(root);
+		if (rc >= 0)
+			rc = gpw_json_next(&s, err);
+	}
+	gpw_json_scanner_free(&s);
+	return rc;
+}
+
 int gpw_json_read_all(cJSON **out, struct gpw_input *in, size_t max_items, struct gpw_error *err)
 {
 	struct gpw_json_scanner s = { .in = in, .last_offset = GPW_MAX_DOCUMENT_BYTES };
-	int rc = gpw_json_next(&s, err);
+	int rc = start_document(&s, err);
 
 	*out = NULL;
-	if (rc == 0)
-		rc = gpw_fail(err, GPW_E_FORMAT, in->name, 0,
-			      "the file is empty, where JSON was expected; write it again");
 	if (rc >= 0)
 		rc = gpw_json_read(out, &s, max_items, err);
 	if (rc >= 0 && gpw_json_expect_end(&s, err) < 0) {

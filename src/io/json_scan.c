@@ -394,6 +394,10 @@ int gpw_json_expect_end(struct gpw_json_scanner *s, struct gpw_error *err)
 {
 	int rc = skip_space(s, err);
 
+	if (rc > 0 && s->in->bytes[s->in->at] == '{')
+		return gpw_fail(err, GPW_E_DAMAGED, s->in->name, s->in->line + 1,
+				"a second JSON object starts here, as when each run appends its "
+				"own; keep only this run's, or give each a file");
 	return rc > 0 ? fail_syntax(s, "more text follows the document", err) : rc;
 }
 
