@@ -4,6 +4,7 @@
 #ifndef GPW_BASE_OPTIONS_H
 #define GPW_BASE_OPTIONS_H
 
+#include <limits.h>
 #include <stdatomic.h>
 
 #include <gpw/options.h>
@@ -35,8 +36,10 @@ enum gpw_met {
 	GPW_MET_DCGM_PACKAGE = 1 << 4,
 	GPW_MET_ROW_WITHOUT_GPU = 1 << 5,
 	GPW_MET_ROW_WITHOUT_HOST = 1 << 6,
+	GPW_MET_RESULT = 1 << 7, /* a benchmark client's */
+	GPW_MET_WORK = 1 << 8,
 	/* For a run that could not be read, and so might have held anything. */
-	GPW_MET_ANYTHING = (1 << 7) - 1,
+	GPW_MET_ANYTHING = INT_MAX,
 };
 
 /* Text is NULL, and a number NAN, where it is neither given nor has a default. */

@@ -118,7 +118,6 @@ static int load(struct gpw_analysis *a, const struct gpw_files *operands, struct
 
 static void start_result(struct gpw_analysis *a)
 {
-	gpw_options_meet_run(a);
 	gpw_result_free(&a->result);
 	a->result = (struct gpw_result){
 		.options = a->options,
@@ -131,6 +130,7 @@ static void start_result(struct gpw_analysis *a)
 			a->package.kind ? a->package.expected_gpus : a->options->expected_gpus,
 		.package = a->package.kind ? &a->package : NULL,
 	};
+	gpw_options_meet_run(a);
 }
 
 static int open_run(struct gpw_analysis **out, const struct gpw_files *operands,

@@ -139,6 +139,7 @@ int gpw_options_check_expected(const struct gpw_options *o, struct gpw_error *er
 
 void gpw_options_meet_run(const struct gpw_analysis *a)
 {
+	const struct gpw_window *w = a->result.window;
 	unsigned met = GPW_MET_RUN;
 
 	if (!a->store.devices.n)
@@ -147,5 +148,9 @@ void gpw_options_meet_run(const struct gpw_analysis *a)
 		met |= GPW_MET_PACKAGE | GPW_MET_DCGM_PACKAGE;
 	else
 		met |= GPW_MET_LOG | (a->package.kind ? GPW_MET_PACKAGE : GPW_MET_LOOSE_LOG);
+	if (w->result.path)
+		met |= GPW_MET_RESULT;
+	if (w->work > 0 || !w->placed)
+		met |= GPW_MET_WORK;
 	gpw_options_meet(a->options, met);
 }

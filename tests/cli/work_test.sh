@@ -128,4 +128,20 @@ test_rows_are_named_after_their_logs() {
 	has err 'warning: 1 run has the name .*--match'
 }
 
+test_options_of_work_and_keys_warn_without_effect() {
+	ramps >log.csv
+	run 0 power-window log.csv --start "$START" --end "$END" --work-unit flop --result-key work=n
+	has err '--work-unit has no effect where no work is given'
+	has err '--result-key has no effect where no benchmark result is read'
+	worked power-window 10 flop
+	same "$(cat err)" ''
+}
+
+test_results_appended_to_one_file_are_named_for_that() {
+	ramps >log.csv
+	echo '{"duration": 40, "completed": 4}' | sed p >results.jsonl
+	run 1 power-window log.csv --bench-result results.jsonl --window active
+	finding invalid_benchmark_result '.line, (.message | test("second JSON object"))' '[2,true]'
+}
+
 run_tests

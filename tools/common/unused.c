@@ -112,6 +112,16 @@ static bool rows_name_hosts(const struct cli *cli)
 	return never_met(cli, GPW_MET_ROW_WITHOUT_HOST);
 }
 
+static bool reads_no_result(const struct cli *cli)
+{
+	return never_met(cli, GPW_MET_RESULT);
+}
+
+static bool knows_no_work(const struct cli *cli)
+{
+	return never_met(cli, GPW_MET_WORK);
+}
+
 static bool writes_no_whole_result(const struct cli *cli)
 {
 	return !writes(cli, cli_takes_results(cli) ? "html" : "json");
@@ -169,6 +179,9 @@ static const struct {
 	  "on logs while every role's count is 0; give the counts, or leave it out" },
 	{ 0, "interleave", rows_name_gpus, "where every row names its GPU; leave it out" },
 	{ 0, "host", rows_name_hosts, "where every row names its host; leave it out" },
+	{ 0, "result-key", reads_no_result,
+	  "where no benchmark result is read; name one with --bench-result, or leave it out" },
+	{ 0, "work-unit", knows_no_work, "where no work is given; give --work, or leave it out" },
 	{ 0, "curve|sha256", writes_no_whole_result,
 	  "on this format; it is for a result in JSON, or power-report's page" },
 	{ 0, "label", shows_no_labels, "on this format; give --format json, or leave it out" },
