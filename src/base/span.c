@@ -168,3 +168,27 @@ bool gpw_span_holds_any(struct gpw_span s, const char *words)
 		}
 	return false;
 }
+
+static bool has_whole(struct gpw_span s, struct gpw_span word)
+{
+	for (size_t at = 0, n; at < s.n; at += n + 1) {
+		size_t same = 0;
+
+		for (n = 0; at + n < s.n && gpw_is_letter(s.p[at + n]); n++)
+			same += n < word.n && gpw_lower(s.p[at + n]) == word.p[n];
+		if (same == word.n &&
+		    (n == word.n || (n == word.n + 1 && gpw_lower(s.p[at + word.n]) == 's')))
+			return true;
+	}
+	return false;
+}
+
+bool gpw_span_has_word(struct gpw_span s, const char *words, struct gpw_span unless_in)
+{
+	struct gpw_span rest = gpw_span_of(words);
+
+	for (struct gpw_span word; gpw_span_next_word(&rest, &word);)
+		if (has_whole(s, word) && !has_whole(unless_in, word))
+			return true;
+	return false;
+}

@@ -130,6 +130,12 @@ bool gpw_span_is_digits(struct gpw_span s);
 /* True if any of the blank-separated, lower-case words is a part of s, in any letter case. */
 bool gpw_span_holds_any(struct gpw_span s, const char *words);
 
+/*
+ * True if one of those words is a whole run of letters in s, with or without a plural's "s", and
+ * is not one in `unless_in`, which may be empty.
+ */
+bool gpw_span_has_word(struct gpw_span s, const char *words, struct gpw_span unless_in);
+
 /* Takes the next trimmed item off a list. False when none is left. */
 bool gpw_span_next_item(struct gpw_span *rest, char separator, struct gpw_span *item);
 

@@ -54,13 +54,16 @@ static bool has_log_beside(const struct gpw_folder *folder, const char *path)
 /* Beside a log, a marker may be of another tool on that host, or of another host. */
 static void account_for_marker(const struct gpw_scan *s, const char *path)
 {
-	struct gpw_span name = gpw_bare_name(path);
+	struct gpw_span name = gpw_path_stem(gpw_path_name(path));
 	const char *log;
 	enum gpw_kinship kinship = gpw_scan_kinship(s, path, &log);
+	bool names_tool =
+		gpw_names_only_gpu_power(name) ||
+		gpw_name_says(name, GPW_SAYS_OTHER_TOOL, log ? gpw_bare_name(log) : GPW_NO_LOG);
 
 	if (kinship == GPW_OF_A_LOG ||
-	    (kinship != GPW_LIKE_A_TWIN && !gpw_is_named_for_host(name) &&
-	     (gpw_names_only_gpu_power(name) || gpw_span_holds_any(name, "prof trace test eval"))))
+	    (gpw_is_named_for_host(name) ? kinship == GPW_AFTER_A_LOG
+					 : kinship != GPW_LIKE_A_TWIN && names_tool))
 		gpw_scan_pass_over(s, path, "a marker of another tool, beside the log");
 	else
 		gpw_scan_doubt(s, path,
@@ -134,6 +137,8 @@ static int scan_folder(struct gpw_scan *s, const char *path, struct gpw_contents
 	bool has_own = gpw_contents_have_telemetry(c) || gpw_contents_have(c, GPW_FILE_RESULT) ||
 		       folder->power_dir.path || gpw_scan_is_job(s, c);
 
+	s->head = has_own ? NULL : gpw_scan_find_head(s, c);
+	has_own |= s->head != NULL;
 	/* A walk must not read an archive's whole top to learn that it is no run. */
 	if (!has_own && s->in_walk && c->subfolders.n > 3 && !gpw_scan_may_be_hosts(s, c))
 		return 0;
@@ -156,7 +161,12 @@ int gpw_folder_scan(struct gpw_folder *folder, struct gpw_file place, bool in_wa
 		    const struct gpw_options *options, struct gpw_error *err)
 {
 	struct gpw_error failure = { 0 };
-	struct gpw_scan s = { folder, options, &folder->pool, place, in_walk, false, &failure };
+	struct gpw_scan s = { .folder = folder,
+			      .options = options,
+			      .pool = &folder->pool,
+			      .place = place,
+			      .in_walk = in_walk,
+			      .failure = &failure };
 	struct gpw_contents c = { 0 };
 	int rc = scan_folder(&s, place.path, &c, err);
 

@@ -14,6 +14,7 @@ void gpw_contents_free(struct gpw_contents *c)
 	free(c->others.v);
 	free(c->explained.v);
 	free(c->deeper.v);
+	free(c->apart.v);
 }
 
 bool gpw_contents_have(const struct gpw_contents *c, enum gpw_file_kind kind)

@@ -7,6 +7,8 @@
 #define MOST_DEPTH 2
 /* Beside a job's nodes. More are the runs of an archive, which must not all be looked into. */
 #define MOST_OTHER_FOLDERS 16
+/* Folders without a log, beside hosts that power-record did not write. */
+#define MOST_BESIDE_HOSTS 3
 
 bool gpw_scan_is_node(const struct gpw_scan *s, const char *command)
 {
@@ -38,7 +40,7 @@ static bool is_own_recording(const struct gpw_scan *s, const struct gpw_contents
 static bool is_whole_run(const struct gpw_scan *s, const char *path, const struct gpw_contents *c)
 {
 	return gpw_contents_have_telemetry(c) && gpw_contents_have(c, GPW_FILE_RESULT) &&
-	       !is_aiperf_folder(s, path);
+	       !is_aiperf_folder(s, path) && path != s->head;
 }
 
 /* Gathers what lies in and under a subfolder. 1: some folder there is a run of its own. */
@@ -63,26 +65,84 @@ static int gather(const struct gpw_scan *s, const char *path, int depth, struct 
 	return rc == 0 ? is_run : rc;
 }
 
-/* The same bytes are the same benchmark, so such a subfolder is likelier a host than a run. */
-static bool repeats_a_result(const struct gpw_scan *s, const struct gpw_contents *c,
-			     const char *subfolder)
+static struct gpw_files logs_among(const struct gpw_scan *s, const struct gpw_contents *c)
 {
+	struct gpw_files logs = { 0 };
+
+	gpw_each (file, &c->files)
+		if (file->kind == GPW_FILE_LOG && file->rank != GPW_POWERLESS_LOG)
+			s->pool->failed |= !gpw_append(&logs, gpw_scan_file(s, file->path));
+	return logs;
+}
+
+/* True if the folder has a log of other readings than the head's, taken at the same time. */
+static bool ran_with(const struct gpw_scan *s, const char *head, const char *folder)
+{
+	struct gpw_contents c[2] = { 0 };
 	struct gpw_error err;
+	bool together = false;
 
-	gpw_each (file, &c->files) {
-		const char *copy = file->kind == GPW_FILE_RESULT
-					   ? gpw_file_find(s->pool, gpw_scan_file(s, subfolder),
-							   gpw_path_name(file->path))
-					   : NULL;
+	if (gpw_scan_look(s, gpw_contents_read(&c[0], s, head, &err), &err) == 0)
+		gpw_scan_look(s, gpw_contents_read(&c[1], s, folder, &err), &err);
 
-		if (copy && gpw_file_exists(gpw_scan_file(s, copy)) &&
-		    gpw_scan_look(s,
-				  gpw_file_same_bytes(gpw_scan_file(s, file->path),
-						      gpw_scan_file(s, copy), &err),
-				  &err) > 0)
-			return true;
+	struct gpw_files heads = logs_among(s, &c[0]);
+	struct gpw_files others = logs_among(s, &c[1]);
+
+	gpw_each (log, &others)
+		together =
+			together || gpw_scan_compare(s, log->path, &heads) == GPW_READINGS_DIFFER;
+	free(heads.v);
+	free(others.v);
+	gpw_contents_free(&c[0]);
+	gpw_contents_free(&c[1]);
+	return together;
+}
+
+/* It gives up at a second result, so that a sweep costs two looks. */
+const char *gpw_scan_find_head(const struct gpw_scan *s, const struct gpw_contents *c)
+{
+	const char *head = NULL;
+	size_t results = 0;
+	size_t others = 0;
+
+	for (size_t i = 0; c->subfolders.n > 1 && i < c->subfolders.n; i++) {
+		struct gpw_contents own = { 0 };
+		struct gpw_error err;
+
+		/* One that cannot be listed shows when it is walked. */
+		if (gpw_contents_read(&own, s, c->subfolders.v[i], &err) < 0)
+			s->pool->failed |= err.status == GPW_E_MEMORY;
+
+		bool is_recording = gpw_contents_have(&own, GPW_FILE_COMMAND);
+
+		if (is_whole_run(s, c->subfolders.v[i], &own))
+			head = c->subfolders.v[i];
+		results += gpw_contents_have(&own, GPW_FILE_RESULT);
+		others += !gpw_contents_have_telemetry(&own);
+		gpw_contents_free(&own);
+		if (is_recording || results > 1 || others > MOST_BESIDE_HOSTS)
+			return NULL;
 	}
-	return false;
+	gpw_each (path, &c->subfolders)
+		if (head && *path != head && ran_with(s, head, *path))
+			return head;
+	return NULL;
+}
+
+/* Nothing shows whether it is a host or a failed run on another machine, so it is not added. */
+static bool leave_beside_head(const struct gpw_scan *s, struct gpw_contents *c, const char *path)
+{
+	if (s->in_walk || !ran_with(s, s->head, path))
+		return gpw_contents_explain(c, path, "it has no log of this run's time at its top");
+	gpw_findings_add(
+		&s->folder->findings, GPW_CODE_subfolder_not_used,
+		(struct gpw_site){ .source = path,
+				   .hint = "if it is a host, move the result up beside the "
+					   "hosts' folders; if not, move it away" },
+		"this has no result, and a log of the same time as %s, so it may be a host "
+		"of that run",
+		gpw_path_name(s->head));
+	return gpw_contents_explain(c, path, "in doubt: it may be a host of this run");
 }
 
 /* A subfolder belongs to the run if it has only what the run's own folder lacks, or more hosts. */
@@ -94,6 +154,11 @@ int gpw_scan_adopt_subfolders(const struct gpw_scan *s, struct gpw_contents *c,
 	const char *passed_over = NULL;
 
 	gpw_each (path, &c->subfolders) {
+		if (s->head && *path != s->head) {
+			s->pool->failed |= !leave_beside_head(s, c, *path);
+			continue;
+		}
+
 		struct gpw_contents part = { 0 };
 		int rc = gather(s, *path, 1, &part, err);
 		/* A result in it makes it another run, unless AIPerf or power-record put it there,
@@ -108,11 +173,8 @@ int gpw_scan_adopt_subfolders(const struct gpw_scan *s, struct gpw_contents *c,
 		s->folder->holds_runs |= rc > 0;
 		if (is_apart)
 			passed_over = *path;
-		if (is_apart && has_logs && repeats_a_result(s, c, *path))
-			gpw_findings_add(&s->folder->findings, GPW_CODE_subfolder_not_used,
-					 (struct gpw_site){ .source = *path },
-					 "this has a log and a copy of the run's result, and is "
-					 "taken for another run");
+		if (is_apart && has_logs)
+			s->pool->failed |= !gpw_append(&c->apart, *path);
 		if (rc >= 0 && (rc || !fits) &&
 		    !gpw_contents_explain(c, *path, "another run, or its results"))
 			rc = gpw_fail_memory(err);

@@ -15,6 +15,7 @@ struct gpw_scan {
 	struct gpw_file place;
 	bool in_walk;
 	bool ran_together; /* its subfolders' recorded commands did, which makes them one job */
+	const char *head;  /* see gpw_scan_find_head(); may be NULL */
 	/* The system's failure in a look that answers only yes or no. It fails the scan. */
 	struct gpw_error *failure;
 };
@@ -33,6 +34,7 @@ struct gpw_contents {
 	GPW_ARRAY(struct gpw_passed_over)
 	explained;		       /* links, pipes and subfolders that need no second look */
 	struct gpw_strings deeper;     /* subfolders below those that a run may have */
+	struct gpw_strings apart;      /* subfolders that are taken for other runs */
 	struct gpw_strings subfolders; /* the folder's own */
 	struct gpw_strings adopted;    /* at any depth, with or without a file of interest */
 };
@@ -67,6 +69,11 @@ GPW_MUST_USE int gpw_scan_adopt_subfolders(const struct gpw_scan *s, struct gpw_
 /* True if power-record's command.json there is of a job's node: its folder has its host's name. */
 bool gpw_scan_is_node(const struct gpw_scan *s, const char *command);
 bool gpw_scan_ran_together(const struct gpw_scan *s, const struct gpw_contents *c);
+/*
+ * The only subfolder that is a whole run, if another has no result and a log of the same time, as
+ * when a job's first node keeps the result. Else NULL.
+ */
+const char *gpw_scan_find_head(const struct gpw_scan *s, const struct gpw_contents *c);
 /* Quick guesses, from one subfolder: are they a job's nodes? May they be hosts and results? */
 bool gpw_scan_is_job(const struct gpw_scan *s, const struct gpw_contents *c);
 bool gpw_scan_may_be_hosts(const struct gpw_scan *s, const struct gpw_contents *c);
@@ -84,38 +91,86 @@ GPW_MUST_USE int gpw_scan_find_package_results(const struct gpw_scan *s, struct 
 /* Chooses the logs to read, and accounts for those that are copies or lesser views. */
 void gpw_scan_choose_logs(const struct gpw_scan *s, const struct gpw_contents *c);
 
-/* folder_names.c */
+/* folder_readings.c */
 
-/* How a file's name stands to those of the chosen logs, the closest last. */
-enum gpw_kinship {
-	GPW_UNRELATED,
-	GPW_OF_A_LOG,	 /* it has a log's stem, as node1.err has */
-	GPW_LIKE_A_PEER, /* decode.csv beside prefill.csv */
-	GPW_LIKE_A_TWIN, /* node2.csv beside node1.csv */
+enum gpw_readings {
+	GPW_READINGS_REPEATED, /* most of those of the one are in the other */
+	GPW_READINGS_OF_ANOTHER_TIME,
+	GPW_READINGS_DIFFER,
 };
 
+enum gpw_readings gpw_scan_compare(const struct gpw_scan *s, const char *path,
+				   const struct gpw_files *logs);
+/* True if every sample that is tried is in a chosen log. */
+bool gpw_scan_is_made_from_chosen(const struct gpw_scan *s, const char *path);
+/* Why an exporter's log cannot be another view of the chosen logs' GPUs, or NULL. */
+const char *gpw_scan_tell_apart(const struct gpw_scan *s, const char *path);
+
+/* folder_names.c */
+
+/* How a file's name stands to those of the chosen logs. Bits, so that a rule can name several. */
+enum gpw_kinship {
+	GPW_OF_OTHER_THINGS = 1 << 0,	/* latency.csv */
+	GPW_UNRELATED = 1 << 1,		/* x.dat */
+	GPW_LIKE_ANY_LOG = 1 << 2,	/* see gpw_may_be_log_by_name() */
+	GPW_LIKE_A_HOSTS_TEXT = 1 << 3, /* prefill.log beside node1.log, which may be a server's */
+	GPW_LIKE_A_PEER = 1 << 4,	/* decode.csv beside prefill.csv */
+	GPW_LIKE_A_TWIN = 1 << 5,	/* node2.csv beside node1.csv */
+	GPW_AFTER_A_LOG = 1 << 6,	/* node1.csv.2 beside node1.csv */
+	GPW_OF_A_LOG = 1 << 7,		/* node1.err or node1.csv.bak beside node1.csv */
+
+	GPW_LIKE_A_LOG = GPW_LIKE_A_PEER | GPW_LIKE_A_TWIN,
+	GPW_LIKE_A_HOSTS = GPW_LIKE_A_LOG | GPW_LIKE_A_HOSTS_TEXT,
+	GPW_WITH_A_LOG = GPW_AFTER_A_LOG | GPW_OF_A_LOG,
+};
+
+/* What a word in a name may say that the file is, and so excuse it. */
+enum gpw_excuse {
+	GPW_SAYS_COPY,
+	GPW_SAYS_LEFTOVER,
+	GPW_SAYS_OTHER_MEASURE,
+	GPW_SAYS_OTHER_OUTPUT,
+	GPW_SAYS_OTHER_TOOL,
+	GPW_SAYS_MODEL,
+	GPW_SAYS_LOGS, /* of programs, for a folder */
+};
+
+#define GPW_NO_LOG ((struct gpw_span){ "", 0 })
+
+/* True if the name has such a word, whole, and the name of the log does not have it. */
+bool gpw_name_says(struct gpw_span name, enum gpw_excuse excuse, struct gpw_span log);
 /* *log becomes the one that it is like. */
 enum gpw_kinship gpw_scan_kinship(const struct gpw_scan *s, const char *path, const char **log);
 /* True if a name such as node2 or decode says that it is a host's. */
 bool gpw_is_named_for_host(struct gpw_span name);
 /* For a file whose bytes cannot be seen: any sign of a host, of power or of a table will do. */
 bool gpw_may_be_log_by_name(const char *path);
+bool gpw_may_hold_logs_by_name(const char *folder);
+/* True for the name of a trace, a profile or a model. */
+bool gpw_is_named_for_other_bytes(const char *path);
 bool gpw_is_named_as_copy(const char *copy, const char *original);
 /* The last component, up to its first dot. */
 struct gpw_span gpw_bare_name(const char *path);
 
 /* folder_search.c */
 
-/* A search looks at only so much in all. The rest starts zeroed. */
+/* Searches look at only so much in all. The rest starts zeroed. */
 struct gpw_search {
 	const struct gpw_scan *scan;
 	size_t entries, sniffed;
-	bool met_known; /* a result, or a copy of a chosen log */
+	int nesting; /* archives around the place that it has reached */
+
+	/* What the last search met. */
+	const char *log; /* no copy of a chosen one, nor another run's; or NULL */
+	const char
+		*unseen;   /* a place that it could not look into, and that is likely to hold one */
+	const char *limit; /* why it did not see everything, or NULL */
+	bool met_copy;	   /* of a chosen log */
+	bool met_result, met_own_result;
 };
 
-/* A log that is no copy of a chosen one, nor another run's, in a folder too deep or an archive; or
- * NULL. */
-const char *gpw_search_for_log(struct gpw_search *search, const char *path);
+/* Searches a folder or an archive. */
+void gpw_search_for_log(struct gpw_search *search, const char *path);
 
 /* folder_ledger.c */
 

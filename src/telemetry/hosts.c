@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Several logs are several hosts. This names them, and doubts two that may be one host's. */
+/* Several logs are several hosts. This names them, and doubts one that may be no further host. */
 #include "telemetry/log.h"
 
 static int refuse_repeats(const struct gpw_files *logs, struct gpw_error *err)
@@ -88,15 +88,57 @@ static bool may_share_host(const struct gpw_log_request *a, const struct gpw_log
 		gpw_names_only_gpu_power(stems[0]) && gpw_names_only_gpu_power(stems[1]));
 }
 
+/* The file's name, and its folder's too where the other log has the same name. */
+static struct gpw_span telling_name(const char *path, const char *other)
+{
+	const char *name = gpw_path_name(path);
+
+	if (name > path && gpw_span_equal(name_stem(path), name_stem(other)))
+		for (name--; name > path && name[-1] != '/';)
+			name--;
+	return gpw_span_of(name);
+}
+
+/* A word that all the logs have is part of their hosts' names, as in cpu-node3. */
+static void doubt_other_device(const struct gpw_log_requests *requests, const char *path,
+			       const struct gpw_log_info *info, struct gpw_findings *findings)
+{
+	static const char words[] = "cpu dram rapl psu pdu ups ipmi bmc idrac redfish wall meter "
+				    "outlet chassis";
+
+	/* A GPU's tool reads only GPUs, and a row that states its kind is no guess. */
+	if (info->producer || info->columns[GPW_FIELD_UUID] || info->columns[GPW_FIELD_KIND])
+		return;
+	gpw_each (other, requests) {
+		struct gpw_span name = telling_name(path, other->file.path);
+
+		if (gpw_is_meters_name(other->file.path) ||
+		    gpw_span_has_word(name, "gpu", gpw_span_of("")) ||
+		    !gpw_span_has_word(name, words, telling_name(other->file.path, path)))
+			continue;
+		gpw_findings_add(
+			findings, GPW_CODE_unlike_device,
+			(struct gpw_site){ .source = info->source,
+					   .hint = "move this log out of the run; if it is "
+						   "of GPUs, give --accept unlike_device" },
+			"this log is counted as a host's GPUs, but unlike %s it is named "
+			"for another kind of device",
+			other->file.path);
+		return;
+	}
+}
+
 void gpw_log_requests_compare(struct gpw_log_requests *requests, size_t which,
 			      const struct gpw_log_info *info, const struct gpw_options *options,
 			      struct gpw_findings *findings)
 {
 	struct gpw_log_request *own = &requests->v[which];
 
-	/* A host that the user or the rows name is no guess, and a meter has no GPUs. */
-	if (options->hosts.n || !info->rows || info->columns[GPW_FIELD_HOST] ||
-	    info->columns[GPW_FIELD_UUID] || gpw_log_is_meters(info))
+	if (!info->rows || gpw_log_is_meters(info))
+		return;
+	doubt_other_device(requests, own->file.path, info, findings);
+	/* A host that the user or the rows name is no guess. */
+	if (options->hosts.n || info->columns[GPW_FIELD_HOST] || info->columns[GPW_FIELD_UUID])
 		return;
 	own->format = info->format;
 	own->producer = info->producer;
