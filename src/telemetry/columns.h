@@ -61,6 +61,8 @@ const struct gpw_unit *gpw_unit_find(struct gpw_span text, enum gpw_field field)
 /* True for a limit, a state, another part's power, a ratio or a spread: power_cap, tokens_per_watt.
  */
 bool gpw_names_other_than_draw(struct gpw_span name);
+/* What the names of hosts are made of. */
+#define GPW_HOST_WORDS "node host worker rank prefill decode"
 /* True if each word is of a GPU, its power or its tools, as in gpu_pwr; node_power has another. */
 bool gpw_names_only_gpu_power(struct gpw_span name);
 

@@ -73,8 +73,27 @@ static struct gpw_span name_stem(const char *path)
 }
 
 /*
+ * As node1_new is after node1. After a name with no number, any word may be a host's, so there it
+ * must speak of processing.
+ */
+static bool is_named_after(struct gpw_span name, struct gpw_span stem)
+{
+	if (!stem.n || name.n <= stem.n + 1 || memcmp(name.p, stem.p, stem.n) != 0 ||
+	    !strchr("_-. ", name.p[stem.n]))
+		return false;
+
+	struct gpw_span rest = gpw_span_from(name, stem.n + 1);
+
+	if (gpw_span_holds_any(rest, "smooth filter sampled interp clean fixed avg mean raw"))
+		return true;
+	return gpw_is_digit(stem.p[stem.n - 1]) && gpw_is_letter(rest.p[0]) &&
+	       gpw_is_letter(rest.p[rest.n - 1]) &&
+	       !gpw_span_holds_any(rest, GPW_HOST_WORDS " gpu");
+}
+
+/*
  * Hosts of one job are logged alike, under names that tell them apart. Two samplers of one host
- * write different forms, or are named after their tools.
+ * write different forms, or are named after their tools or after each other.
  */
 static bool may_share_host(const struct gpw_log_request *a, const struct gpw_log_request *b)
 {
@@ -85,7 +104,8 @@ static bool may_share_host(const struct gpw_log_request *a, const struct gpw_log
 		return false;
 	return !same_producer || strcmp(a->format, b->format) != 0 ||
 	       (gpw_span_equal(gpw_path_folder(a->file.path), gpw_path_folder(b->file.path)) &&
-		gpw_names_only_gpu_power(stems[0]) && gpw_names_only_gpu_power(stems[1]));
+		((gpw_names_only_gpu_power(stems[0]) && gpw_names_only_gpu_power(stems[1])) ||
+		 is_named_after(stems[0], stems[1]) || is_named_after(stems[1], stems[0])));
 }
 
 /* The file's name, and its folder's too where the other log has the same name. */

@@ -70,12 +70,41 @@ static size_t count_namesakes(const struct gpw_layout *layout, enum gpw_field fi
 	return count;
 }
 
+static bool have_same_cell(const struct gpw_row *row, const struct gpw_group *a,
+			   const struct gpw_group *b, enum gpw_field field)
+{
+	return gpw_span_equal(gpw_row_cell(row, a->column[field]),
+			      gpw_row_cell(row, b->column[field]));
+}
+
+/* GPUs side by side have different ids. Logs that were pasted side by side do not. */
+static bool repeats_id(const struct gpw_layout *layout, const struct gpw_row *row)
+{
+	const struct gpw_group *first = layout->groups.v;
+
+	gpw_each (group, &layout->groups)
+		if (group != first && !group->id[0] &&
+		    have_same_cell(row, first, group, GPW_FIELD_GPU) &&
+		    have_same_cell(row, first, group, GPW_FIELD_HOST) &&
+		    have_same_cell(row, first, group, GPW_FIELD_UUID) &&
+		    have_same_cell(row, first, group, GPW_FIELD_XCP))
+			return true;
+	return false;
+}
+
 void gpw_layout_check_power(const struct gpw_layout *layout, struct gpw_log *log,
 			    const struct gpw_row *first_row, uint64_t header_line)
 {
 	struct gpw_site site = { .source = log->info->source, .line = header_line };
 	size_t at = layout->groups.v[0].column[GPW_FIELD_POWER];
 
+	if (at != GPW_NO_COLUMN && repeats_id(layout, first_row))
+		gpw_findings_add(&log->info->findings, GPW_CODE_shared_device_id,
+				 (struct gpw_site){ .source = site.source,
+						    .line = site.line,
+						    .hint = "give each log a file of its own" },
+				 "a row has one id twice, as if two logs were pasted side by side; "
+				 "they were averaged where they should add");
 	if (at == GPW_NO_COLUMN || layout->groups.n > 1 || log->options->power_column)
 		return;
 

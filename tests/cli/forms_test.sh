@@ -555,6 +555,15 @@ test_identity_marks_partitions() {
 	reads "$CLEAN" --identity list.json
 }
 
+test_identity_after_an_array_of_cpus() {
+	plain
+	{
+		echo '[{"cpu": 0, "smu": {"fw_version": "85.73.0"}}]'
+		jq -n '[range(2) | {gpu: ., bus: {bdf: "0000:05:00.\(.)"}}]'
+	} >static.json
+	reads "$PARTITIONED" --identity static.json
+}
+
 test_identity_as_a_spreadsheet_saves_it() {
 	plain
 	printf '%s\n' '"Index";" PCI Bus Id";"Power Limit [W]"' '0.0;" 00000000:05:00.0";700,5' \

@@ -276,4 +276,10 @@ test_cpus_and_modules_are_never_added() {
 	finding unlike_device .severity '["warning"]'
 }
 
+test_logs_pasted_side_by_side_repeat_their_ids() {
+	paste <(log 2 '500 + n' gfx_activity 99) <(log 2 '700 - n' gfx_activity 99) >log.csv
+	judge 0
+	finding shared_device_id '.message | test("pasted")' '[true]'
+}
+
 run_tests
