@@ -411,6 +411,7 @@ void gpw_scan_account(const struct gpw_scan *s, const struct gpw_contents *c)
 			pass_over_searched(&search, *path, too_deep);
 	gpw_each (path, &c->apart)
 		check_other_run(s, *path);
+	gpw_scan_check_neighbours(s);
 	gpw_each (file, &c->explained)
 		gpw_scan_pass_over(s, file->path, file->reason);
 	gpw_each (file, &c->files)

@@ -3,7 +3,6 @@
 #include "discover/folder_scan.h"
 #include "telemetry/columns.h"
 
-#define HOST_WORDS "node host worker rank prefill decode"
 #define POWER_WORDS "power watt smi telemetry " GPW_LOG_STEM
 
 /*
@@ -69,7 +68,7 @@ static bool has_digit(struct gpw_span s)
 
 bool gpw_is_named_for_host(struct gpw_span name)
 {
-	return gpw_span_holds_any(name, HOST_WORDS);
+	return gpw_span_holds_any(name, GPW_HOST_WORDS);
 }
 
 bool gpw_is_named_for_other_bytes(const char *path)

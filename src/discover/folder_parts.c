@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Which subfolders are parts of a run, such as its hosts, and which are runs of their own. */
+#include "base/number.h"
 #include "discover/folder_scan.h"
 #include "energy/series.h"
 
@@ -96,6 +97,72 @@ static bool ran_with(const struct gpw_scan *s, const char *head, const char *fol
 	gpw_contents_free(&c[0]);
 	gpw_contents_free(&c[1]);
 	return together;
+}
+
+static bool shares_result(const struct gpw_scan *s, const char *folder)
+{
+	struct gpw_error err;
+
+	gpw_each (result, &s->folder->results) {
+		const char *twin = gpw_file_find(s->pool, gpw_scan_file(s, folder),
+						 gpw_path_name(result->path));
+
+		if (twin &&
+		    gpw_scan_look(s, gpw_file_is_copy(gpw_scan_file(s, twin), *result, &err),
+				  &err) > 0)
+			return true;
+	}
+	return false;
+}
+
+/* node2 for node1, or decode for prefill. Names are made up, since to list an archive's folder once
+ * for each run in it would take quadratic time. */
+static const char *neighbour(const struct gpw_scan *s, int step)
+{
+	const char *path = s->place.path;
+	const char *name = gpw_path_name(path);
+	const char *digits = name + strlen(name);
+	int64_t number;
+
+	if (gpw_scan_is_named(path, step < 0 ? "decode" : "prefill"))
+		return gpw_pool_printf(s->pool, "%.*s%s", (int)(name - path), path,
+				       step < 0 ? "prefill" : "decode");
+	while (digits > name && gpw_is_digit(digits[-1]))
+		digits--;
+	if (!gpw_is_named_for_host(gpw_span_of(name)) ||
+	    !gpw_parse_int64(gpw_span_of(digits), &number) || number > INT32_MAX ||
+	    number + step < 0)
+		return NULL;
+
+	int stem = (int)(digits - path);
+	const char *padded = gpw_pool_printf(s->pool, "%.*s%0*d", stem, path, (int)strlen(digits),
+					     (int)number + step);
+
+	return gpw_file_type(gpw_scan_file(s, padded)) == GPW_PATH_FOLDER
+		       ? padded
+		       : gpw_pool_printf(s->pool, "%.*s%d", stem, path, (int)number + step);
+}
+
+void gpw_scan_check_neighbours(const struct gpw_scan *s)
+{
+	struct gpw_span above = gpw_path_folder(s->place.path);
+	const char *folders[] = { neighbour(s, -1), neighbour(s, 1),
+				  above.n ? gpw_path_tidy(s->pool, gpw_pool_span(s->pool, above))
+					  : NULL };
+
+	for (size_t i = 0; i < GPW_COUNT(folders); i++)
+		if (folders[i] && shares_result(s, folders[i]) &&
+		    ran_with(s, s->place.path, folders[i])) {
+			gpw_findings_add(
+				&s->folder->findings, GPW_CODE_subfolder_not_used,
+				(struct gpw_site){
+					.source = folders[i],
+					.hint = "if these are hosts of one job, keep one copy of "
+						"the result, above their folders" },
+				"this has a copy of the run's result and another log of the same "
+				"time, so it may be a host of this run");
+			return;
+		}
 }
 
 /* It gives up at a second result, so that a sweep costs two looks. */

@@ -268,7 +268,7 @@ static const char *tell_apart(const struct digest *view, const struct digest *co
 
 	if (view->uuids.list.n && counted->uuids.list.n) {
 		gpw_each (uuid, &counted->uuids.list)
-			if (gpw_names_find(&view->uuids, *uuid) != GPW_NO_NAME)
+			if (gpw_names_find(&view->uuids, gpw_span_of(uuid->text)) != GPW_NO_NAME)
 				return NULL;
 		return "none of its UUIDs is in the logs that are";
 	}

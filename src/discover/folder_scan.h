@@ -74,6 +74,8 @@ bool gpw_scan_ran_together(const struct gpw_scan *s, const struct gpw_contents *
  * when a job's first node keeps the result. Else NULL.
  */
 const char *gpw_scan_find_head(const struct gpw_scan *s, const struct gpw_contents *c);
+/* Doubts a run that may be one host of a job, each of whose folders got a copy of the result. */
+void gpw_scan_check_neighbours(const struct gpw_scan *s);
 /* Quick guesses, from one subfolder: are they a job's nodes? May they be hosts and results? */
 bool gpw_scan_is_job(const struct gpw_scan *s, const struct gpw_contents *c);
 bool gpw_scan_may_be_hosts(const struct gpw_scan *s, const struct gpw_contents *c);

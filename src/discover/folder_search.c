@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "discover/folder_scan.h"
+#include "discover/glance.h"
 #include "io/archive.h"
 
 /* A run's folder may hold a source tree, or a model's weights in a tar. */
@@ -50,6 +51,16 @@ static bool is_named_like_chosen(const struct gpw_scan *s, const char *path)
 	return false;
 }
 
+static bool has_unread_power(const struct gpw_scan *s, struct gpw_file file)
+{
+	struct gpw_glimpse seen;
+	struct gpw_error err;
+
+	return !gpw_naming_of(file.path) &&
+	       gpw_scan_look(s, gpw_glance(&seen, file, &err), &err) == 0 &&
+	       (seen.holding == GPW_HOLDS_UNREAD_POWER || seen.holding == GPW_HOLDS_SAMPLES);
+}
+
 static enum gpw_file_kind kind_of(struct gpw_search *search, struct gpw_file file)
 {
 	struct gpw_sniffed sniffed = { 0 };
@@ -70,7 +81,9 @@ static enum gpw_file_kind kind_of(struct gpw_search *search, struct gpw_file fil
 	if (sniffed.kind == GPW_FILE_LOG && sniffed.rank != GPW_SMI_LOG &&
 	    sniffed.rank != GPW_SAMPLES_LOG)
 		return GPW_FILE_OTHER;
-	return sniffed.kind;
+	return sniffed.kind == GPW_FILE_OTHER && has_unread_power(search->scan, file)
+		       ? GPW_FILE_LOG
+		       : sniffed.kind;
 }
 
 static const char *search_folder(struct gpw_search *search, struct gpw_file folder, int depth);

@@ -80,4 +80,113 @@ test_a_jobs_nodes_stay_one_run_beside_slurms_logs() {
 	clean $((RAMPS_J + 2 * 600 * 40))
 }
 
+# in_doubt_after COMMAND...: each, run on a healthy folder, puts its total in doubt.
+in_doubt_after() {
+	local make
+	for make; do
+		folder
+		eval "$make"
+		run 0 power-window r
+		jq -e .in_doubt out >/dev/null || fail "no doubt after: $make"
+	done
+}
+
+test_a_host_is_not_excused_by_a_copy_of_the_result() {
+	in_doubt_after 'mkdir r/node2 && other 2 >r/node2/x.csv && cp bench.json r/node2' \
+		'mkdir r/node2 && other 2 >r/node2/x.csv && gzip <bench.json >r/node2/bench.json.gz' \
+		'mkdir r/b && other 2 >r/b/x.csv && cp bench.json r/b/result.json' \
+		'mkdir -p r/b/out && other 2 >r/b/x.csv && cp bench.json r/b/out' \
+		'mkdir -p r/a/b/c && other 2 >r/a/b/c/x.csv && cp bench.json r/a/b/c' \
+		'other 2 >x.csv && tar -czf r/b.tgz x.csv bench.json'
+}
+
+test_an_archive_that_cannot_be_searched_is_a_doubt() {
+	other 2 >x.csv
+	in_doubt_after 'tar -cz x.csv | head -c 200 >r/more.tgz' 'zip -q -P secret r/node2.zip x.csv' \
+		'tar -cf r/more x.csv' 'zip -q more.zip x.csv && mv more.zip r/more.dat' \
+		'tar -czf inner.tgz x.csv && tar -cf r/outer.tar inner.tgz'
+}
+
+test_a_name_does_not_excuse_samples() {
+	in_doubt_after 'other 2 | tail -n +2 >r/node1.node2.csv' 'other 2 | tail -n +2 >r/node1.csv.node2' \
+		'other 2 >r/node2_devices.csv' 'other 2 >r/node1.csv.bak' ': >r/node2_golden.csv' \
+		'{ seq 9000 | sed "s/.*/INFO loading shard & of the model/" && other 2; } >r/job.out' \
+		'mv r/node1.csv r/gpu_metrics.csv && echo none >r/gpu_metrics.node2.skipped'
+}
+
+test_logs_named_for_other_devices_are_not_added_unseen() {
+	local name
+	for name in pdu cpu_power ipmi_wall_power; do
+		folder
+		log 1 '2400 + n' | sed '1s/socket_power/power/' >"r/$name.csv"
+		run 0 power-window r
+		jq -e --argjson j "$RAMPS_J" '.in_doubt or .metrics.total_gpu_energy_j == $j' out >/dev/null ||
+			fail "$name.csv was added to the GPUs"
+	done
+}
+
+# exported BASE_WATTS: AIPerf's telemetry of two GPUs, ramping as ramps() does from BASE_WATTS = 200.
+exported() {
+	log 2 "(2 + g) * ($1 + t)" | awk -F, 'NR > 1 { printf "{\"timestamp_ns\":%s000000000,\"gpu_index\":%s," \
+		"\"telemetry_data\":{\"gpu_power_usage\":%s}}\n", $1, $2, $3 }'
+}
+
+test_an_exporter_is_another_view_only_if_its_readings_agree() {
+	folder
+	exported 200 >r/gpu_telemetry_export.jsonl
+	run 0 power-window r
+	clean "$RAMPS_J"
+	exported 40 >r/gpu_telemetry_export.jsonl
+	run 0 power-window r
+	doubts host_without_log
+}
+
+test_a_walk_doubts_a_node_beside_the_one_with_the_result() {
+	mkdir -p job/node1 job/node2
+	bench .
+	mv bench.json job/node1
+	ramps >job/node1/gpu_metrics.csv
+	other 2 >job/node2/gpu_metrics.csv
+	run 1 power-window --recursive job
+	json '[.power_valid, .in_doubt]' $'[true,true]\n[false,false]'
+	has out subfolder_not_used
+}
+
+test_a_smoothed_copy_is_not_a_second_host() {
+	in_doubt_after 'log 2 "(2 + g) * (200 + t) + (n - 20) / 10" >r/node1_smoothed.csv'
+}
+
+test_what_benchmarks_leave_beside_a_log_raises_nothing() {
+	folder
+	printf 'key,value\nmodel,llama\ntp,8\n' >r/config.csv
+	printf 'id,prompt\na,Tell me a story\nb,Why is the sky blue\n' >r/prompts.csv
+	echo 'INFO vLLM server started on port 8000' >r/vllm_node1.log
+	echo weights >data && zip -q r/rank0.zip data && mv r/rank0.zip r/rank0.pt
+	printf '\200\4\225\0\0' | tee r/worker_0.pkl r/events.out.tfevents.1790000000.node1 >r/node1.nsys-rep
+	other 1 | tail -n +2 >r/itl.csv
+	mkdir r/worker_stdout
+	echo started >r/worker_stdout/0.txt
+	run 0 power-window r
+	clean "$RAMPS_J"
+}
+
+test_hosts_that_each_got_the_result_are_in_doubt() {
+	mkdir -p job/node09 job/node10
+	bench .
+	ramps >job/node09/gpu_metrics.csv
+	other 2 >job/node10/gpu_metrics.csv
+	tee job/node09/bench.json <bench.json >job/node10/bench.json
+	run 0 power-window --recursive job
+	json .in_doubt $'true\ntrue'
+	# Results of their own make them two runs that happened to run together.
+	bench '.completed = 11'
+	mv bench.json job/node10
+	run 0 power-window --recursive job
+	json .in_doubt $'false\nfalse'
+}
+
+test_a_deep_log_in_an_unread_form_is_a_doubt() {
+	in_doubt_after "mkdir -p r/a/b/c && other 2 | awk -F, '{ print \"GPU\", \$2, \"draws\", \$3, \"W\" }' >r/a/b/c/x.txt"
+}
+
 run_tests

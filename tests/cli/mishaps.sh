@@ -39,6 +39,7 @@ merged_by_time      some  csv,hosts,steady  join
 merged_with_ip      some  csv,hosts         join
 srun_prefix         some  -                 join
 pdsh_prefix         some  -                 join
+after_chatter       some  -                 -
 crlf                none  -                 -
 bom                 none  -                 -
 backup              none  -                 -
@@ -71,6 +72,8 @@ script              none  -                 -
 latency_table       none  -                 -
 image               none  -                 -
 empty_stderr        none  -                 -
+settings_table      none  -                 -
+checkpoint          none  -                 -
 '
 
 # A mishap is called with $log, one of the hosts' logs in $logs, and $host, its place there.
@@ -287,6 +290,11 @@ mishap_pdsh_prefix() {
 
 # Other systems' habits, and copies
 
+mishap_after_chatter() {
+	{ seq 3000 | sed 's/.*/Loading shard & of the model, please wait/' && cat "$log"; } >scratch
+	mv scratch "$log"
+}
+
 mishap_crlf() {
 	rewrite awk -v ORS='\r\n' 1
 }
@@ -467,4 +475,15 @@ mishap_image() {
 
 mishap_empty_stderr() {
 	beside stderr.log </dev/null
+}
+
+mishap_settings_table() {
+	pick config.csv prompts.csv
+	beside "$REPLY" <<<$'name,value\nmodel,llama\nprecision,fp8'
+}
+
+mishap_checkpoint() {
+	seq 500 | opaque '\x80\x04\x95' >scratch
+	pick rank0.pt worker_0.pkl node1.nsys-rep
+	beside "$REPLY" <scratch
 }
