@@ -25,7 +25,9 @@ struct gpw_numbers gpw_multimap_find(struct gpw_multimap *m, const struct gpw_bu
 	size_t place = gpw_names_find(&m->keys, gpw_buffer_span(key));
 
 	m->failed |= key->failed;
-	return place == GPW_NO_NAME ? (struct gpw_numbers){ 0 } : m->lists.v[place];
+	if (place == GPW_NO_NAME)
+		return (struct gpw_numbers){ 0 };
+	return m->lists.v[place];
 }
 
 void gpw_multimap_free(struct gpw_multimap *m)

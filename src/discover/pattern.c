@@ -75,7 +75,7 @@ static const char *parse_components(struct gpw_pattern *p)
 
 		at += rest.n;
 		p->wants_folder = *at == '/';
-		if (!rest.n || gpw_span_is(rest, "."))
+		if (at == rest.p || gpw_span_is(rest, "."))
 			continue;
 		p->leads_up |= gpw_span_is(rest, "..");
 		for (size_t taken = 0; rest.n; rest = gpw_span_from(rest, taken)) {
