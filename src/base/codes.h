@@ -31,7 +31,7 @@
 	X(telemetry_file_unreadable, ERROR, false, \
 	  "mend the file, or copy it again from where it was recorded") \
 	X(timestamp_column_missing, ERROR, false, \
-	  "record in watch mode (amd-smi metric -p -w 1 --csv); for a log without a header give --header") \
+	  "record in watch mode (amd-smi metric -p -w 1 --csv), or give --period SECONDS if the log has no times") \
 	X(power_column_missing, ERROR, false, \
 	  "record with amd-smi metric --power or nvidia-smi's power.draw, or name the column with --power-column") \
 	X(gpu_identity_column_missing, ERROR, false, \
@@ -163,6 +163,8 @@
 	  "name the GPU's own power with --power-column") \
 	X(time_unit_assumed, WARNING, true, \
 	  "name the column time_s or time_ms with --header; if they are seconds, --accept time_unit_assumed does too") \
+	X(times_in_doubt, WARNING, true, \
+	  "record a time with each row; if the GPUs' rows only end apart, give --accept times_in_doubt") \
 	X(identity_contradicted, WARNING, true, \
 	  "save the identity again in this run's partition mode, with its real ids, or move it away") \
 	X(logs_may_share_gpus, WARNING, true, \

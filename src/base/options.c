@@ -13,6 +13,7 @@ const char *gpw_version(void)
 }
 
 const struct gpw_options gpw_default_options = {
+	.period_s = NAN,
 	.duration_s = NAN,
 	.work = NAN,
 	.max_gap_s = 3,
@@ -257,6 +258,8 @@ const struct gpw_option gpw_option_table[] = {
 	  "the columns of a log without a header" },
 	{ "interleave", "N", GPW_OPTIONS_READING, count, AT(interleave), 1, GPW_MAX_DEVICES,
 	  "no id column: the rows cycle through N GPUs" },
+	{ "period", "SECONDS", GPW_OPTIONS_READING, real, AT(period_s), 1e-6, 86400,
+	  "no times: each GPU's rows are this far apart" },
 	{ "host", "NAME", GPW_OPTIONS_READING, list, AT(hosts), 0, 0,
 	  "the host of all logs; or repeat it, once a log" },
 	{ "date-order", "dmy|mdy", GPW_OPTIONS_READING, gpw_option_choice, AT(date_order), 1, 0,

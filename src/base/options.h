@@ -36,8 +36,10 @@ enum gpw_met {
 	GPW_MET_DCGM_PACKAGE = 1 << 4,
 	GPW_MET_ROW_WITHOUT_GPU = 1 << 5,
 	GPW_MET_ROW_WITHOUT_HOST = 1 << 6,
+
 	GPW_MET_RESULT = 1 << 7, /* a benchmark client's */
 	GPW_MET_WORK = 1 << 8,
+	GPW_MET_ROW_WITHOUT_TIME = 1 << 9,
 	/* For a run that could not be read, and so might have held anything. */
 	GPW_MET_ANYTHING = INT_MAX,
 };
@@ -50,6 +52,7 @@ struct gpw_options {
 	const char *header;
 	const char *identity;
 	struct gpw_count interleave;
+	double period_s;
 	struct gpw_strings hosts;
 	int date_order;	  /* enum gpw_date_order */
 	int decimal_mark; /* 1: point; 2: comma */

@@ -134,7 +134,7 @@ static bool equals_highest(const struct gpw_gpu *suspect, const struct gpw_gpus 
 			return false;
 		changes += holders == 1 && p->w != p[-1].w;
 	}
-	return changes >= 2 * LEAST_CHANGES;
+	return changes >= (size_t)2 * LEAST_CHANGES;
 }
 
 static double sum_of_means(const struct gpw_gpus *parts, const struct gpw_gpu *suspect,

@@ -169,12 +169,29 @@ static bool is_value(struct gpw_span cell)
 	       gpw_span_holds_nocase(cell, "N/A");
 }
 
+/* A header of one name. Only a tool's own name for power is told from prose without --period. */
+static bool is_lone_name(const struct gpw_log *log, struct gpw_span line)
+{
+	if (log->info->rows || gpw_span_holds_any(line, ": = #"))
+		return false;
+
+	struct gpw_meaning m = gpw_column_meaning(gpw_span_trim(line), log->options->power_column);
+
+	return m.field == GPW_FIELD_POWER && m.number < 0 &&
+	       (m.producer || log->options->period_s > 0);
+}
+
 int gpw_layout_read(struct gpw_layout *layout, const struct gpw_log *log,
 		    const struct gpw_line *line, struct gpw_error *err)
 {
 	bool has_value = false;
 
 	layout->delimiter = gpw_table_delimiter(line->text);
+
+	bool is_lone = layout->delimiter == GPW_BLANKS && is_lone_name(log, line->text);
+
+	if (is_lone)
+		layout->delimiter = ',';
 	/* The names must outlive the line, so they are copied. */
 	if (layout->delimiter == GPW_BLANKS)
 		split_words(&layout->names, line->text);
@@ -198,7 +215,7 @@ int gpw_layout_read(struct gpw_layout *layout, const struct gpw_log *log,
 			layout->named_width = i + 1;
 	}
 	settle_clashes(layout);
-	return !has_value && seems_header(layout);
+	return !has_value && (is_lone || seems_header(layout));
 }
 
 static bool fits_guess(struct gpw_log *log, const struct gpw_meaning *m, enum gpw_field field,

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "telemetry/form.h"
+#include "telemetry/period.h"
 #include "telemetry/unread.h"
 
 /* No sampler with fractions in its stamps ticks as fast as this many milliseconds. */
@@ -84,6 +85,7 @@ void gpw_log_account(struct gpw_log *log)
 		conclude_watch(log);
 	check_lines(log);
 	check_time_unit(log);
+	gpw_period_check(log);
 	gpw_boards_check(&log->boards, &log->identity, log->info->source, &log->info->findings);
 	if (log->request.aliases)
 		gpw_aliases_check(log->request.aliases, log->info->source, &log->info->findings);

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "io/csv.h"
+#include "telemetry/period.h"
 #include "telemetry/quantity.h"
 #include "telemetry/stamp.h"
 
@@ -246,10 +247,17 @@ static int judge(struct gpw_log *log, const struct gpw_record *r, struct gpw_err
 int gpw_log_emit(struct gpw_log *log, const struct gpw_record *record, struct gpw_error *err)
 {
 	bool by_turn = name_device(log, record);
+	struct gpw_record counted;
 
 	name_origin(log, record);
 	if (log->host.failed || log->gpu.failed || log->uuid.failed || log->source.failed)
 		return gpw_fail_memory(err);
+	if (log->options->period_s > 0) {
+		counted = *record;
+		record = &counted;
+		if (gpw_period_stamp(log, &counted, err) < 0)
+			return -1;
+	}
 	read_side_readings(log, record);
 	if (gpw_log_place(log, record, err) < 0 || judge(log, record, err) < 0)
 		return -1;

@@ -15,6 +15,7 @@ struct gpw_member {
 	uint64_t time_line;
 	uint64_t samples; /* under that line */
 	uint64_t usual;	  /* the fewest under any earlier one; 0 if there was none */
+	uint64_t ticks;	  /* under that line, as --period counts them */
 };
 
 /* The devices of one log. Zeroed, it is empty. */

@@ -341,7 +341,8 @@ static bool is_text(const struct gpw_log *log, const struct table *t, bool plain
 	/* A message may happen to have as many commas as a row. */
 	if (has_time_column && !plainly_row && gpw_span_holds_nocase(t->line.text, ": "))
 		return true;
-	if (t->row.width == width || (log->info->rows && hides_row(t, width)))
+	if ((t->row.width == width && (width > 1 || !gpw_time_in_line(t->line.text).n)) ||
+	    (log->info->rows && hides_row(t, width)))
 		return false;
 	if (!has_time_column && gpw_time_in_line(t->line.text).n)
 		return true;
@@ -449,7 +450,8 @@ static int classify_line(struct gpw_log *log, struct table *t, struct gpw_error 
 		return gpw_log_skip_text(log, &t->line, err);
 	if (!t->bound) {
 		/* Only a row can settle a guess; until one comes, each line binds anew. */
-		t->bound = t->row.width > 1 && has_digit_first(&t->row);
+		t->bound = (t->row.width > 1 || t->layout.named_width == 1) &&
+			   has_digit_first(&t->row);
 		if (gpw_layout_bind(&t->layout, log, t->bound ? &t->row : NULL, t->header_line,
 				    err) < 0)
 			return -1;

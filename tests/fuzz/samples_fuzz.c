@@ -4,7 +4,7 @@
 
 /* None of these names a file. */
 static const char *const option_names[] = {
-	"header", "power-column", "interleave", "host", "date-order", "decimal-mark",
+	"header", "power-column", "interleave", "host", "date-order", "decimal-mark", "period",
 };
 
 static bool take_option(struct gpw_span *rest, struct gpw_options *options)

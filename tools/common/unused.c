@@ -107,6 +107,11 @@ static bool rows_name_gpus(const struct cli *cli)
 	return never_met(cli, GPW_MET_ROW_WITHOUT_GPU);
 }
 
+static bool rows_have_times(const struct cli *cli)
+{
+	return never_met(cli, GPW_MET_ROW_WITHOUT_TIME);
+}
+
 static bool rows_name_hosts(const struct cli *cli)
 {
 	return never_met(cli, GPW_MET_ROW_WITHOUT_HOST);
@@ -178,6 +183,7 @@ static const struct {
 	{ 0, "prefill-gpus|decode-gpus|aggregate-gpus", counts_nothing,
 	  "on logs while every role's count is 0; give the counts, or leave it out" },
 	{ 0, "interleave", rows_name_gpus, "where every row names its GPU; leave it out" },
+	{ 0, "period", rows_have_times, "where every row has a time; leave it out" },
 	{ 0, "host", rows_name_hosts, "where every row names its host; leave it out" },
 	{ 0, "result-key", reads_no_result,
 	  "where no benchmark result is read; name one with --bench-result, or leave it out" },
