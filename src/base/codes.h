@@ -203,7 +203,7 @@
 	X(failed_requests, WARNING, false, \
 	  "see the server's log; their energy is in the total, and their tokens are not") \
 	X(inferred_window_in_doubt, WARNING, true, \
-	  "look at the power curve, and give --duration, or --start and --end") \
+	  "look at the power curve, and give --start and --end, or --duration if there is none") \
 	X(subfolder_not_used, WARNING, true, \
 	  "if it is a host of this run, move its result up, or name every log on the command line") \
 	X(host_without_log, WARNING, true, \

@@ -16,6 +16,9 @@
 #define PLATEAU_MOST_SPREAD 0.015
 #define PLATEAU_LEAST_STEP 0.05
 #define PLATEAU_MOST_RISE 1.8
+/* Far below the peak, it may be this much. */
+#define LOW_PLATEAU_MOST_RISE 2.2
+#define LOW_PLATEAU_MOST_SHARE 0.15
 
 /* These are shares of the way from idle to the peak. */
 #define REST_MOST_SHARE 0.1
@@ -56,7 +59,10 @@ static bool is_rest(const struct survey *s, struct gpw_interval steady, double l
 	const struct gpw_series *total = s->total;
 	int64_t after_ns = steady.end_ns + 2 * bin_ns;
 
-	if (gpw_interval_s(steady) < PLATEAU_LEAST_S || level_w > PLATEAU_MOST_RISE * s->floor_w ||
+	bool is_low = level_w <= part_way(s->floor_w, s->peak_w, LOW_PLATEAU_MOST_SHARE);
+
+	if (gpw_interval_s(steady) < PLATEAU_LEAST_S ||
+	    level_w > (is_low ? LOW_PLATEAU_MOST_RISE : PLATEAU_MOST_RISE) * s->floor_w ||
 	    level_w > part_way(s->floor_w, s->peak_w, PLATEAU_MOST_SHARE))
 		return false;
 	return level_w <= REST_MOST_RISE * s->floor_w ||
@@ -220,6 +226,7 @@ void gpw_stretches_join(struct gpw_stretches *stretches, int64_t longest_ns)
 		for (; kept > 1 && is_stall(&v[kept - 2], &v[kept - 1], longest_ns); kept--) {
 			v[kept - 2].span.end_ns = v[kept - 1].span.end_ns;
 			v[kept - 2].excess_j += v[kept - 1].excess_j;
+			v[kept - 2].has_pause = true;
 		}
 	}
 	stretches->n = kept;

@@ -9,6 +9,7 @@ struct gpw_stretch {
 	struct gpw_interval span;
 	double idle_w;
 	double excess_j; /* the energy above idle */
+	bool has_pause;	 /* it was joined from several */
 };
 
 /* In order of time. Zeroed, it is empty. */

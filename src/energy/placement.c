@@ -11,6 +11,10 @@
 /* Each edge is known only to a sample, so a surplus this small is no warm-up. */
 #define EDGES_NS (2 * GPW_NS_PER_S)
 #define PLACES_TRIED 64
+/* A warm-up draws about as much as the benchmark. What draws less after it is something else. */
+#define MOST_EARLIER_RATIO 1.1
+/* A real warm-up has been over three times as long as its benchmark. */
+#define MOST_STRETCH_RATIO 10
 
 bool gpw_stretch_is_cut(const struct gpw_stretch *stretch, const struct gpw_series *total)
 {
@@ -90,7 +94,6 @@ static void fit_window(struct gpw_placement *p, const struct gpw_series *total, 
 	int64_t surplus_ns = span.end_ns - span.start_ns - duration_ns;
 	int64_t start_ns = span.start_ns + (surplus_ns > EDGES_NS ? surplus_ns : surplus_ns / 2);
 	double least_j = INFINITY;
-	double most_j = 0;
 
 	start_ns = GPW_MIN(start_ns, total->v[total->n - 1].t_ns - duration_ns);
 	start_ns = GPW_MAX(start_ns, total->v[0].t_ns);
@@ -101,8 +104,8 @@ static void fit_window(struct gpw_placement *p, const struct gpw_series *total, 
 			total, (struct gpw_interval){ from_ns, from_ns + duration_ns });
 
 		least_j = fmin(least_j, energy_j);
-		most_j = fmax(most_j, energy_j);
-		p->range_j = most_j - least_j;
+		p->most_j = fmax(p->most_j, energy_j);
+		p->range_j = p->most_j - least_j;
 	}
 }
 
@@ -116,10 +119,28 @@ static bool has_rival(const struct gpw_placement *p, const struct gpw_series *to
 		if (has_duration(from->span, duration_s) &&
 		    fabs(gpw_series_energy_j(total, from->span) / gpw_interval_s(from->span) -
 			 mean_w) > LIKE_ENERGY_SHARE * mean_w &&
-		    /* Loading a model or capturing graphs draws far less than serving it. */
-		    from->excess_j > 0.5 * (mean_w - p->stretch.idle_w) * duration_s)
+		    /* Loading a model draws far less than serving it, but is no excuse beside a
+		       stretch that fits worse. */
+		    (from->excess_j > 0.5 * (mean_w - p->stretch.idle_w) * duration_s ||
+		     gpw_interval_s(p->stretch.span) > 2 * duration_s))
 			return true;
 	return false;
+}
+
+/* A window that keeps a stretch's end is only as sure as that end is the benchmark's. */
+static enum gpw_placement_doubt doubt_within_stretch(const struct gpw_placement *p,
+						     const struct gpw_series *total,
+						     double duration_s)
+{
+	if (p->stretch.span.end_ns == total->v[total->n - 1].t_ns &&
+	    !has_duration(p->stretch.span, duration_s) &&
+	    p->range_j > LIKE_ENERGY_SHARE * p->most_j)
+		return GPW_WORK_IS_CUT;
+	if (p->most_j > MOST_EARLIER_RATIO * gpw_series_energy_j(total, p->window))
+		return GPW_MORE_WORK_BEFORE;
+	return gpw_interval_s(p->stretch.span) > MOST_STRETCH_RATIO * duration_s
+		       ? GPW_STRETCH_TOO_LONG
+		       : GPW_PLACED_SURELY;
 }
 
 struct gpw_placement gpw_place_window(const struct gpw_series *total,
@@ -134,9 +155,10 @@ struct gpw_placement gpw_place_window(const struct gpw_series *total,
 	const struct gpw_stretch *last = last_fit(stretches, duration_s, &first);
 
 	if (last) {
-		p.stretch = (struct gpw_stretch){ { first->span.start_ns, last->span.end_ns },
-						  first->idle_w,
-						  excess_j(first, last + 1) };
+		p.stretch =
+			(struct gpw_stretch){ .span = { first->span.start_ns, last->span.end_ns },
+					      .idle_w = first->idle_w,
+					      .excess_j = excess_j(first, last + 1) };
 		/* What comes before is loading and warming up. What follows may be the benchmark's
 		 * rest, after a long stall. */
 		p.outside_j = excess_j(last + 1, stretches->v + stretches->n);
@@ -149,6 +171,6 @@ struct gpw_placement gpw_place_window(const struct gpw_series *total,
 	else if (has_rival(&p, total, stretches->v, first))
 		p.doubt = GPW_ANOTHER_FITS;
 	else
-		p.doubt = GPW_PLACED_SURELY;
+		p.doubt = doubt_within_stretch(&p, total, duration_s);
 	return p;
 }

@@ -10,13 +10,16 @@ enum gpw_placement_doubt {
 	GPW_WORK_OUTSIDE, /* see outside_j */
 	GPW_WORK_IS_CUT,  /* it reaches an end of the log */
 	GPW_NO_STRETCH_FITS,
-	GPW_ANOTHER_FITS, /* an earlier stretch has just the duration, and another energy */
+	GPW_ANOTHER_FITS,     /* an earlier stretch has just the duration, and another energy */
+	GPW_MORE_WORK_BEFORE, /* an earlier place in the stretch has far more energy */
+	GPW_STRETCH_TOO_LONG,
 };
 
 struct gpw_placement {
 	struct gpw_stretch stretch;
 	struct gpw_interval window;
 	double range_j;	  /* of the energy, over the window's other places in the stretch */
+	double most_j;	  /* of those places */
 	double outside_j; /* above idle, in the stretches that speak against this one */
 	enum gpw_placement_doubt doubt;
 };

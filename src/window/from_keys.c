@@ -133,7 +133,8 @@ static int read_edge(struct client *c, enum gpw_result_key key, int64_t *ns, str
 	}
 }
 
-/* Any two of the start, the end and the duration give the span. */
+/* Any two of the start, the end and the duration give the span. Beside another window, it is only
+ * compared. */
 static int read_span(struct client *c, double duration_s, struct gpw_error *err)
 {
 	int64_t duration_ns = llround(fmin(duration_s, 1e9) * 1e9);
@@ -144,6 +145,8 @@ static int read_span(struct client *c, double duration_s, struct gpw_error *err)
 	if (has_end < 0 || gpw_findings_count(&c->w->findings, GPW_ERROR))
 		return GPW_MIN(has_end, 0);
 	if (has_start + has_end + (duration_ns > 0) < 2) {
+		if (c->w->source)
+			return 0;
 		gpw_findings_add(&c->w->findings, GPW_CODE_invalid_benchmark_window,
 				 (struct gpw_site){ .source = c->w->result.path,
 						    .hint = "name them with --result-key, or give "
@@ -153,10 +156,14 @@ static int read_span(struct client *c, double duration_s, struct gpw_error *err)
 	}
 	span.start_ns = has_start ? span.start_ns : GPW_MAX(span.end_ns - duration_ns, 0);
 	span.end_ns = has_end ? span.end_ns : span.start_ns + duration_ns;
-	if (span.end_ns > span.start_ns)
-		gpw_window_place(c->w, span);
-	else
+	if (span.end_ns <= span.start_ns) {
 		refuse(c, GPW_CODE_invalid_benchmark_window, GPW_KEY_END, "not after the start");
+	} else if (c->w->source) {
+		c->w->own_span = span;
+		c->w->reported_duration_s = gpw_interval_s(span);
+	} else {
+		gpw_window_place(c->w, span);
+	}
 	return 0;
 }
 
@@ -186,7 +193,7 @@ int gpw_window_from_keys(struct gpw_window *w, const cJSON *root, const struct g
 	double duration_s = read_positive(&c, GPW_KEY_DURATION, GPW_CODE_invalid_benchmark_window);
 	bool takes_command = w->by_command && !c.paths[GPW_KEY_START] && !c.paths[GPW_KEY_END];
 
-	if (!w->source && !takes_command)
+	if (!takes_command)
 		rc = read_span(&c, duration_s, err);
 	if (duration_s > 0)
 		w->reported_duration_s = duration_s;

@@ -23,6 +23,7 @@ struct reading {
 	struct gpw_sheet sheet; /* settled by the header or the first row */
 	size_t column[COLUMNS]; /* SIZE_MAX for one that is absent */
 	size_t width;
+	size_t least_work_bytes;       /* in the rows so far */
 	struct gpw_strings label_keys; /* by column; NULL for one that is no label */
 };
 
@@ -66,10 +67,8 @@ static int take_header(struct reading *r, struct gpw_error *err)
 			r->label_keys.v[r->column[which]] = NULL;
 	}
 	/* Under another heading, such as "phase", the name has the usual first place. */
-	if (r->column[NAME] == SIZE_MAX && r->column[START] == 1 && r->label_keys.v[0]) {
+	if (r->column[NAME] == SIZE_MAX && r->column[START] == 1 && r->label_keys.v[0])
 		r->column[NAME] = 0;
-		r->label_keys.v[0] = NULL;
-	}
 	return 0;
 }
 
@@ -81,6 +80,15 @@ static int take_work(struct reading *r, double *work, struct gpw_error *err)
 
 	if (!text.n)
 		return 0;
+
+	/* Many an editor leaves out the last line end, so that alone shows no cut. */
+	if (!r->sheet.line.ended && r->column[WORK] + 1 == r->sheet.row.width &&
+	    text.n < r->least_work_bytes)
+		return gpw_fail(err, GPW_E_USAGE, r->sheet.in->name, r->sheet.in->line,
+				"the file ends in the work, '%.*s', which may be cut; if it is "
+				"whole, end the line with a newline",
+				GPW_QUOTE(text));
+	r->least_work_bytes = r->least_work_bytes ? GPW_MIN(r->least_work_bytes, text.n) : text.n;
 
 	bool is_number = gpw_decimal_scan(text, mark, &number) == text.n;
 
@@ -98,11 +106,28 @@ static int take_work(struct reading *r, double *work, struct gpw_error *err)
 	return 0;
 }
 
-static bool has_label(const struct gpw_window *w, const char *key)
+static bool is_given(const struct gpw_options *options, const char *key)
 {
-	gpw_each (label, &w->labels)
-		if (strcmp(label->key, key) == 0)
+	gpw_each (label, &options->labels)
+		if (strncmp(*label, key, strlen(key)) == 0 && (*label)[strlen(key)] == '=')
 			return true;
+	return false;
+}
+
+/* True if the run has the label already. One from its path must agree with the row. */
+static bool is_settled(struct reading *r, const char *key, struct gpw_span value)
+{
+	gpw_each (label, &r->shared->labels) {
+		if (strcmp(label->key, key) != 0)
+			continue;
+		if (!gpw_span_is_nocase(value, label->value) && !is_given(r->plan->options, key))
+			gpw_findings_add(&r->shared->findings, GPW_CODE_label_contradicted,
+					 (struct gpw_site){ .source = r->sheet.in->name,
+							    .line = r->sheet.in->line },
+					 "the path says that %s is %s, and this row says %.*s", key,
+					 label->value, GPW_QUOTE(value));
+		return true;
+	}
 	return false;
 }
 
@@ -116,7 +141,7 @@ static bool take_labels(struct reading *r, struct gpw_named_span *named)
 	for (size_t i = 0; ok && i < r->label_keys.n; i++) {
 		struct gpw_label label = { r->label_keys.v[i], NULL };
 
-		if (!label.key || !text_at(r, i).n || has_label(r->shared, label.key))
+		if (!label.key || !text_at(r, i).n || is_settled(r, label.key, text_at(r, i)))
 			continue;
 		if (plan->labels.n == named->first_label)
 			gpw_each (shared, &r->shared->labels)

@@ -134,6 +134,15 @@ static void keep_within(struct gpw_stretches *stretches, struct gpw_interval bou
 	stretches->n = kept;
 }
 
+static bool misses_own_span(const struct gpw_window *w, struct gpw_interval window)
+{
+	struct gpw_interval both = { GPW_MAX(window.start_ns, w->own_span.start_ns),
+				     GPW_MIN(window.end_ns, w->own_span.end_ns) };
+
+	return w->own_span.end_ns > w->own_span.start_ns &&
+	       gpw_interval_s(both) < 0.9 * gpw_interval_s(window);
+}
+
 #define CUT_TEXT "the work runs to an end of the log, and may go on beyond it"
 
 static const char *doubt_text(struct gpw_window *w, const struct gpw_placement *p,
@@ -154,9 +163,19 @@ static const char *doubt_text(struct gpw_window *w, const struct gpw_placement *
 				       duration_s);
 	case GPW_ANOTHER_FITS:
 		return "an earlier stretch of work has the duration too, and another energy";
+	case GPW_MORE_WORK_BEFORE:
+		return "the stretch of work ends at a lower power than it has earlier, so its end "
+		       "may not be the benchmark's";
+	case GPW_STRETCH_TOO_LONG:
+		return gpw_pool_printf(
+			&w->pool,
+			"the stretch of work is over ten times as long as the duration of %g s",
+			duration_s);
 	case GPW_PLACED_SURELY:
 		break;
 	}
+	if (misses_own_span(w, p->window))
+		return "the result's own times lie elsewhere; leave out --window to use them";
 	if (!(duration_s > 0) && (w->has_counts || w->work > 0))
 		return "there are counts and no duration, so the window may hold a warm-up that "
 		       "they leave out";
@@ -189,6 +208,9 @@ static void list_stretches(struct gpw_plan *plan, struct gpw_window *w, struct a
 			.doubt = gpw_stretch_is_cut(stretch, &a->total) ? CUT_TEXT : NULL,
 		};
 
+		if (stretch->has_pause && w->work > 0)
+			named.doubt = "this stretch has a pause, so it may hold a warm-up, or the "
+				      "work more than once";
 		if (a->stretches.n == 1 ||
 		    gpw_series_within(&a->total, stretch->span).n >= LEAST_STRETCH_POINTS)
 			w->pool.failed |= !gpw_append(&plan->spans, named);

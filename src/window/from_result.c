@@ -95,9 +95,15 @@ const char *gpw_label_of_key(const char *key)
 
 static void read_labels(struct gpw_window *w, const cJSON *root)
 {
+	const char *dataset = gpw_json_string_at(root, "dataset_name");
+	/* SGLang writes its random lengths' defaults whatever the dataset. */
+	bool is_random = !dataset || gpw_span_starts_nocase(gpw_span_of(dataset), "random");
+
 	for (size_t i = 0; i < GPW_COUNT(label_keys); i++)
-		gpw_window_label(w, gpw_span_of(label_keys[i].key),
-				 gpw_json_scalar(gpw_json_get(root, label_keys[i].value)));
+		if (is_random ||
+		    !gpw_span_starts_nocase(gpw_span_of(label_keys[i].value), "random_"))
+			gpw_window_label(w, gpw_span_of(label_keys[i].key),
+					 gpw_json_scalar(gpw_json_get(root, label_keys[i].value)));
 }
 
 static bool is_aiperf_summary(const cJSON *root)
@@ -124,6 +130,7 @@ static int read_object(struct gpw_window *w, const cJSON *root, const struct gpw
 	bool has_own_window = gpw_json_get(root, GPW_START_KEY) != NULL;
 	bool takes_command = w->by_command && !has_own_window && !gpw_json_get(root, GPW_END_KEY);
 	const char *artifacts = artifacts_of(w, root);
+	struct gpw_interval own;
 
 	if (options->result_keys.n)
 		return gpw_window_from_keys(w, root, options, err);
@@ -137,6 +144,10 @@ static int read_object(struct gpw_window *w, const cJSON *root, const struct gpw
 		w->reported_duration_s = gpw_json_number(gpw_json_get(root, "duration"));
 	else
 		read_span(w, root);
+	if (has_other_window &&
+	    gpw_json_instant(gpw_json_get(root, GPW_START_KEY), &own.start_ns) &&
+	    gpw_json_instant(gpw_json_get(root, GPW_END_KEY), &own.end_ns))
+		w->own_span = own;
 	if (takes_command && gpw_window_within_commands(w, options, err) < 0)
 		return -1;
 	if (has_other_window || w->from_telemetry || w->placed)

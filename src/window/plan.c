@@ -88,9 +88,20 @@ static int find_windows(struct gpw_plan *plan, struct gpw_error *err)
 				      ? gpw_result_has_window(found->v[0], o, err)
 				      : 1;
 
-		return has_own < 0
-			       ? -1
-			       : add_window(plan, has_own ? gpw_on_disk(NULL) : found->v[0], err);
+		if (has_own < 0 ||
+		    add_window(plan, has_own ? gpw_on_disk(NULL) : found->v[0], err) < 0)
+			return -1;
+		if (has_own)
+			gpw_findings_add(
+				&plan->windows.v->findings, GPW_CODE_result_not_used,
+				(struct gpw_site){
+					.source = found->v[0].path,
+					.count = found->n,
+					.as_note = true,
+					.hint = "for its counts, name it with --bench-result, or "
+						"leave out the window" },
+				"the window is given, so the folder's result was not read");
+		return 0;
 	}
 	gpw_each (result, found)
 		if (add_window(plan, *result, err) < 0)

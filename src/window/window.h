@@ -68,6 +68,7 @@ struct gpw_window {
 	bool from_telemetry; /* it can be placed only once the logs are read */
 	bool placed;	     /* span holds; else the findings or the logs say why not */
 	struct gpw_interval span;
+	struct gpw_interval own_span; /* the result's, beside a window from elsewhere; or zeros */
 	double reported_duration_s;
 	const char *doubt;	  /* why an inferred window may be wrong, or NULL */
 	double placement_range_j; /* of its energy, over the other places that it could have */

@@ -186,4 +186,47 @@ test_hints_for_a_window_that_misses_the_log() {
 	has err 'give --match'
 }
 
+test_the_end_of_a_stretch_must_be_the_benchmarks() {
+	phases 30:77 40:145 60:700 30:145
+	active --duration 60
+	spans 70 130
+	json .in_doubt false
+	phases 70:100 60:700 12:100 '40:300 + s % 3 * 9' 30:100
+	active --duration 60
+	doubted 'ends at a lower power'
+	phases 30:100 '80:300 + s % 3 * 9' 30:700
+	active --duration 100
+	doubted 'an end of the log'
+	phases 30:100 300:700 30:100
+	active --duration 5
+	doubted 'over ten times as long'
+	phases 30:100 60:350 60:100 200:700 30:100
+	active --duration 60
+	doubted 'an earlier stretch'
+}
+
+test_a_results_own_times_must_fit_an_inferred_window() {
+	phases 10:130 41:700 20:130
+	bench .
+	active --bench-result bench.json
+	json .in_doubt false
+	phases 100:130 41:700 20:130
+	active --bench-result bench.json
+	doubted 'own times lie elsewhere'
+	active --bench-result bench.json --result-key start=benchmark_start_time_unix
+	doubted 'own times lie elsewhere'
+	run 1 power-window log.csv --window active --bench-result bench.json --result-key start=nope
+	has err 'nope is absent'
+	mkdir r
+	mv log.csv bench.json r
+	run 0 power-window r --window active
+	finding result_not_used '.severity, .source' '["note","r/bench.json"]'
+}
+
+test_a_stretch_with_a_pause_may_hold_its_work_twice() {
+	phases 30:100 60:500 7:100 60:700 30:100 60:600 30:100
+	run 0 power-window log.csv --window stretches --work 1000
+	json '[., inputs | .in_doubt]' '[true,false]'
+}
+
 run_tests

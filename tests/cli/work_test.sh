@@ -144,4 +144,23 @@ test_results_appended_to_one_file_are_named_for_that() {
 	finding invalid_benchmark_result '.line, (.message | test("second JSON object"))' '[2,true]'
 }
 
+test_a_list_of_windows_keeps_its_labels_and_its_last_digits() {
+	ramps >700W.csv
+	printf 'cap,start,end,work\n300W,%d,%d,5000000\n500W,%d,%d,500' $((T0 + 10)) $((T0 + 20)) $((T0 + 30)) $((T0 + 40)) >w
+	run 2 power-window 700W.csv --windows w
+	has err 'w:3: .*may be cut'
+	echo >>w
+	run 0 power-window 700W.csv --windows w
+	json '[., inputs | .labels.cap]' '["300W","500W"]'
+	run 0 power-window --match '{cap}.csv' --windows w .
+	has out label_contradicted
+}
+
+test_random_lengths_are_labels_only_of_a_random_dataset() {
+	ramps >log.csv
+	bench '.random_input_len = 1024 | .dataset_name = "sharegpt"'
+	judge 0
+	json .labels.isl null
+}
+
 run_tests
