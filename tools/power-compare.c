@@ -188,15 +188,17 @@ static int gate(const struct cli *cli, struct gpw_error *err)
 static int rank(struct cli *cli, struct gpw_error *err)
 {
 	struct gpw_entries entries = { 0 };
-	struct gpw_sweep s = { .metric = flags.metric,
-			       .ignored_labels = flags.ignored,
+	struct gpw_sweep s = { .ignored_labels = flags.ignored,
 			       .by = flags.by,
 			       .baseline = flags.baseline };
 	int status = CLI_OK;
 
 	if (check_ranking_flags(cli, err) < 0 || cli_default_to_stdin(cli, err) < 0 ||
-	    load(cli, &entries, cli->paths.v, cli->paths.n, err) < 0 ||
-	    gpw_sweep_rank(&s, &entries, err) < 0 || report_sweep(cli, &s, err) < 0)
+	    load(cli, &entries, cli->paths.v, cli->paths.n, err) < 0)
+		status = -1;
+	s.metric = flags.metric;
+	if (status == CLI_OK &&
+	    (gpw_sweep_rank(&s, &entries, err) < 0 || report_sweep(cli, &s, err) < 0))
 		status = -1;
 	gpw_sweep_free(&s);
 	gpw_entries_free(&entries);

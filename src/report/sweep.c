@@ -196,6 +196,24 @@ static int order_arms(struct gpw_sweep *s, struct gpw_error *err)
 	return ok ? 0 : gpw_fail_memory(err);
 }
 
+/* Intervals around the baseline, which may be of other configurations, do not show which arm wins.
+ */
+static int compare_with_best(struct gpw_sweep *s, struct gpw_error *err)
+{
+	for (size_t i = 1; i < s->ranking.n && s->arms.v[s->ranking.v[i]].rank && !s->unbeaten;
+	     i++) {
+		struct gpw_sweep_change change;
+
+		if (compare_arms(s, s->ranking.v[0], s->ranking.v[i], &change, err) < 0)
+			return -1;
+		if (i == 1)
+			s->runner_up = change;
+		if (!(gpw_sweep_more_is_better(s) ? change.gate.high < 0 : change.gate.low > 0))
+			s->unbeaten = i;
+	}
+	return 0;
+}
+
 int gpw_sweep_rank(struct gpw_sweep *s, const struct gpw_entries *entries, struct gpw_error *err)
 {
 	if (gpw_sweep_check_labels(s, entries, err) < 0 ||
@@ -208,8 +226,5 @@ int gpw_sweep_rank(struct gpw_sweep *s, const struct gpw_entries *entries, struc
 				      s->baseline);
 	if (order_arms(s, err) < 0)
 		return -1;
-	if (!s->arms.v[s->ranking.v[1]].rank)
-		return 0;
-	/* Two intervals around the baseline do not show whether the first arm beats the second. */
-	return compare_arms(s, s->ranking.v[0], s->ranking.v[1], &s->runner_up, err);
+	return compare_with_best(s, err);
 }

@@ -63,7 +63,9 @@ struct gpw_sweep {
 
 	GPW_ARRAY(size_t) ranking;	   /* every arm, the best first */
 	struct gpw_sweep_change runner_up; /* from the best, if two arms have a rank */
-	bool pass_withheld;		   /* the pairs pass, but are not the whole sweep */
+	size_t unbeaten;    /* the first place in the ranking that is not shown to be worse than the
+			       best; or 0 */
+	bool pass_withheld; /* the pairs pass, but are not the whole sweep */
 
 	const char *unmatched_labels; /* the ignored ones and `by` */
 	struct gpw_names arm_names, configuration_names, cell_keys;

@@ -4,6 +4,7 @@
 
 #include "report/comparison_runs.h"
 #include "report/sweep_parts.h"
+#include "window/window.h"
 
 /* Cells are found by hash, since a table of arms by configurations may be nearly empty. */
 const struct gpw_sweep_cell *gpw_sweep_cell(const struct gpw_sweep *s, size_t arm,
@@ -103,9 +104,28 @@ static int add_run(struct gpw_sweep *s, const struct gpw_entry *e, const char *a
 	return gpw_check_alike(cell->first, e, err);
 }
 
+static bool has_labels_of(const struct gpw_sweep *s, const struct gpw_entry *whole,
+			  const struct gpw_entry *part)
+{
+	gpw_json_each (label, gpw_json_get(part->json, "labels"))
+		if (label->string && !gpw_label_is_listed(label->string, s->unmatched_labels) &&
+		    !gpw_span_equal(gpw_span_of(gpw_json_scalar(label)),
+				    gpw_span_of(gpw_entry_label(whole, label->string))))
+			return false;
+	return true;
+}
+
+static bool may_be_known(const struct gpw_sweep *s, const struct gpw_entry *e)
+{
+	gpw_each (cell, &s->cells)
+		if (has_labels_of(s, cell->first, e))
+			return true;
+	return !s->cells.n;
+}
+
 /*
  * A configuration whose runs were all left out must still be listed. Only labels tell it, since a
- * bad run may have lost GPUs; and one without a window may have lost its labels.
+ * bad run may have lost GPUs; and one without a window may have lost some labels.
  */
 static int add_lost_configurations(struct gpw_sweep *s, struct gpw_error *err)
 {
@@ -113,7 +133,8 @@ static int add_lost_configurations(struct gpw_sweep *s, struct gpw_error *err)
 		const struct gpw_entry *e = omission->entry;
 		size_t known = s->label_sets.list.n;
 
-		if (!omission->arm || !cJSON_IsObject(gpw_json_get(e->json, "benchmark_window")))
+		if (!omission->arm || (!cJSON_IsObject(gpw_json_get(e->json, "benchmark_window")) &&
+				       may_be_known(s, e)))
 			continue;
 
 		size_t number =
@@ -145,8 +166,9 @@ int gpw_sweep_group(struct gpw_sweep *s, const struct gpw_entries *sets, struct 
 
 	s->unmatched_labels = s->ignored_labels;
 	if (s->by)
-		s->unmatched_labels = gpw_pool_printf(
-			&s->pool, "%s,%s", s->by, s->ignored_labels ? s->ignored_labels : s->by);
+		s->unmatched_labels =
+			gpw_pool_printf(&s->pool, "%s,%s,%s", s->by, gpw_label_of_key(s->by),
+					s->ignored_labels ? s->ignored_labels : s->by);
 	for (size_t i = 0; i < gpw_sweep_set_count(s); i++) {
 		if (s->pool.failed || add_arm(s, s->by ? s->baseline : sides[i]) == GPW_NO_NAME)
 			return gpw_fail_memory(err);

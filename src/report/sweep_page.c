@@ -92,12 +92,6 @@ static void put_pairs(const struct gpw_page *page, const struct gpw_sweep *s)
 	gpw_page_grid(page, &grid);
 }
 
-/* True if the whole interval says that the second arm is worse than the first. */
-static bool has_clear_lead(const struct gpw_sweep *s)
-{
-	return gpw_sweep_more_is_better(s) ? s->runner_up.gate.high < 0 : s->runner_up.gate.low > 0;
-}
-
 static void put_runner_up(const struct gpw_page *page, const struct gpw_sweep *s)
 {
 	start_paragraph(page);
@@ -110,15 +104,21 @@ static void put_runner_up(const struct gpw_page *page, const struct gpw_sweep *s
 	if (isnan(s->runner_up.gate.low))
 		gpw_page_printf(page, "; it takes %d shared configurations to tell the two apart",
 				GPW_GATE_LEAST_RUNS);
-	else if (!has_clear_lead(s))
+	else if (s->unbeaten == 1)
 		gpw_page_text(page, "; that does not show it to be worse");
+	else if (s->unbeaten)
+		gpw_page_printf(page,
+				"; but on the configurations that they share, %s is not shown to "
+				"be worse than %s",
+				s->arms.v[s->ranking.v[s->unbeaten]].name,
+				s->arms.v[s->ranking.v[0]].name);
 	gpw_buffer_puts(page->out, ".\n");
 }
 
 static void put_best(const struct gpw_page *page, const struct gpw_sweep *s)
 {
 	const struct gpw_sweep_arm *best = &s->arms.v[s->ranking.v[0]];
-	bool is_clear = has_clear_lead(s);
+	bool is_clear = !s->unbeaten;
 
 	if (!s->arms.v[s->ranking.v[1]].rank) {
 		gpw_page_stress(page, GPW_TONE_DOUBT, "NO RANKING");

@@ -359,9 +359,28 @@ static void take(struct gpw_matched *m, enum role role, const struct gpw_candida
 		gpw_matched_label(m, label->key, gpw_span_of(label->value));
 }
 
+static bool is_in_both_places(const struct source *s, const struct gpw_found_run *run,
+			      struct gpw_pool *pool)
+{
+	const char *text = s->finder.pattern.text;
+	char real[2][PATH_MAX];
+
+	return s->base && *s->base == '.' && realpath(text, real[0]) &&
+	       realpath(gpw_path_join(pool, run->root, text), real[1]) &&
+	       strcmp(real[0], real[1]) != 0;
+}
+
 static int choose_from(struct gpw_pairing *p, struct source *s, const struct gpw_found_run *run,
 		       struct gpw_matched *m, struct gpw_error *err)
 {
+	if (is_in_both_places(s, run, &m->pool)) {
+		gpw_error_set(err, GPW_E_AMBIGUOUS, run->path, 0,
+			      "--%s names a file in the current folder, and another under the "
+			      "operand; give the whole path of the first, or move it away",
+			      roles[s->role].option);
+		return 0;
+	}
+
 	struct group *g = NULL;
 	int is_new = find_group(p, s, run->root, &m->labels, &g, err);
 

@@ -303,4 +303,13 @@ test_these_options_are_of_no_use_on_stored_results() {
 	done
 }
 
+test_a_plain_path_that_is_in_both_places_is_refused() {
+	mkdir d
+	ramps >d/smi.csv
+	bench .
+	cp bench.json d
+	run 1 power-window --match smi.csv --bench-result bench.json d
+	has out 'in the current folder, and another'
+}
+
 run_tests

@@ -318,4 +318,35 @@ test_a_large_sweep_has_a_short_page() {
 	has err 'and [0-9]+ more$'
 }
 
+test_the_best_arm_must_beat_every_other_where_both_ran() {
+	{
+		arm full 1000 1000 1000 1000 1000 1000
+		arm a 600 601 602
+		arm b 650 651 652
+		arm c 500 501 502 950 950 950
+	} >r
+	rank 0
+	has out 'NO CLEAR BEST'
+	has out 'c is not shown to be worse than a'
+}
+
+test_a_ranking_defaults_to_work_and_knows_a_labels_other_name() {
+	FILTER='.metrics.joules_per_work = .metrics.joules_per_output_token | .work_unit = "FLOP" |
+		del(.metrics.joules_per_output_token)'
+	{ arm full 100 200 300 && arm low 90 180 270; } >r
+	rank 0
+	has out 'lowest joules_per_work'
+	FILTER='.labels.conc = .labels.concurrency'
+	{ arm full 100 200 && arm low 90 180; } >r
+	run 0 power-compare --by conc --baseline 1 r --format json
+	json '[.arms[].pairs]' '[2,2]'
+}
+
+test_a_configuration_without_a_result_in_either_arm_withholds_a_pass() {
+	local lost='{"power_valid":false,"reasons":["run_not_paired"],"labels":{"concurrency":"9"}}'
+	{ side 100 200 300 && echo "$lost"; } >base
+	{ side 100.1 200.1 300.1 && echo "$lost"; } >head
+	run 3 power-compare --overall base head
+}
+
 run_tests
