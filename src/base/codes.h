@@ -35,7 +35,7 @@
 	X(power_column_missing, ERROR, false, \
 	  "record with amd-smi metric --power or nvidia-smi's power.draw, or name the column with --power-column") \
 	X(gpu_identity_column_missing, ERROR, false, \
-	  "record the GPU's index, or give --interleave N if the rows cycle through N GPUs") \
+	  "record the GPU's index, name it with --gpu-column, or give --interleave N if the rows cycle through N GPUs") \
 	X(header_wider_than_rows, WARNING, false, \
 	  "check that the names that the rows lack are the last ones; if not, give the right ones with --header") \
 	X(truncated_last_row, WARNING, false, \
@@ -43,7 +43,9 @@
 	X(power_column_guessed, NOTE, false, \
 	  "confirm it with --power-column") \
 	X(time_column_guessed, NOTE, false, \
-	  "name the column timestamp, or give the names with --header") \
+	  "confirm it with --time-column") \
+	X(single_gpu_assumed, NOTE, false, \
+	  "confirm it with --interleave 1") \
 	X(timezone_assumed, NOTE, false, \
 	  "give --tz if the log was written in another zone") \
 	X(lines_skipped, NOTE, false, \
@@ -112,7 +114,7 @@
 	X(frozen_readings, WARNING, true, \
 	  "check the sensor and its driver, and run it again") \
 	X(implausible_power, WARNING, true, \
-	  "check the column's unit, which --header can give, and the decimal mark (--decimal-mark)") \
+	  "check the column's unit, which --power-unit can give, and the decimal mark (--decimal-mark)") \
 	X(interleaved_series, WARNING, true, \
 	  "give each host a file of its own, or a column named host; check which column is the GPU's id") \
 	X(power_above_cap, WARNING, false, \
@@ -158,11 +160,11 @@
 	X(unread_lines, WARNING, true, \
 	  "give each sampler's output a file of its own; if these lines are no samples, give --accept unread_lines") \
 	X(shared_device_id, WARNING, true, \
-	  "name that column host or gpu with --header, or give each host a file of its own") \
+	  "name that column with --host-column or --gpu-column, or give each host a file of its own") \
 	X(power_column_in_doubt, WARNING, true, \
 	  "name the GPU's own power with --power-column") \
 	X(time_unit_assumed, WARNING, true, \
-	  "name the column time_s or time_ms with --header; if they are seconds, --accept time_unit_assumed does too") \
+	  "give their unit, as --time-unit s or --time-unit ms") \
 	X(times_in_doubt, WARNING, true, \
 	  "record a time with each row; if the GPUs' rows only end apart, give --accept times_in_doubt") \
 	X(identity_contradicted, WARNING, true, \
@@ -174,9 +176,9 @@
 	X(rows_wider_than_header, NOTE, false, \
 	  "name every column with --header, or quote the cells that hold the delimiter") \
 	X(times_unreadable, NOTE, false, \
-	  "record a date with each time, as date +%s.%N does; if the time is in another column, name it with --header") \
+	  "record a date with each time, as date +%s.%N does; if the time is in another column, name it with --time-column") \
 	X(host_column_guessed, NOTE, false, \
-	  "if it does not tell machines apart, give the column another name with --header") \
+	  "if it does not tell machines apart, name the column that does with --host-column, or rename it with --header") \
 	/* Run folders, and the windows found in them */ \
 	X(member_replaced, WARNING, true, \
 	  "pack each host's files under a folder of its own, and make the archive again") \

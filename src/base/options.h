@@ -40,6 +40,8 @@ enum gpw_met {
 	GPW_MET_RESULT = 1 << 7, /* a benchmark client's */
 	GPW_MET_WORK = 1 << 8,
 	GPW_MET_ROW_WITHOUT_TIME = 1 << 9,
+	GPW_MET_BARE_POWER = 1 << 10, /* a reading whose unit the file leaves open */
+	GPW_MET_BARE_TIME = 1 << 11,
 	/* For a run that could not be read, and so might have held anything. */
 	GPW_MET_ANYTHING = INT_MAX,
 };
@@ -48,7 +50,8 @@ enum gpw_met {
 struct gpw_options {
 	/* reading */
 	const char *tz;
-	const char *power_column;
+	const char *power_column, *time_column, *gpu_column, *host_column;
+	int power_unit, time_unit; /* a place in the lists below, from 1; or 0 */
 	const char *header;
 	const char *identity;
 	struct gpw_count interleave;
@@ -95,6 +98,8 @@ struct gpw_options {
 	double sensor_gain_pct;
 	struct gpw_strings labels;
 
+	bool as_powerx; /* it stands in for PowerX, and refuses what that does */
+
 	atomic_uint *met; /* a tool's record of enum gpw_met, over all its runs; or NULL */
 	struct gpw_pool pool;
 };
@@ -105,6 +110,9 @@ static inline void gpw_options_meet(const struct gpw_options *o, unsigned met)
 	if (o->met && (atomic_load_explicit(o->met, memory_order_relaxed) & met) != met)
 		atomic_fetch_or_explicit(o->met, met, memory_order_relaxed);
 }
+
+#define GPW_POWER_UNITS "W|mW|uW|kW"
+#define GPW_TIME_UNITS "s|ms|us|ns"
 
 /* What --result-key can name, in the order of enum gpw_result_key. */
 #define GPW_RESULT_KEYS "completed|input_tokens|output_tokens|start|end|duration|work"

@@ -29,11 +29,12 @@ static struct gpw_findings *findings_for(struct gpw_store *store, const struct g
 }
 
 static void lacks_column(struct gpw_store *store, const struct gpw_stored_log *log,
-			 enum gpw_code code, const char *what)
+			 enum gpw_code code, enum gpw_field field, const char *what)
 {
 	struct gpw_site site = {
 		.source = log->info.source,
 		.line = log->info.skipped[GPW_SKIP_HEADER].first_line,
+		.hint = log->info.hints[field],
 	};
 
 	gpw_findings_add(findings_for(store, log), code, site, "the log has no %s", what);
@@ -45,14 +46,16 @@ static void check_columns(struct gpw_store *store, const struct gpw_stored_log *
 	const struct gpw_options *options = store->options;
 
 	if (!log->timed_rows && !columns[GPW_FIELD_TIME])
-		lacks_column(store, log, GPW_CODE_timestamp_column_missing, "times");
+		lacks_column(store, log, GPW_CODE_timestamp_column_missing, GPW_FIELD_TIME,
+			     "times");
 	if (!columns[GPW_FIELD_POWER] &&
 	    !(options->method == GPW_COUNTER && columns[GPW_FIELD_ENERGY]))
-		lacks_column(store, log, GPW_CODE_power_column_missing,
+		lacks_column(store, log, GPW_CODE_power_column_missing, GPW_FIELD_POWER,
 			     options->power_column ? "column of the name that --power-column gives"
 						   : "power column");
-	if (!columns[GPW_FIELD_GPU] && !columns[GPW_FIELD_UUID] && !options->interleave.given)
-		lacks_column(store, log, GPW_CODE_gpu_identity_column_missing,
+	if (!columns[GPW_FIELD_GPU] && !columns[GPW_FIELD_UUID] && !options->interleave.given &&
+	    !log->is_of_one_gpu)
+		lacks_column(store, log, GPW_CODE_gpu_identity_column_missing, GPW_FIELD_GPU,
 			     "column that tells its GPUs apart");
 }
 
@@ -70,7 +73,8 @@ static int judge_failure(struct gpw_store *store, const struct gpw_stored_log *l
 		gpw_findings_add(findings_for(store, log), GPW_CODE_telemetry_file_empty,
 				 (struct gpw_site){ .source = log->info.source },
 				 "the log is empty");
-	} else if (err->status == GPW_E_FORMAT && log->info.skipped[GPW_SKIP_TEXT].count) {
+	} else if (store->options->as_powerx && err->status == GPW_E_FORMAT &&
+		   log->info.skipped[GPW_SKIP_TEXT].count) {
 		/* PowerX takes any first line for a header, and then misses its columns. */
 		gpw_findings_add_error(findings_for(store, log), GPW_CODE_timestamp_column_missing,
 				       err);
@@ -92,10 +96,12 @@ static int read_logs(struct gpw_store *store, struct gpw_error *err)
 
 		*log = (struct gpw_stored_log){ .request = store->requests.v[i] };
 		log->request.aliases = &aliases;
-		if (gpw_store_ingest(store, i, err) < 0)
+		if (gpw_store_ingest(store, i, err) < 0) {
 			rc = judge_failure(store, log, err);
-		else
+		} else {
+			gpw_store_name_lone_gpus(store, i);
 			check_columns(store, log);
+		}
 		log->request.aliases = NULL;
 		gpw_findings_merge(findings_for(store, log), &log->info.findings);
 		gpw_log_requests_compare(&store->requests, i, &log->info, store->options,

@@ -52,6 +52,7 @@ struct gpw_stored_log {
 	struct gpw_log_request request;
 	const struct gpw_names *only; /* the GPUs that took part; NULL for all */
 	struct gpw_log_info info;
+	bool is_of_one_gpu; /* its rows name none, and are taken for one GPU's */
 	uint64_t timed_rows;
 	struct gpw_interval span; /* of those */
 	struct gpw_profile profile;
@@ -109,6 +110,10 @@ static inline bool gpw_device_is_main(const struct gpw_store *store, const struc
 {
 	return d->kind == store->main_kind;
 }
+
+/* Once a log is read, gives the id 0 to each host's rows that have none, if they are plainly of one
+ * GPU. */
+void gpw_store_name_lone_gpus(struct gpw_store *store, size_t log);
 
 /* The hint for a log that shares no moment with another of the run; else NULL. */
 const char *gpw_store_separate_runs_hint(const struct gpw_store *store, size_t log);

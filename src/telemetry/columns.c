@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "telemetry/columns.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -40,39 +41,54 @@ static const struct known {
 } known[] = {
 #define FIELD(field, names, producer, unit) { GPW_FIELD_##field, names, producer, unit }
 	FIELD(TIME, "timestamp timestampunix timestamputc unixtimestamp unixtime timeunix epoch "
-		   "epochtime datetime timeutc time ts relativetime elapsedtime elapsed t", NULL, NULL),
+		   "epochtime unixts unixepoch tsunix timestamps datetime timeutc time ts relativetime elapsedtime elapsed t", NULL, NULL),
 	FIELD(DATE, "date", NULL, NULL),
 	FIELD(HOST, "host hostname hostid hostip nodename node nodeid nodeindex noderank machine "
 		   "machinename machineid server servername serverid instanceid instancename "
 		   "instance podname pod workerid worker rank", NULL, NULL),
 	FIELD(GPU, "gpu gpuindex gpuid gpuidx card cardid device deviceindex index idx "
-		  "pcibusid gpubusid bdf pcibus", NULL, NULL),
+		  "pcibusid gpubusid bdf pcibus pci pciaddress", NULL, NULL),
 	FIELD(UUID, "uuid gpuuuid", NULL, NULL),
-	FIELD(XCP, "xcp", NULL, NULL),
+	FIELD(XCP, "xcp gpupartitionid", NULL, NULL),
 
 	FIELD(POWER, "socketpower currentpower currentsocketpower averagesocketpower powerusage",
 	     "amd-smi", NULL),
 	FIELD(POWER, "powerdraw powerdrawinstant powerdrawaverage pwr", "nvidia-smi", NULL),
-	FIELD(POWER, "currentsocketgraphicspackagepower averagegraphicspackagepower", "rocm-smi", NULL),
-	FIELD(POWER, "gpupowerusage", "aiperf", NULL),
-	FIELD(POWER, "dcgmfidevpowerusage", "dcgm", NULL),
+	FIELD(POWER, "currentsocketgraphicspackagepower averagegraphicspackagepower avgpwr", "rocm-smi", NULL),
+	FIELD(POWER, "gpupackagepower amdgpupackagepower", "amd-exporter", NULL),
+	FIELD(POWER, "amdpower nvidiapowerusage gpupowerusage", "aiperf", NULL),
+	FIELD(POWER, "amdgpupowerusage gpuaveragepackagepower amdgpuaveragepackagepower",
+	     "amd-exporter", NULL),
+	FIELD(POWER, "dcgmfidevpowerusage dcgmfidevpowerusageinstant powinst", "dcgm", NULL),
+	FIELD(POWER, "rocmaveragesocketpower", "omnistat", NULL),
+	FIELD(POWER, "power1input power1average", "hwmon", "uw"),
 	FIELD(POWER, "gpupower power watts w powertotal totalpower", NULL, NULL),
 
 	FIELD(ENERGY, "totalenergyconsumption accumulatedenergy energy", NULL, NULL),
-	FIELD(ENERGY, "energyconsumption", NULL, "megajoules"),
+	FIELD(ENERGY, "energyconsumption amdenergyconsumption nvidiaenergyconsumption", NULL,
+	     "megajoules"),
+	FIELD(ENERGY, "dcgmfidevtotalenergyconsumption totec", NULL, "mj"),
+	FIELD(ENERGY, "gpuenergyconsumed amdgpuenergyconsumed", NULL, "uj"),
 	FIELD(CAP, "enforcedpowerlimit powerlimit powercap pwrcap maxpower maxgraphicspackagepower "
-		  "powermanagementlimit", NULL, NULL),
-	FIELD(GFX, "gfxactivity gfxusage gfxutil gfx utilizationgpu gpuuse gpuutilization gpuutil sm",
+		  "powermanagementlimit dcgmfidevenforcedpowerlimit dcgmfidevpowermgmtlimit eplmt pmlmt "
+		  "rocmpowercap", NULL, NULL),
+	FIELD(CAP, "power1cap", NULL, "uw"),
+	FIELD(GFX, "gfxactivity gfxusage gfxutil gfx utilizationgpu gpuuse gpuutilization gpuutil sm "
+		  "amdgfxactivity nvidiagpuutilization dcgmfidevgpuutil gputl gpugfxactivity "
+		  "amdgpugfxactivity rocmutilizationpercentage", NULL, NULL),
+	FIELD(MEM, "umcactivity memusage memutil utilizationmemory memorycopyutilization mem "
+		  "amdumcactivity nvidiamemoryutilization dcgmfidevmemcopyutil mcutl gpuumcactivity",
 	     NULL, NULL),
-	FIELD(MEM, "umcactivity memusage memutil utilizationmemory memorycopyutilization mem", NULL, NULL),
-	FIELD(VRAM, "usedvram vramused vramusage memoryused fbused fb vramtotalusedmemory", NULL, NULL),
-	FIELD(VRAM, "gpumemoryused", NULL, "gigabytes"),
+	FIELD(VRAM, "usedvram vramused vramusage memoryused fbused fb vramtotalusedmemory "
+		   "dcgmfidevfbused fbusd gpuusedvram", NULL, NULL),
+	FIELD(VRAM, "gpumemoryused amdmemoryused nvidiamemoryused", NULL, "gigabytes"),
 	FIELD(VRAM_TOTAL, "vramtotal", NULL, NULL),
 	FIELD(CLOCK, "gfx0clk gfxclk gfxclock gfxcurclk clockscurrentsm clockssm clockscurrentgraphics "
-		    "clocksgr smclockfrequency pclk", NULL, NULL),
+		    "clocksgr smclockfrequency pclk dcgmfidevsmclock smclk rocmsclkclock", NULL, NULL),
 	FIELD(TEMP, "hotspot hotspottemperature temperaturehotspot temperaturesensorjunction "
 		   "temperaturegpu gputemperature gputemp gput gtemp temperature temp edge "
-		   "temperaturesensoredge", NULL, NULL),
+		   "temperaturesensoredge amdtemperature nvidiatemperature dcgmfidevgputemp tmptr "
+		   "gpujunctiontemperature rocmtemperature", NULL, NULL),
 
 	FIELD(STATUS, "status", NULL, NULL),
 	FIELD(KIND, "kind", NULL, NULL),
@@ -80,6 +96,10 @@ static const struct known {
 	FIELD(LINE, "line", NULL, NULL),
 	FIELD(PROCESS, "pid processinfo processlist", NULL, NULL),
 	FIELD(STATIC, "slowdownhotspottemperature shutdownhotspottemperature", NULL, NULL),
+FIELD(METRIC, "metric metricname field fieldname counter countername measurement sensor "
+		     "variable key name", NULL, NULL),
+	FIELD(VALUE, "value values val reading metricvalue", NULL, NULL),
+	FIELD(UNIT, "unit units", NULL, NULL),
 #undef FIELD
 };
 /* clang-format on */
@@ -114,20 +134,25 @@ struct key {
 	size_t n;
 };
 
-/* Keeps letters, digits and %, in lower case. The micro sign becomes u. */
-static struct key fold(struct gpw_span name)
+/* Keeps letters, digits and the signs, in lower case. The micro sign becomes u. */
+static inline struct key fold_keeping(struct gpw_span name, const char *signs)
 {
 	struct key key = { .n = 0 };
 
 	for (size_t i = 0; i < name.n && key.n < KEY_BYTES - 1; i++) {
 		char c = name.p[i];
 
-		if (gpw_is_letter(c) || gpw_is_digit(c) || c == '%')
+		if (gpw_is_letter(c) || gpw_is_digit(c) || (c && strchr(signs, c)))
 			key.text[key.n++] = gpw_lower(c);
 		else if (c == '\xb5' || (c == '\xbc' && i && name.p[i - 1] == '\xce'))
 			key.text[key.n++] = 'u';
 	}
 	return key;
+}
+
+static struct key fold(struct gpw_span name)
+{
+	return fold_keeping(name, "%");
 }
 
 static struct gpw_span span_of(const struct key *key)
@@ -197,6 +222,7 @@ static bool look_up_whole(struct gpw_span key, struct gpw_meaning *m)
 			m->rank = (int)i * 1000 + (int)(p - names) + 1;
 			m->producer = known[i].producer;
 			m->unit = unit_named(gpw_span_of(known[i].unit), m->field);
+			m->implies_unit = m->unit != NULL;
 			return true;
 		}
 	}
@@ -218,6 +244,7 @@ static bool look_up(struct gpw_span key, struct gpw_meaning *m)
 		if (look_up_whole(stem, &bare) && measures(&units[i], bare.field)) {
 			*m = bare;
 			m->unit = &units[i];
+			m->implies_unit = false;
 			return true;
 		}
 	}
@@ -356,7 +383,7 @@ static void guess(struct gpw_span name, struct gpw_span key, struct gpw_meaning 
 	}
 }
 
-struct gpw_meaning gpw_column_meaning(struct gpw_span name, const char *power_column)
+static struct gpw_meaning meaning_by_name(struct gpw_span name)
 {
 	struct gpw_meaning m = { .field = GPW_FIELD_NONE, .number = -1, .guess = GPW_FIELD_NONE };
 	struct key key = fold(name);
@@ -370,22 +397,97 @@ struct gpw_meaning gpw_column_meaning(struct gpw_span name, const char *power_co
 		else if (!is_prose(name))
 			guess(name, span_of(&key), &m);
 	}
-	m.unit = mind_case(m.unit, name);
-	if (!power_column)
-		return m;
+	if (!m.implies_unit)
+		m.unit = mind_case(m.unit, name);
+	return m;
+}
 
-	struct key wanted = fold(gpw_span_of(power_column));
-	const struct gpw_unit *unit =
-		m.field == GPW_FIELD_POWER ? m.unit : unit_in_name(name, GPW_FIELD_POWER);
-	bool unit_left_off = unit && key.n == wanted.n + strlen(unit->name);
+const char *gpw_column_option(const struct gpw_options *options, enum gpw_field field)
+{
+	switch (field) {
+	case GPW_FIELD_TIME:
+		return options->time_column;
+	case GPW_FIELD_HOST:
+		return options->host_column;
+	case GPW_FIELD_GPU:
+		return options->gpu_column;
+	case GPW_FIELD_POWER:
+		return options->power_column;
+	default:
+		return NULL;
+	}
+}
 
-	if (gpw_span_starts_nocase(span_of(&key), wanted.text) &&
-	    (key.n == wanted.n || unit_left_off))
-		return (struct gpw_meaning){ GPW_FIELD_POWER, 0,  unit,
-					     m.producer,      -1, GPW_FIELD_NONE };
-	if (m.field == GPW_FIELD_POWER)
+const struct gpw_unit *gpw_unit_option(const struct gpw_options *options, enum gpw_field field)
+{
+	bool is_time = field == GPW_FIELD_TIME;
+	struct gpw_span rest = gpw_span_of(is_time ? GPW_TIME_UNITS : GPW_POWER_UNITS);
+	struct gpw_span name = { 0 };
+
+	for (int place = is_time ? options->time_unit : options->power_unit; place > 0; place--)
+		gpw_span_next_item(&rest, '|', &name);
+	return gpw_unit_find(name, field);
+}
+
+/* GPU* must not take the id, the total or each GPU's temperature. */
+static bool fits_glob(struct gpw_span name, const char *glob, const struct gpw_meaning *own)
+{
+	return fnmatch(fold_keeping(gpw_span_of(glob), "%*?").text, fold(name).text, 0) == 0 &&
+	       (own->field == GPW_FIELD_POWER || own->field == GPW_FIELD_NONE ||
+		(own->field == GPW_FIELD_GPU && own->number >= 0)) &&
+	       !gpw_span_has_word(name, "total sum all", gpw_span_of(glob));
+}
+
+/* True if the option names this column, whose meaning is then changed. */
+static bool take_named(struct gpw_span name, const char *wanted, enum gpw_field field,
+		       struct gpw_meaning *m)
+{
+	bool is_glob = field == GPW_FIELD_POWER && gpw_is_glob(wanted);
+	struct gpw_meaning named = {
+		.field = field, .number = -1, .guess = GPW_FIELD_NONE, .is_named = true
+	};
+	struct key key = fold(name);
+	struct key given = fold(gpw_span_of(wanted));
+
+	if (m->field == field) {
+		named.unit = m->unit;
+		named.implies_unit = m->implies_unit;
+		named.producer = m->producer;
+	} else if (field == GPW_FIELD_POWER || field == GPW_FIELD_TIME) {
+		named.unit = unit_in_name(name, field);
+	}
+
+	bool unit_left_off =
+		named.unit && !named.implies_unit && key.n == given.n + strlen(named.unit->name);
+
+	if (is_glob ? !fits_glob(name, wanted, m)
+		    : !gpw_span_starts_nocase(span_of(&key), given.text) ||
+			      (key.n != given.n && !unit_left_off))
+		return false;
+	/* A name in another script folds to nothing. */
+	if (!is_glob && !given.n && !gpw_span_is(name, wanted))
+		return false;
+	if (is_glob)
+		named.number = strip_number(&key);
+	*m = named;
+	return true;
+}
+
+struct gpw_meaning gpw_column_meaning(struct gpw_span name, const struct gpw_options *options)
+{
+	struct gpw_meaning m = meaning_by_name(name);
+
+	for (enum gpw_field field = 0; field <= GPW_FIELD_POWER; field++) {
+		const char *wanted = gpw_column_option(options, field);
+
+		if (wanted && take_named(name, wanted, field, &m))
+			break;
+	}
+	if (!m.is_named && gpw_column_option(options, m.field))
 		m.field = GPW_FIELD_NONE;
-	if (m.guess == GPW_FIELD_POWER)
+	if (gpw_column_option(options, m.guess))
 		m.guess = GPW_FIELD_NONE;
+	if (m.field == GPW_FIELD_POWER && m.implies_unit && options->power_unit)
+		m.unit = NULL;
 	return m;
 }

@@ -3,6 +3,7 @@
 #ifndef GPW_TELEMETRY_COLUMNS_H
 #define GPW_TELEMETRY_COLUMNS_H
 
+#include "base/options.h"
 #include "base/span.h"
 
 enum gpw_field {
@@ -31,6 +32,10 @@ enum gpw_field {
 	/* Never read, but they tell what kind of table this is. */
 	GPW_FIELD_PROCESS,
 	GPW_FIELD_STATIC,
+	/* Of a table with a row for each reading. */
+	GPW_FIELD_METRIC,
+	GPW_FIELD_VALUE,
+	GPW_FIELD_UNIT,
 	GPW_FIELD_NONE,
 };
 
@@ -49,11 +54,23 @@ struct gpw_meaning {
 	const char *producer;	     /* where only one tool has this name; else NULL */
 	long number;		     /* the 3 of gpu3_power or of socket_power.3; else -1 */
 	enum gpw_field guess;	     /* what an unknown name might be */
+	bool is_named;		     /* by an option */
+	bool implies_unit; /* the name is known to have that unit, and does not spell it out */
 };
 
-/* Letter case, spacing and punctuation do not count. power_column, if set, is the only power name.
- */
-struct gpw_meaning gpw_column_meaning(struct gpw_span name, const char *power_column);
+/* Letter case, spacing and punctuation do not count. A name that an option gives is its field's
+ * only one. */
+struct gpw_meaning gpw_column_meaning(struct gpw_span name, const struct gpw_options *options);
+
+static inline bool gpw_is_glob(const char *name)
+{
+	return name && strpbrk(name, "*?");
+}
+
+/* What --power-column and its like give for the field, or NULL. */
+const char *gpw_column_option(const struct gpw_options *options, enum gpw_field field);
+/* The same for --power-unit and --time-unit. */
+const struct gpw_unit *gpw_unit_option(const struct gpw_options *options, enum gpw_field field);
 
 /* NULL unless text is a unit of that field, or for GPW_FIELD_NONE of any field. */
 const struct gpw_unit *gpw_unit_find(struct gpw_span text, enum gpw_field field);

@@ -73,6 +73,8 @@ struct gpw_log {
 	struct gpw_stamp time_parsed;
 	int64_t previous_ns; /* -1 before the first time */
 	int previous_digits;
+	unsigned named_fields; /* a bit for each that was found under the name that an option gives
+				*/
 	bool counts_from_zero; /* the times are those of --period alone */
 	int64_t stray_ns;      /* the time just refused as a stray, or -1 */
 	/* What the reader passed over or assumed, for gpw_log_account(). */

@@ -14,15 +14,16 @@ bool gpw_keyed_skips_group(struct gpw_span name)
 static struct gpw_meaning work_out(const struct gpw_keyed *k, const struct gpw_log *log,
 				   struct gpw_span parent, struct gpw_span key)
 {
-	const char *power_column = log->options->power_column;
-	/* gfx_0 and clk together are the CSV's gfx_0_clk. */
-	struct gpw_meaning m = gpw_column_meaning(gpw_buffer_span(&k->joined), power_column);
 
-	if (m.field == GPW_FIELD_NONE || m.number >= 0)
-		m = gpw_column_meaning(key, power_column);
+	/* gfx_0 and clk together are the CSV's gfx_0_clk. */
+	struct gpw_meaning m = gpw_column_meaning(gpw_buffer_span(&k->joined), log->options);
+
+	if (m.field > GPW_FIELD_STATIC || (m.number >= 0 && !m.is_named))
+		m = gpw_column_meaning(key, log->options);
+	if (m.is_named)
+		return m;
 	/* The "power" of {"cpu": {"power": 200}} is no GPU's. */
-	if (m.field == GPW_FIELD_POWER && !m.producer && !power_column &&
-	    gpw_names_other_than_draw(parent))
+	if (m.field == GPW_FIELD_POWER && !m.producer && gpw_names_other_than_draw(parent))
 		m.field = GPW_FIELD_NONE;
 	if (m.number >= 0 || m.field >= GPW_FIELD_STATUS || m.field == GPW_FIELD_DATE ||
 	    (gpw_span_is_nocase(parent, "temperature") && m.field != GPW_FIELD_TEMP))

@@ -16,7 +16,8 @@ static bool continues(struct gpw_span cell, struct gpw_span word)
 	       gpw_unit_find(word, GPW_FIELD_NONE);
 }
 
-static void split_words(struct gpw_row *row, struct gpw_span rest)
+/* The cell in the column `twice` also fills the next one. */
+static void split_words(struct gpw_row *row, struct gpw_span rest, size_t twice)
 {
 	struct gpw_span cell = { 0 };
 	struct gpw_span word;
@@ -30,12 +31,25 @@ static void split_words(struct gpw_row *row, struct gpw_span rest)
 			cell.n = (size_t)(word.p + word.n - cell.p);
 			continue;
 		}
+		if (cell.n && row->width == twice)
+			gpw_row_add(row, cell);
 		if (cell.n)
 			gpw_row_add(row, cell);
 		cell = word;
 	}
 	if (cell.n)
 		gpw_row_add(row, cell);
+}
+
+/* Up to 6.4, amd-smi monitor prints one N/A for its two ECC counts when their query fails. */
+static void split_row_of_words(struct gpw_row *row, struct gpw_span text,
+			       const struct gpw_layout *layout)
+{
+	split_words(row, text, SIZE_MAX);
+	for (size_t i = 0; row->width + 1 == layout->named_width && i < row->width; i++)
+		if (gpw_span_is(gpw_row_cell(&layout->names, i), "SINGLE_ECC") &&
+		    gpw_span_is(gpw_row_cell(row, i), "N/A"))
+			split_words(row, text, i);
 }
 
 /* date -Ins puts a comma before its nine decimals and its offset. */
@@ -65,7 +79,7 @@ int gpw_table_split(struct gpw_row *row, const struct gpw_line *line,
 		    const struct gpw_layout *layout, const char *source, struct gpw_error *err)
 {
 	if (layout->delimiter == GPW_BLANKS)
-		split_words(row, line->text);
+		split_row_of_words(row, line->text, layout);
 	else if (gpw_csv_split(row, line, layout->delimiter, source, err) < 0)
 		return -1;
 	else if (layout->delimiter != ',' || row->width <= layout->named_width)
@@ -115,6 +129,8 @@ static void settle_clashes(struct gpw_layout *layout)
 	for (size_t i = 0; i < layout->meanings.n; i++) {
 		struct gpw_meaning *m = &layout->meanings.v[i];
 
+		if (m->is_named)
+			continue;
 		if (m->field == GPW_FIELD_POWER && is_static)
 			m->field = GPW_FIELD_CAP;
 		else if (m->field >= GPW_FIELD_COUNT ||
@@ -127,6 +143,23 @@ static void settle_clashes(struct gpw_layout *layout)
 	}
 }
 
+static bool has_name_for_time(const struct gpw_layout *layout)
+{
+	gpw_each (m, &layout->meanings)
+		if (m->field == GPW_FIELD_TIME && m->rank)
+			return true;
+	return false;
+}
+
+static size_t count_named(const struct gpw_layout *layout)
+{
+	size_t count = 0;
+
+	gpw_each (m, &layout->meanings)
+		count += m->is_named;
+	return count;
+}
+
 static bool seems_header(const struct gpw_layout *layout)
 {
 	unsigned fields = 0;
@@ -135,8 +168,8 @@ static bool seems_header(const struct gpw_layout *layout)
 	gpw_each (m, &layout->meanings) {
 		enum gpw_field field = m->field == GPW_FIELD_NONE ? m->guess : m->field;
 
-		/* card0 is what a row holds. */
-		if (field == GPW_FIELD_GPU && m->number >= 0)
+		/* card0 is what a row holds, unless it stands under a time's name. */
+		if (field == GPW_FIELD_GPU && m->number >= 0 && !has_name_for_time(layout))
 			continue;
 		/* In prose, too many words might be a name. */
 		if (field < GPW_FIELD_COUNT && (field != GPW_FIELD_KIND || layout->is_samples) &&
@@ -149,6 +182,8 @@ static bool seems_header(const struct gpw_layout *layout)
 	int distinct = __builtin_popcount(fields);
 	unsigned main_fields = 1U << GPW_FIELD_TIME | 1U << GPW_FIELD_GPU | 1U << GPW_FIELD_POWER;
 
+	if (count_named(layout) >= 2)
+		return true;
 	/* Few of a process table's names are known, and a pid must never be read as watts. */
 	if (layout->is_process_table && (fields & 1U << GPW_FIELD_GPU) && has_name(layout, "name"))
 		return true;
@@ -175,7 +210,7 @@ static bool is_lone_name(const struct gpw_log *log, struct gpw_span line)
 	if (log->info->rows || gpw_span_holds_any(line, ": = #"))
 		return false;
 
-	struct gpw_meaning m = gpw_column_meaning(gpw_span_trim(line), log->options->power_column);
+	struct gpw_meaning m = gpw_column_meaning(gpw_span_trim(line), log->options);
 
 	return m.field == GPW_FIELD_POWER && m.number < 0 &&
 	       (m.producer || log->options->period_s > 0);
@@ -194,7 +229,7 @@ int gpw_layout_read(struct gpw_layout *layout, const struct gpw_log *log,
 		layout->delimiter = ',';
 	/* The names must outlive the line, so they are copied. */
 	if (layout->delimiter == GPW_BLANKS)
-		split_words(&layout->names, line->text);
+		split_words(&layout->names, line->text, SIZE_MAX);
 	else
 		gpw_csv_split_slowly(&layout->names, line->text, layout->delimiter);
 	if (gpw_row_check(&layout->names, log->info->source, line->number, err) < 0)
@@ -202,10 +237,11 @@ int gpw_layout_read(struct gpw_layout *layout, const struct gpw_log *log,
 	layout->meanings.n = layout->named_width = layout->groups.n = 0;
 	for (size_t i = 0; i < layout->names.width; i++) {
 		struct gpw_span name = gpw_span_trim(gpw_row_cell(&layout->names, i));
-		struct gpw_meaning m = gpw_column_meaning(name, log->options->power_column);
+		struct gpw_meaning m = gpw_column_meaning(name, log->options);
 
 		/* A script that puts the time before every line does so before the header too. */
-		if (i == 0 && m.field == GPW_FIELD_NONE && gpw_time_in_line(name).n)
+		if (i == 0 && m.field == GPW_FIELD_NONE && !log->options->time_column &&
+		    gpw_time_in_line(name).n)
 			m.field = GPW_FIELD_TIME;
 		else
 			has_value |= is_value(name);
@@ -245,7 +281,7 @@ static void guess_column(struct gpw_layout *layout, struct gpw_log *log, const s
 			found = i;
 			candidates++;
 		}
-	if (candidates != 1)
+	if (candidates != 1 || gpw_column_option(log->options, field))
 		return;
 	layout->meanings.v[found].field = field;
 	gpw_findings_add(
@@ -350,12 +386,42 @@ static void note_doubtful_host(const struct gpw_layout *layout, struct gpw_log *
 	struct gpw_span name =
 		gpw_row_cell(&layout->names, layout->groups.v[0].column[GPW_FIELD_HOST]);
 
-	if (gpw_span_starts_nocase(name, "pod") || gpw_span_starts_nocase(name, "worker") ||
-	    gpw_span_is_nocase(name, "rank"))
+	if (!log->options->host_column &&
+	    (gpw_span_starts_nocase(name, "pod") || gpw_span_starts_nocase(name, "worker") ||
+	     gpw_span_is_nocase(name, "rank")))
 		gpw_findings_add(&log->info->findings, GPW_CODE_host_column_guessed,
 				 (struct gpw_site){ .source = log->info->source, .line = line },
 				 "each '%.*s' was read as a host with GPUs of its own",
 				 GPW_QUOTE(name));
+}
+
+/* A glob may fit several columns of one GPU, or the GPUs of several hosts. */
+static bool repeats_number(const struct gpw_layout *layout, struct gpw_log *log,
+			   const struct gpw_row *first_row, uint64_t line)
+{
+	const struct gpw_meaning *first = NULL;
+
+	gpw_each (m, &layout->meanings) {
+		if (m->field != GPW_FIELD_POWER || !m->is_named)
+			continue;
+		if (first && first->number == m->number) {
+			if (first_row)
+				gpw_findings_add(&log->info->findings,
+						 GPW_CODE_power_column_in_doubt,
+						 (struct gpw_site){
+							 .source = log->info->source,
+							 .line = line,
+							 .hint = "narrow the pattern; if each is a "
+								 "GPU of its own, give --accept "
+								 "power_column_in_doubt" },
+						 "--power-column fits several columns with the "
+						 "number %ld, and each was counted as a GPU",
+						 m->number);
+			return true;
+		}
+		first = first ? first : m;
+	}
+	return false;
 }
 
 int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct gpw_row *first_row,
@@ -363,7 +429,7 @@ int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct
 {
 	if (first_row && !count_field(layout, GPW_FIELD_POWER))
 		guess_column(layout, log, first_row, GPW_FIELD_POWER, header_line);
-	if (!count_field(layout, GPW_FIELD_TIME)) {
+	if (!count_field(layout, GPW_FIELD_TIME) && !log->options->time_column) {
 		gpw_each (m, &layout->meanings)
 			if (m->field == GPW_FIELD_DATE)
 				m->field = GPW_FIELD_TIME;
@@ -374,10 +440,13 @@ int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct
 	struct best power = best_of(layout, GPW_FIELD_POWER);
 	struct best id = best_of(layout, count_field(layout, GPW_FIELD_GPU) ? GPW_FIELD_GPU
 									    : GPW_FIELD_UUID);
-	bool by_name = power.count && power.numbered == power.count;
+	bool by_name = power.count && power.numbered == power.count &&
+		       !repeats_number(layout, log, first_row, header_line);
 	/* GPUs side by side that only the header tells apart; a lone index there counts rows. */
-	bool by_header = id.count != power.count &&
-			 (id.count ? by_name && power.count > 1 : by_name || power.count > 1);
+	bool by_header =
+		id.count != power.count &&
+		(id.count ? (by_name || gpw_is_glob(log->options->power_column)) && power.count > 1
+			  : by_name || power.count > 1);
 	size_t count = by_header ? power.count : id.count > 1 && power.count != 1 ? id.count : 1;
 
 	layout->groups.n = 0;
@@ -395,6 +464,7 @@ int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct
 		number_groups(layout, log, by_name);
 	layout->spare_power = find_spare_power(layout);
 	if (first_row) {
+		gpw_layout_suggest(layout, log, first_row);
 		note_doubtful_host(layout, log, header_line);
 		gpw_layout_check_power(layout, log, first_row, header_line);
 	}

@@ -51,6 +51,10 @@ GPW_MUST_USE int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log,
 void gpw_layout_check_power(const struct gpw_layout *layout, struct gpw_log *log,
 			    const struct gpw_row *first_row, uint64_t header_line);
 
+/* Sets the hints of log->info for the fields that no column gives, by what the first row holds. */
+void gpw_layout_suggest(const struct gpw_layout *layout, struct gpw_log *log,
+			const struct gpw_row *first_row);
+
 void gpw_layout_free(struct gpw_layout *layout);
 
 #endif

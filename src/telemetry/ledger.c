@@ -30,6 +30,10 @@ static void conclude_watch(struct gpw_log *log)
 
 	struct gpw_span name = log->form->column_name(log->state, column);
 
+	site.hint = gpw_pool_printf(
+		&log->info->findings.pool,
+		"if it names hosts, give --host-column '%.*s'; if GPUs, --gpu-column '%.*s'",
+		GPW_QUOTE(name), GPW_QUOTE(name));
 	gpw_findings_add(&log->info->findings, GPW_CODE_shared_device_id, site,
 			 "the rows of GPU '%.40s' take turns by '%.*s', which is not read: several "
 			 "devices may share that id, and were averaged where they should add",

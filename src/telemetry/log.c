@@ -173,6 +173,7 @@ void gpw_log_use_column(struct gpw_log *log, struct gpw_span name,
 {
 	struct gpw_log_info *info = log->info;
 
+	log->named_fields |= (unsigned)meaning->is_named << meaning->field;
 	if (info->columns[meaning->field])
 		return;
 	info->columns[meaning->field] = gpw_pool_span(&info->pool, name);
@@ -241,6 +242,22 @@ GPW_NOINLINE static int recognise(struct gpw_log *log, struct gpw_error *err)
 	return rc;
 }
 
+/* To go on without the column would merge hosts or GPUs. Missing power has a verdict of its own. */
+static int check_named(const struct gpw_log *log, struct gpw_error *err)
+{
+	for (enum gpw_field field = 0; log->info->rows && field < GPW_FIELD_POWER; field++) {
+		const char *name = gpw_column_option(log->options, field);
+
+		if (name && !(log->named_fields >> field & 1) && !gpw_log_is_meters(log->info))
+			return gpw_fail(err, GPW_E_USAGE, log->info->source, 0,
+					"the log has no column '%.100s'; give --%s-column a name "
+					"from its header",
+					name,
+					field == GPW_FIELD_TIME ? "time" : gpw_field_name(field));
+	}
+	return 0;
+}
+
 GPW_NOINLINE static int finish(struct gpw_log *log, struct gpw_error *err)
 {
 	struct gpw_log_info *info = log->info;
@@ -253,10 +270,12 @@ GPW_NOINLINE static int finish(struct gpw_log *log, struct gpw_error *err)
 				"the file is empty; check that the sampler ran, unbuffered and in "
 				"the render and video groups");
 	if (!info->rows && !info->skipped[GPW_SKIP_HEADER].count)
-		return gpw_fail(
-			err, GPW_E_FORMAT, info->source, text->first_line,
-			"no header or record of any known kind of telemetry is in this file; for a "
-			"log without a header give --header NAMES, or see smi-parse(1)");
+		return gpw_fail(err, GPW_E_FORMAT, info->source, text->first_line,
+				"no header or record of any known kind of telemetry is in this "
+				"file; for a table or JSON give --time-column and --power-column, "
+				"for a log without a header --header NAMES, or see smi-parse(1)");
+	if (check_named(log, err) < 0)
+		return -1;
 	gpw_log_account(log);
 	if (text->count)
 		gpw_findings_add(&info->findings, GPW_CODE_lines_skipped,

@@ -40,7 +40,9 @@ struct gpw_log_info {
 	const char *producer;
 	const char *compression, *encoding;
 	const char *columns[GPW_FIELD_COUNT]; /* the first name read for each field */
-	const char *identity, *context;	      /* the files that were read with it */
+	const char
+		*hints[GPW_FIELD_COUNT]; /* for a field that has none, if the file suggests one */
+	const char *identity, *context;	 /* the files that were read with it */
 
 	const char *zone;	 /* set once a time without a zone is met */
 	const char *zone_source; /* "--tz", a file, or "process" */

@@ -8,6 +8,7 @@
 
 /* What a GPU's reading can be, for telling 1,234 from 1.234 and nothing else. */
 #define LEAST_LIKELY_W 1.0
+#define LEAST_CAP_UW 1e7
 
 static bool is_sentinel(double raw, enum gpw_field field, int exp10)
 {
@@ -76,6 +77,9 @@ static enum gpw_quantity read_number(struct gpw_log *log, struct gpw_span text,
 	if (unit)
 		*value =
 			(unit->exp10 ? gpw_decimal_double(&d, unit->exp10) : *value) * unit->factor;
+	/* amd-smi 6.0 gives the cap in microwatts, and calls them watts. */
+	if (field == GPW_FIELD_CAP && *value >= LEAST_CAP_UW)
+		*value /= 1e6;
 	if (d.doubtful && !mark)
 		return field == GPW_FIELD_POWER || field == GPW_FIELD_CAP ? settle_by_size(value)
 									  : GPW_QUANTITY_AMBIGUOUS;

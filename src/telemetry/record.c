@@ -210,6 +210,18 @@ static int check_device(struct gpw_log *log, const struct gpw_record *r, struct 
 	return 0;
 }
 
+/* A unit in the cell outranks this one. */
+static inline const struct gpw_unit *power_unit(const struct gpw_log *log,
+						const struct gpw_record *r)
+{
+	if (r->unit[GPW_FIELD_POWER] || !log->options->power_unit || r->kind != GPW_KIND_GPU)
+		return r->unit[GPW_FIELD_POWER];
+	if (gpw_starts_with_digit(r->cell[GPW_FIELD_POWER]) &&
+	    !gpw_reading_is_whole(r->cell[GPW_FIELD_POWER]))
+		gpw_options_meet(log->options, GPW_MET_BARE_POWER);
+	return gpw_unit_option(log->options, GPW_FIELD_POWER);
+}
+
 static int judge(struct gpw_log *log, const struct gpw_record *r, struct gpw_error *err)
 {
 	struct gpw_sample *s = &log->sample;
@@ -220,7 +232,7 @@ static int judge(struct gpw_log *log, const struct gpw_record *r, struct gpw_err
 		return 0;
 
 	enum gpw_quantity power = gpw_quantity_read(log, r->cell[GPW_FIELD_POWER], GPW_FIELD_POWER,
-						    r->unit[GPW_FIELD_POWER], &s->power_w);
+						    power_unit(log, r), &s->power_w);
 	int secondary = is_secondary(log, r, err);
 
 	if (secondary < 0 || (!secondary && check_device(log, r, err) < 0))

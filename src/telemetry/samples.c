@@ -58,7 +58,9 @@ void gpw_samples_before_read(struct gpw_samples *samples, struct gpw_hook hook)
 /* A log without rows leaves no trace in the samples, so among several it would go unnoticed. */
 static int close_log(struct gpw_samples *s, struct gpw_error *err)
 {
-	struct gpw_site site = { .source = s->info.source, .as_note = true };
+	struct gpw_site site = { .source = s->info.source,
+				 .as_note = true,
+				 .hint = s->info.hints[GPW_FIELD_POWER] };
 
 	if (!s->info.rows && s->requests.n > 1)
 		return gpw_fail(err, GPW_E_FORMAT, s->info.source, 0,

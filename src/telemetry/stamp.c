@@ -28,6 +28,12 @@ int gpw_log_read_time(struct gpw_log *log, struct gpw_span text, const struct gp
 		return 0;
 	}
 
+	bool is_open = !unit && log->options->time_unit &&
+		       !gpw_span_is(gpw_span_of(log->info->format), "samples");
+
+	if (is_open)
+		unit = gpw_unit_option(log->options, GPW_FIELD_TIME);
+
 	struct gpw_time_style style = { .order = log->date_order, .unit_ns = unit != NULL };
 
 	for (int i = 0; unit && i < unit->exp10; i++)
@@ -43,6 +49,8 @@ int gpw_log_read_time(struct gpw_log *log, struct gpw_span text, const struct gp
 	out->when = outcome == GPW_TIME_OK ? GPW_WHEN_KNOWN : GPW_WHEN_BAD;
 	out->time_line = 0;
 	if (outcome == GPW_TIME_OK) {
+		gpw_options_meet(log->options,
+				 is_open && out->time.epoch_digits ? GPW_MET_BARE_TIME : 0U);
 		count_stamp(&log->bare_times, &out->time, unit, line);
 		if (!log->date_order)
 			log->date_order = out->time.order;

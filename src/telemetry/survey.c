@@ -148,7 +148,8 @@ static size_t find_rivals(const struct gpw_layout *layout, const struct gpw_row 
 	bool is_number = gpw_span_is_digits(gpw_plain_gpu_id(gpw_row_cell(row, id)));
 	size_t count = 0;
 
-	if (layout->is_samples || layout->groups.n != 1 ||
+	if (layout->is_samples || layout->groups.v[0].id[0] ||
+	    (id != GPW_NO_COLUMN && layout->meanings.v[id].is_named) || layout->groups.n != 1 ||
 	    !(gpw_span_is_nocase(name, "gpu") || gpw_span_is_nocase(name, "card") ||
 	      gpw_span_is_nocase(name, "device") || gpw_span_holds_nocase(name, "%")))
 		return 0;

@@ -8,6 +8,8 @@
 #include "io/file.h"
 #include "window/window.h"
 
+#define MOST_PHASES 16
+
 #define RECORDS "profile_export.jsonl"
 #define OFFSET "agentic_power_timezone_offset.txt"
 
@@ -238,6 +240,16 @@ static void read_labels(struct gpw_window *w, const cJSON *root)
 	gpw_window_label(w, gpw_span_of("model"), gpw_json_string(models ? models->child : NULL));
 	gpw_window_label(w, gpw_span_of("concurrency"),
 			 gpw_json_scalar(gpw_json_path(root, "input_config.loadgen.concurrency")));
+	/* Later versions have these instead. */
+	gpw_window_label(w, gpw_span_of("model"),
+			 gpw_json_string_at(gpw_json_first(gpw_json_list_at(
+						    root, "input_config.models.items")),
+					    "name"));
+	gpw_json_each (phase, gpw_json_list_at(root, "input_config.phases"))
+		if (!gpw_json_is_at(phase, "name", "warmup") &&
+		    !gpw_json_is_at(phase, "kind", "warmup"))
+			gpw_window_label(w, gpw_span_of("concurrency"),
+					 gpw_json_text_at(phase, "concurrency"));
 }
 
 int gpw_window_from_aiperf(struct gpw_window *w, struct gpw_file summary,
@@ -251,7 +263,7 @@ int gpw_window_from_aiperf(struct gpw_window *w, struct gpw_file summary,
 	if (!w->source)
 		w->source = GPW_FROM_AIPERF;
 	gpw_window_use(w, summary, GPW_AS_BENCHMARK_RESULT);
-	if (gpw_file_load_json(&root, summary, 1, err) < 0)
+	if (gpw_file_load_json(&root, summary, MOST_PHASES, err) < 0)
 		return refuse_unreadable(&p, err);
 
 	int rc = read_span(&p, root, err);

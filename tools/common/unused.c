@@ -112,6 +112,16 @@ static bool rows_have_times(const struct cli *cli)
 	return never_met(cli, GPW_MET_ROW_WITHOUT_TIME);
 }
 
+static bool logs_state_power_unit(const struct cli *cli)
+{
+	return never_met(cli, GPW_MET_BARE_POWER);
+}
+
+static bool logs_state_time_unit(const struct cli *cli)
+{
+	return never_met(cli, GPW_MET_BARE_TIME);
+}
+
 static bool rows_name_hosts(const struct cli *cli)
 {
 	return never_met(cli, GPW_MET_ROW_WITHOUT_HOST);
@@ -173,8 +183,8 @@ static const struct {
 	  "without --power, since it is for power logs; give both, or neither" },
 	{ 0, "trace|clock|clock-offset-ns|gpu-map", reads_no_trace,
 	  "where no trace is read; give --window kernels or range:NAME, or leave it out" },
-	{ 0, "interleave|header|decimal-mark|power-column", reads_no_log,
-	  "on a DCGM package, whose columns are fixed; leave it out" },
+	{ 0, "interleave|header|decimal-mark|power-column|time-column|gpu-column|host-column",
+	  reads_no_log, "on a DCGM package, whose columns are fixed; leave it out" },
 	{ 0, "identity", reads_no_log_or_trace,
 	  "on a DCGM package, which names its GPUs; leave it out" },
 	{ 0, "host", has_only_packages, "on a package, which names its hosts; leave it out" },
@@ -184,6 +194,10 @@ static const struct {
 	  "on logs while every role's count is 0; give the counts, or leave it out" },
 	{ 0, "interleave", rows_name_gpus, "where every row names its GPU; leave it out" },
 	{ 0, "period", rows_have_times, "where every row has a time; leave it out" },
+	{ 0, "power-unit", logs_state_power_unit,
+	  "where the log states the unit; leave it out, or rename the column with --header" },
+	{ 0, "time-unit", logs_state_time_unit,
+	  "where the times are dates, or the log states their unit; leave it out" },
 	{ 0, "host", rows_name_hosts, "where every row names its host; leave it out" },
 	{ 0, "result-key", reads_no_result,
 	  "where no benchmark result is read; name one with --bench-result, or leave it out" },
