@@ -169,6 +169,14 @@ static bool is_only_a_document(const char *path, enum gpw_holding holding, enum 
 	return gpw_naming_of(path) == GPW_NAMED_DOCUMENT && !(has_samples && claims_host);
 }
 
+/* An error message in place of a table is a program's that failed, which may be a sampler. */
+static bool is_failed_table(const char *path, enum gpw_holding holding, enum gpw_kinship kinship)
+{
+	return holding == GPW_HOLDS_COMPLAINT && kinship == GPW_LIKE_ANY_LOG &&
+	       gpw_span_ends_nocase(gpw_path_unpacked_name(path), ".csv") &&
+	       !gpw_name_says(gpw_bare_name(path), GPW_SAYS_OTHER_OUTPUT, GPW_NO_LOG);
+}
+
 /* Why the samples of a file that claims no host of its own are harmless, or NULL. */
 static const char *excuse_for_samples(const struct gpw_scan *s, const char *path,
 				      enum gpw_kinship kinship)
@@ -199,7 +207,8 @@ static void account_by_content(const struct gpw_scan *s, const char *path, struc
 	enum gpw_kinship kinship = gpw_scan_kinship(s, path, &log);
 	const char *excuse = NULL;
 
-	if (!(kinship & v->doubted) || is_only_a_document(path, seen.holding, kinship))
+	if (!((kinship & v->doubted) || is_failed_table(path, seen.holding, kinship)) ||
+	    is_only_a_document(path, seen.holding, kinship))
 		excuse =
 			kinship == GPW_OF_A_LOG
 				? gpw_pool_printf(s->pool, "it goes with %s", log)
