@@ -70,6 +70,9 @@ void gpw_mark_idle(struct gpw_gpus *gpus);
 /* Writes the --gpus option that names the GPUs that are not idle. Returns their number. */
 size_t gpw_put_active_gpus(struct gpw_buffer *out, const struct gpw_gpus *gpus);
 
+/* If every second GPU never has power, as on MI250s, the hint that leaves those out; else NULL. */
+const char *gpw_second_dies_hint(struct gpw_pool *pool, const struct gpw_gpus *gpus);
+
 /* Checks of one GPU. */
 void gpw_check_zero_power(const struct gpw_audit *a, const struct gpw_gpu *gpu);
 void gpw_check_frozen(const struct gpw_audit *a, const struct gpw_gpu *gpu);

@@ -88,6 +88,26 @@ static void choose_active(struct gpw_result *r)
 	gpw_buffer_free(&chosen);
 }
 
+/* An MI250's second die may read 0 W where others have no reading. */
+static void leave_out_zeros(struct gpw_result *r)
+{
+	int64_t others = 0;
+
+	gpw_each (gpu, &r->gpus)
+		others += gpu->curve.n && !gpu->left_out && !gpw_reads_only_zeros(gpu->device);
+	gpw_each (gpu, &r->gpus)
+		if (others && others == r->expected_gpus.value && !gpu->left_out &&
+		    gpw_reads_only_zeros(gpu->device)) {
+			gpu->left_out = true;
+			gpw_findings_add(
+				&r->findings, GPW_CODE_device_without_power,
+				gpw_site_of(&r->store->sources, gpu->id, &gpu->device->first_row),
+				"device %s only ever reads 0 W, and is not counted: the others "
+				"make up --expected-num-gpus",
+				gpu->id);
+		}
+}
+
 static void keep_observed(struct gpw_gpus *gpus)
 {
 	size_t kept = 0;
@@ -177,6 +197,7 @@ static bool judge_telemetry(struct gpw_result *r)
 	/* Before the rows are judged, so that a GPU which is left out cannot void the run. */
 	if (r->store->selection.active && gpw_judges_main_kind(r))
 		choose_active(r);
+	leave_out_zeros(r);
 	gpw_judge_rows(r);
 	if (has_samples(r))
 		gpw_judge_presence(r);

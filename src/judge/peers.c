@@ -4,6 +4,9 @@
 
 #include "energy/percentile.h"
 #include "judge/audit.h"
+#include "store/store.h"
+
+#define MOST_IDS_IN_A_HINT 64
 
 #define IDLE_GFX_PCT 2
 #define BUSY_GFX_PCT 10
@@ -67,6 +70,22 @@ size_t gpw_put_active_gpus(struct gpw_buffer *out, const struct gpw_gpus *gpus)
 		gpw_buffer_puts(out, "--gpus active");
 	}
 	return count;
+}
+
+const char *gpw_second_dies_hint(struct gpw_pool *pool, const struct gpw_gpus *gpus)
+{
+	struct gpw_buffer hint = { 0 };
+
+	for (size_t i = 0; i < gpus->n; i++)
+		if (gpus->n % 2 || (gpus->v[i].device->first_live.t_ns < 0) != i % 2)
+			return NULL;
+	gpw_buffer_puts(&hint, "every second device never has power, as the second die of an "
+			       "MI250; if that is what they are, give ");
+	if (gpus->n > MOST_IDS_IN_A_HINT)
+		gpw_buffer_printf(&hint, "--expected-num-gpus %zu", gpus->n / 2);
+	for (size_t i = 0; gpus->n <= MOST_IDS_IN_A_HINT && i < gpus->n; i += 2)
+		gpw_buffer_printf(&hint, "%s%s", i ? "," : "--gpus ", gpus->v[i].id);
+	return gpw_pool_take(pool, &hint);
 }
 
 void gpw_check_idle(const struct gpw_audit *a)

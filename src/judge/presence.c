@@ -177,7 +177,8 @@ void gpw_judge_presence(struct gpw_result *r)
 		accounted &= !gpu->idle || gpu->left_out;
 	/* A GPU with rows in the window, all of them missing, has been reported for those. */
 	gpw_each (gpu, &r->gpus)
-		if (!gpu->curve.n && (!gpu->inside.n || r->options->max_missing_pct >= 100) &&
+		if (!gpu->curve.n && !(gpu->left_out && gpw_reads_only_zeros(gpu->device)) &&
+		    (!gpu->inside.n || r->options->max_missing_pct >= 100) &&
 		    (!counted || gpu->device->has_power))
 			report_absent(r, gpu->device, accounted);
 	gpw_each (log, &r->store->logs)

@@ -6,12 +6,16 @@
 #include "judge/judge.h"
 #include "telemetry/unread.h"
 
+#define BLANK_W 255
+#define NEAR_BLANK_W 15
+
 /* Rows of one kind. */
 struct rows {
 	size_t count;
 	const struct gpw_reading *first;
 	double joules;
-	size_t repeats; /* of them, those without a time that only repeat others */
+	bool near_255_w; /* a blank among them lies between such readings */
+	size_t repeats;	 /* of them, those without a time that only repeat others */
 };
 
 static void count_row(struct rows *rows, const struct gpw_reading *row, size_t count)
@@ -77,7 +81,12 @@ static void report_missing(struct gpw_result *r, const char *gpu, const struct r
 	struct gpw_site site = site_of(r, gpu, missing);
 
 	site.hint = hint;
-	if (!bridged && !hint && share_pct <= 10)
+	if (!bridged && !hint && missing->near_255_w)
+		site.hint = gpw_pool_printf(&r->findings.pool,
+					    "record with amd-smi monitor -p, or accept straight "
+					    "lines across them with --max-missing %g",
+					    ceil(share_pct * 10) / 10);
+	else if (!bridged && !hint && share_pct <= 10)
 		site.hint = gpw_pool_printf(
 			&r->findings.pool,
 			"run it again, or accept straight lines across them with --max-missing %g",
@@ -85,9 +94,11 @@ static void report_missing(struct gpw_result *r, const char *gpu, const struct r
 	gpw_findings_add(
 		&r->findings,
 		bridged ? GPW_CODE_missing_samples_bridged : GPW_CODE_invalid_power_sample, site,
-		"%s%s has no reading in %zu row%s of the window (%.3g%%), the first with %s%s",
+		"%s%s has no reading in %zu row%s of the window (%.3g%%), the first with %s%s%s",
 		gpu ? "GPU " : "an unknown GPU", gpu ? gpu : "", missing->count,
 		gpw_plural(missing->count), share_pct, gpw_flaw_text(missing->first->flaw),
+		missing->near_255_w ? ", likely since amd-smi metric prints exactly 255 W as N/A"
+				    : "",
 		bridged ? "; a straight line stands in" : "");
 }
 
@@ -111,15 +122,37 @@ static void report_powerless(struct gpw_result *r, const struct gpw_device *d, c
 			 account);
 }
 
-static const char *powerless_hint(const struct gpw_store *store)
+static const char *powerless_hint(struct gpw_result *r)
 {
-	gpw_each (d, &store->devices)
+	const char *of_dies = gpw_second_dies_hint(&r->findings.pool, &r->gpus);
+
+	if (of_dies)
+		return of_dies;
+	gpw_each (d, &r->store->devices)
 		if (d->has_power)
 			return "it has none in the whole log: if it is a partition or a second "
 			       "die, show that with --identity or --expected-num-gpus, or leave it "
 			       "out with --gpus";
 	return "no row of the log has one: record with amd-smi metric --power, and see what is "
 	       "read with smi-parse --describe";
+}
+
+/* Since December 2025, amd-smi metric takes 255 for the blank value of a byte. */
+static bool has_blank_near_255_w(const struct gpw_gpu *gpu)
+{
+	const struct gpw_series *curve = &gpu->curve;
+
+	gpw_each (row, &gpu->inside) {
+		size_t i = row->flaw == GPW_FLAW_MISSING ? gpw_series_find(curve, row->t_ns) : 0;
+
+		if (i && i < curve->n &&
+		    fmin(curve->v[i - 1].w, curve->v[i].w) <= BLANK_W + NEAR_BLANK_W &&
+		    fmax(curve->v[i - 1].w, curve->v[i].w) >= BLANK_W - NEAR_BLANK_W &&
+		    fabs(curve->v[i - 1].w - curve->v[i].w) <= BLANK_W / 2.0 &&
+		    curve->v[i].w == floor(curve->v[i].w))
+			return true;
+	}
+	return false;
 }
 
 static void judge_gpu(struct gpw_result *r, struct gpw_gpu *gpu, bool accounted)
@@ -135,8 +168,9 @@ static void judge_gpu(struct gpw_result *r, struct gpw_gpu *gpu, bool accounted)
 		take_census(&c, &gpu->band, r->window->span);
 	if (c.missing.count) {
 		c.missing.joules = bridged_j(gpu, r->window->span);
+		c.missing.near_255_w = has_blank_near_255_w(gpu);
 		report_missing(r, gpu->id, &c.missing, gpu->inside.n,
-			       d->has_power ? NULL : powerless_hint(r->store));
+			       d->has_power ? NULL : powerless_hint(r));
 	}
 	if (c.overlapping.count) {
 		c.overlapping.joules = gpw_series_energy_j(&gpu->curve, r->window->span);

@@ -32,6 +32,8 @@ void gpw_check_zero_power(const struct gpw_audit *a, const struct gpw_gpu *gpu)
 	struct gpw_site site = gpw_site_of(a->sources, gpu->id, first);
 
 	site.count = count;
+	if (count == h->rows)
+		site.hint = gpw_second_dies_hint(&a->findings->pool, a->gpus);
 	if (count < h->rows)
 		site.joules = (double)count * h->period_s * h->mean_w * (double)h->rows /
 			      (double)(h->rows - count);

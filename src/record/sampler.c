@@ -14,8 +14,9 @@
 
 static const struct vendor {
 	const char *program;
-	const char *samplers[5];   /* newest first; the period and the GPUs follow */
-	const char *identities[3]; /* the fullest first */
+	const char *samplers[5];       /* newest first; the period and the GPUs follow */
+	const char *later_samplers[5]; /* in their place, unless the program is known to be older */
+	const char *identities[3];     /* the fullest first */
 	const char *identity_file;
 	const char *counter;
 	const char *period_flag;
@@ -26,6 +27,9 @@ static const struct vendor {
 		.program = "amd-smi",
 		.samplers = { "metric -p -c -t -u --csv", "metric -p --csv",
 			      "monitor -p -u -m -v --csv", "monitor -p --csv" },
+		/* From tool 26.2 on, metric prints exactly 255 W as N/A. */
+		.later_samplers = { "monitor -p -t -u -m -v --csv", "monitor -p --csv",
+				    "metric -p -c -t -u --csv", "metric -p --csv" },
 		.identities = { "static --json", "list --json" },
 		.identity_file = GPW_LOG_STEM "_identity.json",
 		.counter = "metric -E --csv",
@@ -156,7 +160,7 @@ static const char *gpus_words(struct gpw_recorder *r, const struct vendor *v)
 	return gpw_pool_take(&r->pool, &words);
 }
 
-static void save_identity(struct gpw_recorder *r, const struct vendor *v)
+static bool save_identity(struct gpw_recorder *r, const struct vendor *v)
 {
 	struct gpw_buffer answer = { 0 };
 	int rc = 0;
@@ -167,6 +171,23 @@ static void save_identity(struct gpw_recorder *r, const struct vendor *v)
 	if (rc > 0)
 		gpw_record_save(r, v->identity_file, &answer);
 	gpw_buffer_free(&answer);
+	return rc > 0;
+}
+
+/* By "AMDSMI Tool: 25.3.0+ede62f2 | ...". */
+static bool is_before_26_2(struct gpw_recorder *r, const struct vendor *v)
+{
+	struct gpw_buffer answer = { 0 };
+	bool is_older = false;
+
+	if (gpw_recorder_ask(r, gpw_pool_printf(&r->pool, "%s version", v->program), &answer) > 0) {
+		const char *number = strstr(gpw_buffer_text(&answer), "Tool: ");
+
+		is_older = number && gpw_is_digit(number[6]) &&
+			   gpw_natural_order(number + 6, "26.2") < 0;
+	}
+	gpw_buffer_free(&answer);
+	return is_older;
 }
 
 static bool try_vendor(struct search *search, const struct vendor *v)
@@ -176,10 +197,12 @@ static bool try_vendor(struct search *search, const struct vendor *v)
 	const char *gpus = gpus_words(r, v);
 
 	/* It comes first because it tells partitions, which have no readings, from GPUs. */
-	save_identity(r, v);
+	bool answers = save_identity(r, v);
+	bool is_later = v->later_samplers[0] && !(answers && is_before_26_2(r, v));
+
 	search->hangs = 0;
 	search->earlier_bytes = search->why.n;
-	for (const char *const *words = v->samplers;
+	for (const char *const *words = is_later ? v->later_samplers : v->samplers;
 	     *words && search->hangs < MOST_HANGS && !search->is_hopeless &&
 	     !r->command.cancelled_by;
 	     words++) {

@@ -106,6 +106,11 @@ static inline bool gpw_device_counts(const struct gpw_device *d)
 	return d->selected && d->has_valid_row && d->gpu[0];
 }
 
+static inline bool gpw_reads_only_zeros(const struct gpw_device *d)
+{
+	return d->has_power && d->first_live.t_ns < 0;
+}
+
 static inline bool gpw_device_is_main(const struct gpw_store *store, const struct gpw_device *d)
 {
 	return d->kind == store->main_kind;

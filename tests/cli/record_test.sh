@@ -271,4 +271,11 @@ test_until_covered_follows_a_log_that_is_replaced() {
 	done
 }
 
+test_an_amd_smi_that_blanks_255_watts_is_asked_to_monitor() {
+	STANDIN=later run 0 power-record -d run sleep 2
+	json .sampler '"amd-smi monitor -p -t -u -m -v --csv -w 1"' run/command.json
+	run 0 power-window run
+	near .metrics.avg_total_gpu_power_w 1000
+}
+
 run_tests
