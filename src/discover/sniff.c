@@ -148,8 +148,7 @@ static int log_rank(const struct gpw_log_info *info)
 		return GPW_SAMPLES_LOG;
 	if (strcmp(info->format, "perfetto") == 0)
 		return GPW_TRACE_LOG;
-	return info->producer && strcmp(info->producer, "aiperf") == 0 ? GPW_EXPORTER_LOG
-								       : GPW_SMI_LOG;
+	return gpw_log_is_exporters(info) ? GPW_EXPORTER_LOG : GPW_SMI_LOG;
 }
 
 /* A log has samples with a time, and tells its GPUs apart or has a column of power. */

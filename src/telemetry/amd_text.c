@@ -5,10 +5,12 @@
 struct text {
 	struct gpw_keyed keyed;
 	bool in_block;
+	bool is_flush;		       /* amd-smi 6.0 does not indent the headings of a block */
 	enum gpw_sample_status damage; /* of the block, if it should end here without its power */
 	struct gpw_buffer group;       /* the nearest heading above */
 	size_t group_indent;
-	size_t skipped_indent; /* lines indented more are in a group that is not read; 0 if none */
+	size_t skipped_indent; /* lines indented this much are in a group that is not read; 0 if
+				  none */
 };
 
 struct entry {
@@ -33,10 +35,18 @@ static bool opens_block(const struct entry *e)
 	return !e->indent && gpw_span_is_nocase(e->key, "GPU") && gpw_span_is_digits(e->value);
 }
 
+static bool is_flush_heading(const struct entry *e)
+{
+	for (size_t i = 0; i < e->key.n; i++)
+		if (e->key.p[i] != '_' && (e->key.p[i] < 'A' || e->key.p[i] > 'Z'))
+			return false;
+	return e->key.n && !gpw_starts_with_digit(e->value);
+}
+
 static void take_entry(struct gpw_log *log, struct text *t, const struct entry *e,
 		       const struct gpw_line *line)
 {
-	if (!e->key.p || (t->skipped_indent && e->indent > t->skipped_indent))
+	if (!e->key.p || (t->skipped_indent && e->indent >= t->skipped_indent))
 		return;
 	t->skipped_indent = 0;
 	if (e->indent <= t->group_indent)
@@ -44,7 +54,7 @@ static void take_entry(struct gpw_log *log, struct text *t, const struct entry *
 	if (!e->value.n) {
 		gpw_buffer_set(&t->group, e->key);
 		t->group_indent = e->indent;
-		t->skipped_indent = gpw_keyed_skips_group(e->key) ? e->indent : 0;
+		t->skipped_indent = gpw_keyed_skips_group(e->key) ? e->indent + 1 : 0;
 	} else if (line->ended || gpw_reading_is_whole(e->value)) {
 		gpw_keyed_offer(&t->keyed, log, gpw_buffer_span(&t->group), e->key, e->value, 1,
 				line->number);
@@ -68,7 +78,10 @@ static int take_line(struct gpw_log *log, struct text *t, const struct gpw_line 
 	bool zeroed = gpw_span_holds_nul(line->text);
 
 	/* What follows zeros may be another block's. */
-	if (t->in_block && ((!e.indent && line->text.n) || zeroed)) {
+	if (t->in_block && line->number == t->keyed.slot[GPW_FIELD_GPU].line + 1)
+		t->is_flush = !e.indent;
+	if (t->in_block &&
+	    ((!e.indent && line->text.n && !(t->is_flush && is_flush_heading(&e))) || zeroed)) {
 		t->damage = zeroed ? GPW_SAMPLE_MALFORMED : GPW_SAMPLE_OK;
 		gpw_input_unread(log->in, line);
 		return close_block(log, t, err);

@@ -25,6 +25,7 @@ struct gpw_stamp {
 	enum gpw_when when;
 	struct gpw_time time;
 	uint64_t time_line; /* the line that held only this time; 0 for a record's own */
+	bool is_of_prefix;
 };
 
 struct gpw_record {
@@ -53,6 +54,14 @@ extern const struct gpw_form gpw_json_form;
 extern const struct gpw_form gpw_amd_text_form;
 extern const struct gpw_form gpw_mlperf_form;
 extern const struct gpw_form gpw_perfetto_form;
+extern const struct gpw_form gpw_prometheus_form;
+extern const struct gpw_form gpw_prometheus_query_form;
+extern const struct gpw_form gpw_omnistat_form;
+extern const struct gpw_form gpw_pairs_form;
+extern const struct gpw_form gpw_rocm_text_form;
+extern const struct gpw_form gpw_nvidia_text_form;
+extern const struct gpw_form gpw_dcgmi_form;
+extern const struct gpw_form gpw_mlperf_training_form;
 
 struct gpw_log {
 	struct gpw_input *in;
@@ -61,6 +70,8 @@ struct gpw_log {
 	struct gpw_log_info *info;
 	const struct gpw_form *form;
 	void *state;
+	struct gpw_prefix *prefix; /* NULL unless the lines have one; `in` owns it */
+	uint64_t unprefixed_until; /* the offset up to which none was found */
 
 	struct gpw_identity identity;
 	struct gpw_zone *zone;
@@ -138,6 +149,9 @@ void gpw_log_account(struct gpw_log *log);
 /* Notes that a field is read from this name, unless it already is from another. */
 void gpw_log_use_column(struct gpw_log *log, struct gpw_span name,
 			const struct gpw_meaning *meaning);
+
+/* Offers this name to --power-column, should the log turn out to have no known one. */
+void gpw_log_suggest_power(struct gpw_log *log, struct gpw_span name);
 
 /* Makes log->sample. Returns 1 or -1. */
 GPW_MUST_USE int gpw_log_emit(struct gpw_log *log, const struct gpw_record *record,

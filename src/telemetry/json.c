@@ -16,6 +16,7 @@ struct json {
 	struct {
 		char text[KEY_BYTES];
 		size_t n;
+		size_t queued; /* the samples that waited when its container opened */
 	} key[GPW_MAX_JSON_DEPTH + 1];
 	/* For {"value": 468, "unit": "W"}, whose members come in either order. */
 	struct gpw_keyed_slot *valued;
@@ -92,6 +93,7 @@ static int open_container(struct gpw_log *log, struct json *j, struct gpw_error 
 	struct gpw_span name = key_at(j, s->depth - 1);
 
 	j->key[s->depth].n = 0;
+	j->key[s->depth].queued = j->keyed.queued;
 	gpw_buffer_cut(&j->unit, 0);
 	if (gpw_keyed_skips_group(name))
 		return gpw_json_skip(s, err);
@@ -102,7 +104,7 @@ static int open_container(struct gpw_log *log, struct json *j, struct gpw_error 
 }
 
 /* 1 if what closed was a record, which is now a sample. */
-static int close_container(struct gpw_log *log, struct json *j, struct gpw_error *err)
+static int close_record(struct gpw_log *log, struct json *j, struct gpw_error *err)
 {
 	const struct gpw_keyed_slot *gpu = &j->keyed.slot[GPW_FIELD_GPU];
 	const struct gpw_keyed_slot *power = &j->keyed.slot[GPW_FIELD_POWER];
@@ -123,7 +125,12 @@ static int close_container(struct gpw_log *log, struct json *j, struct gpw_error
 		return 0;
 	j->keyed.is_vacant = has_own_id && !key_at(j, depth).n;
 
-	int rc = has_own_id || (power->set && power->depth >= depth)
+	j->keyed.may_wait = false;
+	for (size_t above = 1; above < depth; above++)
+		j->keyed.may_wait |= j->scanner.in_object[above];
+
+	int rc = has_own_id || (power->set && power->depth >= depth) ||
+				 (j->keyed.numbered && j->keyed.powers.v[0].depth >= depth)
 			 ? gpw_keyed_emit(&j->keyed, log, GPW_SAMPLE_OK, err)
 			 : 0;
 
@@ -133,6 +140,20 @@ static int close_container(struct gpw_log *log, struct json *j, struct gpw_error
 	j->keyed.unread_power_line = 0;
 	gpw_keyed_forget(&j->keyed, depth);
 	return rc;
+}
+
+/* A loop may write the time after the records that it is of. */
+static int close_container(struct gpw_log *log, struct json *j, struct gpw_error *err)
+{
+	struct gpw_keyed *k = &j->keyed;
+	const struct gpw_keyed_slot *time = &k->slot[GPW_FIELD_TIME];
+	size_t depth = j->scanner.depth + 1;
+	bool ends_wait = k->queued > j->key[depth].queued && time->set && time->depth == depth;
+
+	if ((ends_wait || depth == 1) &&
+	    gpw_keyed_release(k, log, ends_wait ? j->key[depth].queued : SIZE_MAX, err) < 0)
+		return -1;
+	return close_record(log, j, err);
 }
 
 static int take_token(struct gpw_log *log, struct json *j, struct gpw_error *err)
@@ -161,7 +182,9 @@ static int json_next(struct gpw_log *log, struct gpw_error *err)
 	int rc = 0;
 
 	j->scanner.in = log->in;
-	while (rc == 0 && !j->done) {
+	while (rc == 0) {
+		if ((rc = gpw_keyed_send(&j->keyed, log, err)) != 0 || j->done)
+			return rc;
 		if (!j->scanner.depth && (rc = find_document(log, err)) <= 0)
 			return rc;
 		rc = gpw_json_next(&j->scanner, err) < 0 ? -1 : take_token(log, j, err);
@@ -169,9 +192,16 @@ static int json_next(struct gpw_log *log, struct gpw_error *err)
 	if (j->unit.failed)
 		return gpw_fail_memory(err);
 	/* A killed sampler leaves its last document open, as it leaves a CSV's last row. */
-	if (rc < 0 && j->scanner.cut && log->info->rows) {
+	if (rc < 0 && j->scanner.cut && (log->info->rows || j->keyed.queued)) {
 		j->done = true;
-		return gpw_keyed_emit(&j->keyed, log, GPW_SAMPLE_TRUNCATED, err);
+		j->keyed.may_wait = false;
+		rc = gpw_keyed_emit(&j->keyed, log, GPW_SAMPLE_TRUNCATED, err);
+		/* The time that they waited for is lost with the rest. */
+		for (size_t i = j->keyed.sent; i < j->keyed.queued; i++)
+			if (j->keyed.queue.v[i].record.stamp.when == GPW_WHEN_ABSENT &&
+			    log->previous_ns >= 0)
+				j->keyed.queue.v[i].record.damage = GPW_SAMPLE_TRUNCATED;
+		return rc != 0 ? rc : gpw_keyed_send(&j->keyed, log, err);
 	}
 	return rc;
 }

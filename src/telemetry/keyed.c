@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "telemetry/keyed.h"
 
+#include <stdio.h>
+
+#include "telemetry/prefix.h"
+
 #define MOST_REMEMBERED_KEYS 8192
 #define MOST_KEY_BYTES 128
+#define MOST_QUEUED 4096
 
 bool gpw_keyed_skips_group(struct gpw_span name)
 {
@@ -25,7 +30,10 @@ static struct gpw_meaning work_out(const struct gpw_keyed *k, const struct gpw_l
 	/* The "power" of {"cpu": {"power": 200}} is no GPU's. */
 	if (m.field == GPW_FIELD_POWER && !m.producer && gpw_names_other_than_draw(parent))
 		m.field = GPW_FIELD_NONE;
-	if (m.number >= 0 || m.field >= GPW_FIELD_STATUS || m.field == GPW_FIELD_DATE ||
+	/* The 0 of power_0 need not be a GPU's. */
+	if ((m.number >= 0 &&
+	     (m.field != GPW_FIELD_POWER || !gpw_span_holds_any(key, "gpu card device"))) ||
+	    m.field >= GPW_FIELD_STATUS || m.field == GPW_FIELD_DATE ||
 	    (gpw_span_is_nocase(parent, "temperature") && m.field != GPW_FIELD_TEMP))
 		m.field = GPW_FIELD_NONE;
 	return m;
@@ -55,10 +63,12 @@ static struct gpw_meaning meaning_of(struct gpw_keyed *k, const struct gpw_log *
 }
 
 static void pass_over(struct gpw_keyed *k, struct gpw_log *log, const struct gpw_meaning *m,
-		      struct gpw_span value, uint64_t line)
+		      struct gpw_span key, struct gpw_span value, uint64_t line)
 {
-	if (m->guess == GPW_FIELD_POWER && gpw_starts_with_digit(value))
+	if (m->guess == GPW_FIELD_POWER && gpw_starts_with_digit(value)) {
 		k->unread_power_line = line;
+		gpw_log_suggest_power(log, key);
+	}
 	if (gpw_log_is_watched(log))
 		gpw_watch_cell(&log->watch, k->number, value);
 }
@@ -89,6 +99,20 @@ struct gpw_span gpw_keyed_name(const struct gpw_keyed *k, size_t number)
 	return gpw_span_of(joined + (*joined == '.'));
 }
 
+/* NULL if there is no room. */
+static struct gpw_keyed_slot *numbered_slot(struct gpw_keyed *k, struct gpw_log *log, long number)
+{
+	for (size_t i = 0; i < k->numbered; i++)
+		if (k->powers.v[i].meaning.number == number)
+			return &k->powers.v[i];
+	if (k->numbered == MOST_QUEUED || (k->numbered == k->powers.n && !gpw_push(&k->powers))) {
+		log->info->findings.failed = true;
+		return NULL;
+	}
+	k->powers.v[k->numbered].set = false;
+	return &k->powers.v[k->numbered++];
+}
+
 struct gpw_keyed_slot *gpw_keyed_offer(struct gpw_keyed *k, struct gpw_log *log,
 				       struct gpw_span parent, struct gpw_span key,
 				       struct gpw_span value, size_t depth, uint64_t line)
@@ -96,13 +120,17 @@ struct gpw_keyed_slot *gpw_keyed_offer(struct gpw_keyed *k, struct gpw_log *log,
 	struct gpw_meaning m = meaning_of(k, log, parent, key);
 
 	if (m.field == GPW_FIELD_NONE) {
-		pass_over(k, log, &m, value, line);
+		pass_over(k, log, &m, key, value, line);
 		return NULL;
 	}
 
 	struct gpw_keyed_slot *slot = &k->slot[m.field];
 
-	if (m.field == GPW_FIELD_POWER)
+	if (m.field == GPW_FIELD_POWER && m.number >= 0) {
+		slot = numbered_slot(k, log, m.number);
+		if (!slot)
+			return NULL;
+	} else if (m.field == GPW_FIELD_POWER)
 		check_second_power(k, log, &m, value, depth, line);
 	/* rocm-smi may give both of its readings, and either may be N/A. */
 	if (slot->set && m.rank != slot->meaning.rank) {
@@ -126,6 +154,8 @@ void gpw_keyed_forget(struct gpw_keyed *k, size_t depth)
 {
 	for (size_t field = 0; field < GPW_FIELD_COUNT; field++)
 		k->slot[field].set &= k->slot[field].depth < depth;
+	while (k->numbered && k->powers.v[k->numbered - 1].depth >= depth)
+		k->numbered--;
 }
 
 /* The same keys also name blocks of the chip, as in "GFX: ENABLED". */
@@ -144,7 +174,7 @@ static bool holds_reading(const struct gpw_keyed *k)
 {
 	const struct gpw_keyed_slot *f = k->slot;
 
-	return f[GPW_FIELD_POWER].set ||
+	return f[GPW_FIELD_POWER].set || k->numbered ||
 	       (k->log_has_power && (f[GPW_FIELD_TIME].set || k->is_vacant) &&
 		f[GPW_FIELD_GPU].set) ||
 	       (!k->log_has_power && (f[GPW_FIELD_GPU].set || f[GPW_FIELD_UUID].set) &&
@@ -152,13 +182,57 @@ static bool holds_reading(const struct gpw_keyed *k)
 		 is_measured(&f[GPW_FIELD_VRAM]) || is_measured(&f[GPW_FIELD_TEMP])));
 }
 
+/* The lines of several hosts may run into each other. */
+static bool mixes_hosts(const struct gpw_keyed *k, const struct gpw_log *log)
+{
+	const struct gpw_keyed_slot *gpu = &k->slot[GPW_FIELD_GPU];
+	const struct gpw_keyed_slot *power = &k->slot[GPW_FIELD_POWER];
+	const struct gpw_span none = { 0 };
+
+	return log->prefix && gpu->set && power->set &&
+	       gpw_prefix_host(log, gpu->line, none).p != gpw_prefix_host(log, power->line, none).p;
+}
+
+/* The watch is left out, since the cells that it was given are gone by the sample's turn. */
+static int queue(struct gpw_keyed *k, const struct gpw_record *r, struct gpw_error *err)
+{
+	if (k->queued == k->queue.n && !gpw_push(&k->queue))
+		return gpw_fail_memory(err);
+	gpw_held_copy(&k->queue.v[k->queued++], r);
+	if (!k->may_wait || k->queued >= MOST_QUEUED)
+		k->released = k->queued;
+	return 0;
+}
+
+/* The record's other readings are not any one GPU's. */
+static int queue_numbered(struct gpw_keyed *k, struct gpw_log *log, struct gpw_record r,
+			  struct gpw_error *err)
+{
+	memset(r.cell + GPW_FIELD_UUID, 0, (GPW_FIELD_COUNT - GPW_FIELD_UUID) * sizeof *r.cell);
+	gpw_log_use_column(log, gpw_span_of("(key)"),
+			   &(struct gpw_meaning){ .field = GPW_FIELD_GPU });
+	for (size_t i = 0; i < k->numbered; i++) {
+		const struct gpw_keyed_slot *power = &k->powers.v[i];
+		char id[24];
+
+		snprintf(id, sizeof id, "%ld", power->meaning.number);
+		r.cell[GPW_FIELD_GPU] = gpw_span_of(id);
+		r.cell[GPW_FIELD_POWER] = gpw_buffer_span(&power->text);
+		r.unit[GPW_FIELD_POWER] = power->meaning.unit;
+		gpw_log_use_column(log, gpw_buffer_span(&power->name), &power->meaning);
+		if (power->text.failed || power->name.failed)
+			return gpw_fail_memory(err);
+		if (queue(k, &r, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 int gpw_keyed_emit(struct gpw_keyed *k, struct gpw_log *log, enum gpw_sample_status damage,
 		   struct gpw_error *err)
 {
 	const struct gpw_keyed_slot *power = &k->slot[GPW_FIELD_POWER];
-	struct gpw_record r = { .stamp = log->time_line,
-				.line = log->in->line + 1,
-				.damage = damage };
+	struct gpw_record r = { .line = log->in->line + 1, .damage = damage };
 
 	for (enum gpw_field field = 0; field < GPW_FIELD_COUNT; field++)
 		if (k->slot[field].text.failed || k->slot[field].name.failed || k->joined.failed)
@@ -180,16 +254,52 @@ int gpw_keyed_emit(struct gpw_keyed *k, struct gpw_log *log, enum gpw_sample_sta
 			r.line = slot->line;
 		gpw_log_use_column(log, gpw_buffer_span(&slot->name), &slot->meaning);
 	}
+	if (k->numbered)
+		r.line = k->powers.v[0].line;
+	r.stamp = gpw_log_time_at(log, GPW_MIN(r.line, log->in->line + 1));
 	if (r.cell[GPW_FIELD_TIME].p &&
 	    gpw_log_read_time(log, r.cell[GPW_FIELD_TIME], r.unit[GPW_FIELD_TIME], r.line, &r.stamp,
 			      err) < 0)
 		return -1;
+	if (mixes_hosts(k, log))
+		r.damage = GPW_SAMPLE_MALFORMED;
 	k->unread_power_line = 0;
+	if (k->numbered && !k->slot[GPW_FIELD_GPU].set)
+		return queue_numbered(k, log, r, err);
+	if (k->queued || (k->may_wait && (r.stamp.when == GPW_WHEN_ABSENT || r.stamp.is_of_prefix)))
+		return queue(k, &r, err);
 	if (gpw_log_emit(log, &r, err) < 0)
 		return -1;
 	if (gpw_log_is_watched(log))
 		gpw_log_watch_sample(log);
 	return 1;
+}
+
+int gpw_keyed_release(struct gpw_keyed *k, struct gpw_log *log, size_t first, struct gpw_error *err)
+{
+	const struct gpw_keyed_slot *time = &k->slot[GPW_FIELD_TIME];
+
+	for (size_t i = GPW_MAX(first, k->released); time->set && i < k->queued; i++) {
+		struct gpw_record *r = &k->queue.v[i].record;
+
+		if (r->cell[GPW_FIELD_TIME].p)
+			continue;
+		gpw_log_use_column(log, gpw_buffer_span(&time->name), &time->meaning);
+		if (gpw_log_read_time(log, gpw_buffer_span(&time->text), time->meaning.unit,
+				      time->line, &r->stamp, err) < 0)
+			return -1;
+	}
+	k->released = k->queued;
+	return 0;
+}
+
+int gpw_keyed_send(struct gpw_keyed *k, struct gpw_log *log, struct gpw_error *err)
+{
+	if (k->sent < k->released)
+		return gpw_held_emit(&k->queue.v[k->sent++], log, err);
+	if (k->sent == k->queued)
+		k->sent = k->released = k->queued = 0;
+	return 0;
 }
 
 void gpw_keyed_free(struct gpw_keyed *k)
@@ -198,6 +308,14 @@ void gpw_keyed_free(struct gpw_keyed *k)
 		gpw_buffer_free(&k->slot[field].name);
 		gpw_buffer_free(&k->slot[field].text);
 	}
+	gpw_each (held, &k->queue)
+		gpw_held_free(held);
+	gpw_each (power, &k->powers) {
+		gpw_buffer_free(&power->name);
+		gpw_buffer_free(&power->text);
+	}
+	free(k->queue.v);
+	free(k->powers.v);
 	gpw_names_free(&k->keys);
 	free(k->meanings.v);
 	gpw_buffer_free(&k->joined);

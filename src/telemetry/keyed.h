@@ -4,7 +4,7 @@
 #ifndef GPW_TELEMETRY_KEYED_H
 #define GPW_TELEMETRY_KEYED_H
 
-#include "telemetry/form.h"
+#include "telemetry/held.h"
 
 struct gpw_keyed_slot {
 	bool set;
@@ -20,6 +20,14 @@ struct gpw_keyed {
 	struct gpw_keyed_slot slot[GPW_FIELD_COUNT];
 	bool log_has_power;
 	bool is_vacant; /* the record is a GPU's name with nothing under it */
+
+	/* Samples that wait: for a time that may follow them, or for their turn. */
+	GPW_ARRAY(struct gpw_held) queue; /* all of it is allocated; `queued` are in use */
+	size_t queued, released, sent;
+	bool may_wait; /* an object around the record is still open */
+	GPW_ARRAY(struct gpw_keyed_slot)
+	powers; /* under keys such as gpu3_power; `numbered` are in use */
+	size_t numbered;
 
 	/* A dump has hundreds of keys, the same in every record. */
 	struct gpw_names keys;
@@ -44,9 +52,15 @@ struct gpw_span gpw_keyed_name(const struct gpw_keyed *k, size_t number);
 /* Forgets the fields that were offered at this depth or deeper. */
 void gpw_keyed_forget(struct gpw_keyed *k, size_t depth);
 
-/* 1: the fields made a sample. 0: they hold no reading. */
+/* 1: the fields made a sample. 0: they hold no reading, or their samples are queued. */
 GPW_MUST_USE int gpw_keyed_emit(struct gpw_keyed *k, struct gpw_log *log,
 				enum gpw_sample_status damage, struct gpw_error *err);
+
+/* Lets the queued samples go. Those from `first` on that lack a time get the one that is set. */
+GPW_MUST_USE int gpw_keyed_release(struct gpw_keyed *k, struct gpw_log *log, size_t first,
+				   struct gpw_error *err);
+/* 1: a sample that was let go is made. 0: there is none. */
+GPW_MUST_USE int gpw_keyed_send(struct gpw_keyed *k, struct gpw_log *log, struct gpw_error *err);
 
 void gpw_keyed_free(struct gpw_keyed *k);
 

@@ -7,6 +7,7 @@
 
 #include "telemetry/form.h"
 #include "telemetry/period.h"
+#include "telemetry/prefix.h"
 #include "telemetry/unread.h"
 
 /* No sampler with fractions in its stamps ticks as fast as this many milliseconds. */
@@ -90,6 +91,8 @@ void gpw_log_account(struct gpw_log *log)
 	check_lines(log);
 	check_time_unit(log);
 	gpw_period_check(log);
+	if (log->prefix)
+		gpw_prefix_account(log);
 	gpw_boards_check(&log->boards, &log->identity, log->info->source, &log->info->findings);
 	if (log->request.aliases)
 		gpw_aliases_check(log->request.aliases, log->info->source, &log->info->findings);

@@ -4,12 +4,26 @@
 
 #include "io/file.h"
 #include "telemetry/form.h"
+#include "telemetry/prefix.h"
 
 #define PROBE_BYTES ((size_t)64 << 10)
+#define FREELY_PROBED_LINES 2000
 
 /* The first to claim a line reads the rest of the file. */
 static const struct gpw_form *const forms[] = {
-	&gpw_perfetto_form, &gpw_mlperf_form, &gpw_json_form, &gpw_amd_text_form, &gpw_table_form,
+	&gpw_perfetto_form,
+	&gpw_mlperf_form,
+	&gpw_mlperf_training_form,
+	&gpw_prometheus_query_form,
+	&gpw_json_form,
+	&gpw_prometheus_form,
+	&gpw_omnistat_form,
+	&gpw_amd_text_form,
+	&gpw_rocm_text_form,
+	&gpw_nvidia_text_form,
+	&gpw_dcgmi_form,
+	&gpw_pairs_form,
+	&gpw_table_form,
 };
 
 const char *gpw_skip_name(enum gpw_skip skip)
@@ -24,8 +38,19 @@ const char *gpw_skip_name(enum gpw_skip skip)
 bool gpw_log_is_meters(const struct gpw_log_info *info)
 {
 	if (info->format)
-		return strcmp(info->format, gpw_mlperf_form.name) == 0;
+		return strcmp(info->format, gpw_mlperf_form.name) == 0 ||
+		       strcmp(info->format, gpw_mlperf_training_form.name) == 0;
 	return gpw_is_meters_name(info->source);
+}
+
+bool gpw_log_is_exporters(const struct gpw_log_info *info)
+{
+	struct gpw_span format = gpw_span_of(info->format);
+
+	return gpw_span_is(gpw_span_of(info->producer), "aiperf") ||
+	       gpw_span_is(format, gpw_prometheus_form.name) ||
+	       gpw_span_is(format, gpw_prometheus_query_form.name) ||
+	       gpw_span_is(format, gpw_omnistat_form.name);
 }
 
 bool gpw_is_meters_name(const char *path)
@@ -196,6 +221,7 @@ int gpw_log_skip_text(struct gpw_log *log, const struct gpw_line *line, struct g
 			return -1;
 		log->time_line.time_line = line->number;
 		log->time_line.time.zoned |= gpw_span_holds_nocase(text, "_utc");
+		gpw_prefix_keep_time_line(log, line->number);
 	} else if (gpw_span_holds_nocase(text, "to stop watching output")) {
 		gpw_log_skip(log, GPW_SKIP_BANNER, line->number);
 	} else {
@@ -215,6 +241,45 @@ static bool opens_archive(struct gpw_span line)
 		memcmp(line.p + tar_magic_at, "ustar", 5) == 0);
 }
 
+/* Each name of power has a W. */
+static bool names_power_at(struct gpw_span line, size_t w)
+{
+	return gpw_span_starts_nocase(gpw_span_from(line, w), "watt") ||
+	       (w >= 1 && (strchr("_[(", line.p[w - 1]) ||
+			   gpw_span_starts_nocase(gpw_span_from(line, w - 1), "pwr"))) ||
+	       (w >= 2 && gpw_span_starts_nocase(gpw_span_from(line, w - 2), "power"));
+}
+
+/*
+ * To try each line as a header is slow. So far into a file that has shown none, one must name
+ * power, or start as a record does.
+ */
+static bool is_worth_probing(const struct gpw_log *log, struct gpw_span line)
+{
+	if (log->in->line < FREELY_PROBED_LINES || log->options->power_column)
+		return true;
+	for (size_t i = 0; i < line.n; i++)
+		if (line.p[i] == '{' || ((line.p[i] | ' ') == 'w' && names_power_at(line, i)))
+			return true;
+	return gpw_span_ends_nocase(line, "[") || gpw_span_starts_nocase(line, "GPU: ") ||
+	       gpw_span_starts_nocase(line, "GPU 0000") || gpw_span_starts_nocase(line, "====");
+}
+
+static const struct gpw_form *form_for(const struct gpw_log *log, struct gpw_span line)
+{
+	if (!is_worth_probing(log, line))
+		return NULL;
+	for (size_t i = 0; i < GPW_COUNT(forms); i++)
+		if (forms[i]->probe(log, line))
+			return forms[i];
+	return NULL;
+}
+
+static bool is_claimed(const struct gpw_log *log, struct gpw_span line)
+{
+	return form_for(log, line) != NULL;
+}
+
 /* Goes a line at a time, so that a live pipe is read as soon as it has a header. */
 GPW_NOINLINE static int recognise(struct gpw_log *log, struct gpw_error *err)
 {
@@ -226,10 +291,14 @@ GPW_NOINLINE static int recognise(struct gpw_log *log, struct gpw_error *err)
 			return gpw_fail(err, GPW_E_FORMAT, log->info->source, 0,
 					"this is an archive, whose logs would run together; unpack "
 					"it, or name the file to power-window or power-audit");
-		for (size_t i = 0; i < GPW_COUNT(forms); i++) {
-			if (!forms[i]->probe(log, line.text))
-				continue;
-			log->form = forms[i];
+		if (!log->prefix && gpw_input_offset(log->in) >= log->unprefixed_until &&
+		    is_worth_probing(log, line.text) && !gpw_perfetto_form.probe(log, line.text)) {
+			if (gpw_prefix_find(log, is_claimed, err) < 0)
+				return -1;
+			continue;
+		}
+		log->form = form_for(log, line.text);
+		if (log->form) {
 			log->info->format = log->form->name;
 			log->state = calloc(1, GPW_MAX(log->form->state_bytes, 1));
 			return log->state && !gpw_log_info_failed(log->info) ? 1
@@ -269,11 +338,15 @@ GPW_NOINLINE static int finish(struct gpw_log *log, struct gpw_error *err)
 		return gpw_fail(err, GPW_E_FORMAT, info->source, 0,
 				"the file is empty; check that the sampler ran, unbuffered and in "
 				"the render and video groups");
+	if (!info->rows && info->hints[GPW_FIELD_POWER])
+		return gpw_fail(err, GPW_E_FORMAT, info->source, 0,
+				"no name in this file is known as a GPU's power; %s",
+				info->hints[GPW_FIELD_POWER]);
 	if (!info->rows && !info->skipped[GPW_SKIP_HEADER].count)
 		return gpw_fail(err, GPW_E_FORMAT, info->source, text->first_line,
 				"no header or record of any known kind of telemetry is in this "
-				"file; for a table or JSON give --time-column and --power-column, "
-				"for a log without a header --header NAMES, or see smi-parse(1)");
+				"file; for a log without a header give --header NAMES, for unknown "
+				"names give --time-column and --power-column, or see smi-parse(1)");
 	if (check_named(log, err) < 0)
 		return -1;
 	gpw_log_account(log);

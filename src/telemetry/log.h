@@ -111,6 +111,8 @@ void gpw_log_requests_free(struct gpw_log_requests *requests);
 /* True for a wall meter's log, by its form or, if it has none, by its name. */
 bool gpw_log_is_meters(const struct gpw_log_info *info);
 bool gpw_is_meters_name(const char *path);
+/* True for what a monitoring service saw, maybe of the GPUs of another log. */
+bool gpw_log_is_exporters(const struct gpw_log_info *info);
 
 /* In the samples CSV, this and a code are the status of a row that carries a doubt about the raw
  * log. */

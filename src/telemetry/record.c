@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "io/csv.h"
 #include "telemetry/period.h"
+#include "telemetry/prefix.h"
 #include "telemetry/quantity.h"
 #include "telemetry/stamp.h"
 
@@ -74,7 +75,9 @@ static enum gpw_kind stated_kind(struct gpw_log *log, const struct gpw_record *r
 static bool name_device(struct gpw_log *log, const struct gpw_record *r)
 {
 	struct gpw_sample *s = &log->sample;
-	struct gpw_span host = id_text(r->cell[GPW_FIELD_HOST]);
+	struct gpw_span host =
+		id_text(log->prefix ? gpw_prefix_host(log, r->line, r->cell[GPW_FIELD_HOST])
+				    : r->cell[GPW_FIELD_HOST]);
 	struct gpw_span uuid = uuid_text(r->cell[GPW_FIELD_UUID]);
 	struct gpw_span id = r->cell[GPW_FIELD_GPU].p ? r->cell[GPW_FIELD_GPU] : uuid;
 	const struct gpw_count *cycle = &log->options->interleave;
@@ -270,6 +273,8 @@ int gpw_log_emit(struct gpw_log *log, const struct gpw_record *record, struct gp
 		if (gpw_period_stamp(log, &counted, err) < 0)
 			return -1;
 	}
+	if (record->stamp.is_of_prefix)
+		gpw_prefix_count(log, record);
 	read_side_readings(log, record);
 	if (gpw_log_place(log, record, err) < 0 || judge(log, record, err) < 0)
 		return -1;

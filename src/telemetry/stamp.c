@@ -48,6 +48,7 @@ int gpw_log_read_time(struct gpw_log *log, struct gpw_span text, const struct gp
 				GPW_QUOTE(text));
 	out->when = outcome == GPW_TIME_OK ? GPW_WHEN_KNOWN : GPW_WHEN_BAD;
 	out->time_line = 0;
+	out->is_of_prefix = false;
 	if (outcome == GPW_TIME_OK) {
 		gpw_options_meet(log->options,
 				 is_open && out->time.epoch_digits ? GPW_MET_BARE_TIME : 0U);
@@ -153,7 +154,9 @@ int gpw_log_place(struct gpw_log *log, const struct gpw_record *record, struct g
 	if (record->stamp.when != GPW_WHEN_KNOWN)
 		return 0;
 	if (!log->info->columns[GPW_FIELD_TIME])
-		log->info->columns[GPW_FIELD_TIME] = "(lines that hold a time)";
+		log->info->columns[GPW_FIELD_TIME] = record->stamp.is_of_prefix
+							     ? "(before each line)"
+							     : "(lines that hold a time)";
 	if (!record->stamp.time.zoned && resolve(log, record, &ns, err) < 0)
 		return -1;
 	if (is_stray(log, record, ns)) {

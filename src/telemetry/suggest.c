@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* For a table that leaves its time or its power open, words the option that would settle it. */
+/* For a log that leaves its time or its power open, words the option that would settle it. */
 #include "base/number.h"
 #include "telemetry/layout.h"
 
 #define MOST_SUGGESTED 6
+#define POWER_HINT "if that is each GPU's power, give %s, with --power-unit unless it is in watts"
 
 static bool may_be_time(struct gpw_span cell, const struct gpw_meaning *m)
 {
@@ -93,13 +94,27 @@ void gpw_layout_suggest(const struct gpw_layout *layout, struct gpw_log *log,
 		put_candidates(&options, layout, first_row, fields[i]);
 		info->pool.failed |= options.failed;
 		if (options.n)
-			info->hints[fields[i]] =
-				gpw_pool_printf(&info->pool,
-						fields[i] == GPW_FIELD_TIME
-							? "name the time of the reading with %s"
-							: "if that is each GPU's power, give %s, "
-							  "with --power-unit unless it is in watts",
-						options.p);
+			info->hints[fields[i]] = gpw_pool_printf(
+				&info->pool,
+				fields[i] == GPW_FIELD_TIME ? "name the time of the reading with %s"
+							    : POWER_HINT,
+				options.p);
 		gpw_buffer_free(&options);
 	}
+}
+
+void gpw_log_suggest_power(struct gpw_log *log, struct gpw_span name)
+{
+	struct gpw_log_info *info = log->info;
+	struct gpw_buffer glob = { 0 };
+	struct gpw_buffer option = { 0 };
+
+	if (info->hints[GPW_FIELD_POWER])
+		return;
+	put_option(&option, "power-column", put_glob(&glob, name) ? gpw_buffer_span(&glob) : name);
+	info->pool.failed |= glob.failed || option.failed;
+	info->hints[GPW_FIELD_POWER] =
+		gpw_pool_printf(&info->pool, POWER_HINT, gpw_buffer_text(&option));
+	gpw_buffer_free(&glob);
+	gpw_buffer_free(&option);
 }

@@ -6,6 +6,7 @@
  */
 #include "telemetry/table.h"
 #include "base/number.h"
+#include "telemetry/prefix.h"
 #include "telemetry/quantity.h"
 #include "telemetry/survey.h"
 #include "telemetry/unread.h"
@@ -127,6 +128,14 @@ static int take_header(struct gpw_log *log, struct table *t, struct gpw_error *e
 		return 1;
 	gpw_buffer_set(&t->header, t->line.text);
 	if (!has_same_names(&t->layout, &t->candidate)) {
+		if (t->layout.meanings.n && gpw_prefix_has_hosts(log))
+			gpw_findings_add(
+				&log->info->findings, GPW_CODE_power_column_in_doubt,
+				(struct gpw_site){ .source = log->info->source,
+						   .line = t->line.number,
+						   .hint = "give each host a file of its own" },
+				"the hosts' headers differ, and the last one was applied to the "
+				"rows of all");
 		adopt_header(log, t);
 		use_delimiter(log, t, t->layout.delimiter);
 	}

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* From a table's row to samples: its time, its cells, and whether they are whole. */
+#include "telemetry/prefix.h"
 #include "telemetry/table.h"
 
 #define FIRST_ROWS 3
@@ -21,7 +22,7 @@ int gpw_table_read_stamp(struct gpw_log *log, struct table *t, const struct gpw_
 	struct gpw_stamp *stamp = &t->record.stamp;
 
 	if (group->column[GPW_FIELD_TIME] == GPW_NO_COLUMN) {
-		*stamp = log->time_line;
+		*stamp = gpw_log_time_at(log, t->line.number);
 		return 0;
 	}
 	if (date.n && text.n > 2 && (text.p[1] == ':' || text.p[2] == ':')) {
@@ -190,10 +191,12 @@ static struct gpw_span lost_index(struct gpw_span line)
 int gpw_table_emit_lost_gpu(struct gpw_log *log, struct table *t, struct gpw_error *err)
 {
 	bool has_time_column = t->layout.groups.v->column[GPW_FIELD_TIME] != GPW_NO_COLUMN;
-	struct gpw_record r = { .stamp = has_time_column ? t->last_stamp : log->time_line,
+	struct gpw_record r = { .stamp = has_time_column ? t->last_stamp
+							 : gpw_log_time_at(log, t->line.number),
 				.line = t->line.number };
 
-	r.cell[GPW_FIELD_HOST] = gpw_buffer_span(&log->host);
+	if (!log->prefix)
+		r.cell[GPW_FIELD_HOST] = gpw_buffer_span(&log->host);
 	r.cell[GPW_FIELD_GPU] = lost_index(t->line.text);
 	return gpw_log_emit(log, &r, err);
 }

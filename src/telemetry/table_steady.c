@@ -44,9 +44,9 @@ void gpw_table_plan_steady(struct gpw_log *log, struct table *t)
 	uint32_t known = 1U << GPW_FIELD_TIME | 1U << GPW_FIELD_GPU | 1U << GPW_FIELD_POWER;
 
 	plan->is_possible = false;
-	if (log->options->power_unit || log->options->period_s > 0 || !log->in->picks.count ||
-	    t->layout.groups.n > 1 || group->id[0] || (group->fields & known) != known ||
-	    group->column[GPW_FIELD_TIME] != 0)
+	if (log->prefix || log->options->power_unit || log->options->period_s > 0 ||
+	    !log->in->picks.count || t->layout.groups.n > 1 || group->id[0] ||
+	    (group->fields & known) != known || group->column[GPW_FIELD_TIME] != 0)
 		return;
 	plan->gpu_cell = log->in->picks.place[group->column[GPW_FIELD_GPU]] - 1U;
 	plan->power = reading_of(log, t, GPW_FIELD_POWER, &s->power_w);

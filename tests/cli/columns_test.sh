@@ -2,18 +2,10 @@
 # Tables and JSON of any shape, and the options that say what a file leaves open.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
-
-lines() {
-	printf '%s\n' "$@" >log
-}
-
-# reads WANT [OPTION...]: the file "log" gives these rows of second,gpu,power,status.
-reads() {
-	local want=$1
-	shift
-	run 0 smi-parse --columns timestamp,gpu,power_w,status "$@" log
-	same "$(sed '1d; s/^179000000//' out | xargs)" "$want"
-}
+# shellcheck source=tests/cli/forms.sh
+. "$ROOT/tests/cli/forms.sh"
+# shellcheck source=tests/cli/runs.sh
+. "$ROOT/tests/cli/runs.sh"
 
 test_a_period_stands_in_for_times() {
 	lines index,power.draw 0,500 1,600 0,510 1,610 0,520
@@ -53,6 +45,99 @@ test_a_period_is_doubted_when_rows_are_lost() {
 	lines gpu,power 0,500 1,600 0,510 0,520 0,530 1,610
 	run 0 smi-parse --period 1 log
 	has out doubt:times_in_doubt
+}
+
+test_options_name_every_column_and_unit() {
+	local options=(--time-column began --time-unit ms --gpu-column which --power-column rail --power-unit mW)
+	lines began,ended,which,rail 0,40,0,500000 0,40,1,1250000 1000,1040,0,510000 1000,1040,1,1260000
+	reads "$CLEAN" "${options[@]}"
+	same "$(cat err)" ''
+	jq -Rc 'split(",") | select(.[0] != "began") | {which: .[2], rail: .[3], began: .[0]}' log >json
+	mv json log
+	reads "$CLEAN" "${options[@]}"
+	refused "no column 'where'; give --host-column" "${options[@]}" --host-column where
+	lines timestamp,node,ip,gpu,power_w 1790000000,x,10.0.0.1,0,500 1790000000,x,10.0.0.2,0,600
+	gives host '10.0.0.1 10.0.0.2' --host-column ip
+}
+
+test_a_unit_that_the_log_states_outranks_the_option() {
+	lines time_s,gpu,power_w 0,0,500
+	reads 0,0,500,ok --power-unit mW --time-unit ms
+	has err 'power-unit has no effect'
+	has err 'time-unit has no effect'
+	lines unix_ts,pci,power1_average 1790000000,0000:03:00.0,500000000
+	reads 0,0000:03:00.0,500,ok
+	lines unix_ts,pci,power1_average 1790000000,0000:03:00.0,500
+	reads 0,0000:03:00.0,500,ok --power-unit W
+	smi-parse --power-unit W log | run 0 smi-parse --time-unit ms --power-unit uW --columns timestamp,power_w
+	has out '^1790000000,500$'
+}
+
+test_a_column_or_key_for_each_gpu() {
+	lines timestamp,gpu0_power_w,gpu0_temp,gpu1_power_w,gpu1_temp 1790000000,500,61,1250,62 1790000001,510,61,1260,62
+	reads "$CLEAN"
+	reads "$CLEAN" --power-column 'gpu*'
+	lines '{"ts": 1790000000, "gpu0_power": 500, "gpu1_power": 1250}' '{"gpu0_power": 510, "gpu1_power": 1260, "ts": 1790000001}'
+	reads "$CLEAN"
+	sed -i 's/_power//g' log
+	reads "$CLEAN" --power-column 'GPU*'
+	lines timestamp,gpu0_now,gpu0_avg 1790000000,500,501
+	run 0 smi-parse --power-column 'gpu*' log
+	has out doubt:power_column_in_doubt
+}
+
+test_a_hint_gives_the_very_option() {
+	ramps | awk -F, 'NR == 1 { print "timestamp,GPU0,GPU1,GPU_total" } NR > 1 && $2 { print $1 "," w "," $3 "," w + $3 } { w = $3 }' >log.csv
+	judge 1
+	has err "give --power-column 'GPU\*'"
+	judge 0 --power-column 'GPU*'
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	ramps | sed '1s/timestamp/start_stamp,end_stamp/; 2,$s/^[0-9]*/&,&/' >log.csv
+	judge 1
+	has err "--time-column 'start_stamp' or --time-column 'end_stamp'"
+	judge 0 --time-column end_stamp
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	lines '{"ts": 1790000000, "gpu": 0, "rail_watts": 500}'
+	refused "give --power-column 'rail_watts'"
+}
+
+test_evenly_spaced_rows_without_an_id_are_one_gpu() {
+	log 1 '400 + 2 * t' | cut -d, -f1,3 >log.csv
+	judge 0
+	near .metrics.total_gpu_energy_j $((461 * 40))
+	finding single_gpu_assumed .severity '["note"]'
+	smi-parse log.csv | run 0 power-window --bench-result bench.json --gpus 0
+	near .metrics.total_gpu_energy_j $((461 * 40))
+	echo {} >agg.json
+	judge 1 --agg-result agg.json --require-power
+	# Two GPUs: of one instant, read in a burst, and evenly in turn.
+	local step
+	for step in 0 0.06 0.5; do
+		ramps | awk -F, -v step=$step 'NR == 1 { print "timestamp,power" } NR > 1 { printf "%.2f,%s\n", $1 + $2 * step, $3 }' >log.csv
+		judge 1
+		json .reasons '["gpu_identity_column_missing"]'
+	done
+}
+
+test_a_time_after_the_records() {
+	jq -n 'range(2) | {metric: [{gpu: 0, power: (500 + 10 * .)}, {gpu: 1, power: (1250 + 10 * .)}], timestamp: (1790000000 + .)}' >log
+	reads "$CLEAN"
+	jq -sc . log >array
+	head -c -18 array >log
+	reads '0,0,500,ok 0,1,1250,ok ,0,,truncated ,1,,truncated ,,,truncated'
+}
+
+test_aiperfs_present_keys() {
+	lines '{"timestamp_ns":1790000000000000000,"gpu_index":0,"telemetry_data":{"amd_power":500,"amd_energy_consumption":1.5}}' \
+		'{"timestamp_ns":1790000000000000000,"gpu_index":1,"telemetry_data":{"nvidia_power_usage":600,"nvidia_energy_consumption":2}}'
+	gives power_w,energy_j '500,1500000 600,2000000'
+}
+
+test_a_monitor_table_that_lost_an_ecc_cell() {
+	lines 'TIMESTAMP  GPU  POWER  SINGLE_ECC  DOUBLE_ECC  PCIE_REPLAY  VRAM_USED  VRAM_TOTAL' \
+		'1790000000  0  500 W  N/A  N/A  283 MB  196592 MB' '1790000000  1  600 W  0  0  N/A  284 MB  196592 MB'
+	gives power_w,vram_used_mb '500,283 600,284'
+	same "$(cat err)" ''
 }
 
 run_tests

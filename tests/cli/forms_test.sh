@@ -2,58 +2,10 @@
 # Every form of log, as tools write it, as people save it, and as accidents leave it.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/cli/forms.sh
+. "$ROOT/tests/cli/forms.sh"
 
-# Most logs here hold these four samples. 1790000000 is 2026-09-21 14:13:20 UTC.
-CLEAN='0,0,500,ok 0,1,1250,ok 1,0,510,ok 1,1,1260,ok'
 BANNER="'CTRL' + 'C' to stop watching output:"
-
-lines() {
-	printf '%s\n' "$@" >log
-}
-
-# reads WANT [OPTION...]: the file "log" gives these rows of second,gpu,power,status.
-reads() {
-	local want=$1
-	shift
-	run 0 smi-parse --columns timestamp,gpu,power_w,status "$@" log
-	same "$(sed '1d; s/^179000000//' out | xargs)" "$want"
-}
-
-# gives COLUMNS WANT [OPTION...]
-gives() {
-	local columns=$1 want=$2
-	shift 2
-	run 0 smi-parse --columns "$columns" "$@" log
-	same "$(sed 1d out | xargs)" "$want"
-}
-
-# refused PATTERN [OPTION...]
-refused() {
-	local pattern=$1
-	shift
-	run 2 smi-parse "$@" log
-	has err "$pattern"
-}
-
-# each FORMAT: prints the four samples; the format takes the last digit of the time, a GPU, watts.
-each() {
-	# shellcheck disable=SC2059
-	printf "$1" 0 0 500 0 1 1250 1 0 510 1 1 1260
-}
-
-# table HEADER FORMAT
-table() {
-	{ echo "$1" && each "$2\n"; } >log
-}
-
-plain() {
-	table timestamp,gpu,socket_power '179000000%d,%d,%d'
-}
-
-rewrite() {
-	"$@" <log >next
-	mv next log
-}
 
 # --- amd-smi
 

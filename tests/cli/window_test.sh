@@ -232,7 +232,10 @@ test_unusable_telemetry_is_a_verdict() {
 	json .reasons '["telemetry_file_empty"]'
 	echo 'Traceback (most recent call last):' >log.csv
 	judge 1
-	json .reasons '["timestamp_column_missing","power_column_missing","gpu_identity_column_missing"]'
+	json .reasons '["telemetry_file_unreadable"]'
+	echo {} >agg.json
+	judge 0 --agg-result agg.json --validation-result sidecar.json
+	json .reasons '["timestamp_column_missing","power_column_missing","gpu_identity_column_missing"]' sidecar.json
 	ramps | gzip | head -c -9 >log.csv
 	judge 1
 	json .reasons '["telemetry_file_unreadable"]'
@@ -359,6 +362,31 @@ test_a_long_log_has_the_figures_of_a_short_one() {
 	json .metrics.total_gpu_energy_j $((60000 * 1110))
 	near .metrics.p75_total_gpu_power_w 1115
 	near .metrics.p90_total_gpu_power_w 1118
+}
+
+test_a_blank_near_255_watts_names_its_cause() {
+	log 2 '250 + n % 9' | cell 20 0 N/A >log.csv
+	judge 1
+	has err '255 W as N/A.*monitor -p.*--max-missing 2.5'
+	ramps | cell 20 0 N/A >log.csv
+	judge 1
+	lacks err '255 W'
+}
+
+test_a_second_die_that_reads_zero() {
+	log 4 'g % 2 ? 0 : (2 + g / 2) * (200 + t)' >log.csv
+	judge 1
+	has err 'second die.* give --gpus 0,2'
+	judge 0 --gpus 0,2
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	judge 0 --expected-num-gpus 2
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	warnings '[]'
+	finding device_without_power .gpu '["1","3"]'
+	judge 1 --expected-num-gpus 4
+	sed -i 's/,0$/,N\/A/' log.csv
+	judge 1
+	has err 'second die.* give --gpus 0,2'
 }
 
 run_tests

@@ -4,7 +4,8 @@
 
 /* None of these names a file. */
 static const char *const option_names[] = {
-	"header", "power-column", "interleave", "host", "date-order", "decimal-mark", "period",
+	"header", "power-column", "interleave", "host",	       "date-order", "decimal-mark",
+	"period", "time-column",  "gpu-column", "host-column", "time-unit",  "power-unit",
 };
 
 static bool take_option(struct gpw_span *rest, struct gpw_options *options)
