@@ -82,24 +82,29 @@ static bool fits(const struct gpw_event_lane *lane, const struct gpw_kernel *k)
 	return true;
 }
 
+static int64_t new_row(struct gpw_trace_events *t, size_t process, const char *noun, const char *id,
+		       size_t nth)
+{
+	gpw_buffer_cut(&t->key, 0);
+	gpw_buffer_printf(&t->key, "%s %s", noun, id);
+	if (nth > 1)
+		gpw_buffer_printf(&t->key, " (%zu)", nth);
+	put_title(t, process, ++t->threads, gpw_buffer_text(&t->key));
+	return t->threads;
+}
+
 static struct gpw_event_lane *new_lane(struct gpw_trace_events *t, struct gpw_event_track *track,
 				       size_t process, const struct gpw_kernel *k)
 {
 	struct gpw_event_lane *lane = gpw_push(&track->lanes);
 
-	if (!lane)
-		return NULL;
-	lane->tid = ++t->threads;
-	gpw_buffer_cut(&t->key, 0);
-	gpw_buffer_printf(&t->key, "%s %s", k->is_range ? "thread" : "queue", k->queue);
-	if (track->lanes.n > 1)
-		gpw_buffer_printf(&t->key, " (%zu)", track->lanes.n);
-	put_title(t, process, lane->tid, gpw_buffer_text(&t->key));
+	if (lane)
+		lane->tid = new_row(t, process, "queue", k->queue, track->lanes.n);
 	return lane;
 }
 
-/* A thread's ranges nest, and keep to one row. */
-static int64_t tid_of(struct gpw_trace_events *t, size_t process, const struct gpw_kernel *k)
+/* The key still holds the process. */
+static size_t track_of(struct gpw_trace_events *t, const struct gpw_kernel *k)
 {
 	gpw_buffer_putc(&t->key, '/');
 	gpw_buffer_puts(&t->key, k->pid);
@@ -108,14 +113,21 @@ static int64_t tid_of(struct gpw_trace_events *t, size_t process, const struct g
 
 	size_t number = add_key(t, &t->track_keys);
 
-	if (t->out->failed || (number == t->tracks.n && !gpw_push(&t->tracks)))
+	t->out->failed |= number == t->tracks.n && !gpw_push(&t->tracks);
+	return number;
+}
+
+static int64_t tid_of(struct gpw_trace_events *t, size_t process, const struct gpw_kernel *k)
+{
+	size_t number = track_of(t, k);
+
+	if (t->out->failed)
 		return 0;
 
 	struct gpw_event_track *track = &t->tracks.v[number];
 	size_t i = 0;
 
-	while (i < track->lanes.n && i + 1 < MOST_LANES && !k->is_range &&
-	       !fits(&track->lanes.v[i], k))
+	while (i < track->lanes.n && i + 1 < MOST_LANES && !fits(&track->lanes.v[i], k))
 		i++;
 
 	struct gpw_event_lane *lane =
@@ -129,6 +141,22 @@ static int64_t tid_of(struct gpw_trace_events *t, size_t process, const struct g
 	lane->floor_ns = GPW_MAX(lane->floor_ns, slot->end_ns);
 	*slot = (struct gpw_interval){ k->start_ns, k->end_ns };
 	return lane->tid;
+}
+
+static void put_slice(struct gpw_trace_events *t, const struct gpw_event_range *slice, int64_t tid,
+		      const char *category)
+{
+	t->out->failed |= !tid;
+	start_event(t, 'X', slice->process);
+	gpw_buffer_puts(t->out, ",\"tid\":");
+	gpw_put_int(t->out, tid);
+	put_micros(t, ",\"ts\":", slice->span.start_ns - t->base_ns);
+	put_micros(t, ",\"dur\":", slice->span.end_ns - slice->span.start_ns);
+	gpw_buffer_puts(t->out, ",\"cat\":\"");
+	gpw_buffer_puts(t->out, category);
+	gpw_buffer_puts(t->out, "\",\"name\":");
+	gpw_json_quote(t->out, slice->name);
+	gpw_buffer_putc(t->out, '}');
 }
 
 void gpw_trace_events_kernel(struct gpw_trace_events *t, const struct gpw_kernel *k)
@@ -145,18 +173,74 @@ void gpw_trace_events_kernel(struct gpw_trace_events *t, const struct gpw_kernel
 	size_t process = k->is_range ? process_of(t, k->host, "process", k->pid)
 			 : k->gpu[0] ? process_of(t, k->host, "GPU", k->gpu)
 				     : process_of(t, k->host, "agent", k->agent);
-	int64_t tid = tid_of(t, process, k);
+	struct gpw_event_range slice = { .span = { k->start_ns, k->end_ns },
+					 .process = process,
+					 .name = k->name };
 
-	t->out->failed |= !tid;
-	start_event(t, 'X', process);
-	gpw_buffer_puts(t->out, ",\"tid\":");
-	gpw_put_int(t->out, tid);
-	put_micros(t, ",\"ts\":", k->start_ns - t->base_ns);
-	put_micros(t, ",\"dur\":", k->end_ns - k->start_ns);
-	gpw_buffer_puts(t->out, k->is_range ? ",\"cat\":\"range\",\"name\":"
-					    : ",\"cat\":\"kernel\",\"name\":");
-	gpw_json_quote(t->out, k->name);
-	gpw_buffer_putc(t->out, '}');
+	if (!k->is_range) {
+		put_slice(t, &slice, tid_of(t, process, k), "kernel");
+		return;
+	}
+	slice.track = track_of(t, k);
+	slice.name = gpw_names_intern(&t->texts, gpw_span_of(k->name));
+	slice.thread = gpw_names_intern(&t->texts, gpw_span_of(k->queue));
+	t->out->failed |= !slice.name || !slice.thread || !gpw_append(&t->ranges, slice);
+}
+
+static int outer_first(const void *left, const void *right)
+{
+	const struct gpw_event_range *a = left;
+	const struct gpw_event_range *b = right;
+
+	if (a->track != b->track)
+		return GPW_COMPARE(a->track, b->track);
+	if (a->span.start_ns != b->span.start_ns)
+		return GPW_COMPARE(a->span.start_ns, b->span.start_ns);
+	return a->span.end_ns != b->span.end_ns ? GPW_COMPARE(b->span.end_ns, a->span.end_ns)
+						: strcmp(a->name, b->name);
+}
+
+/* A row of ranges, with the ends of those that are open, the innermost last. */
+struct nest {
+	int64_t tid;
+	GPW_ARRAY(int64_t) ends_ns;
+};
+
+static bool nests_in(struct nest *nest, struct gpw_interval span)
+{
+	while (nest->ends_ns.n && nest->ends_ns.v[nest->ends_ns.n - 1] <= span.start_ns)
+		nest->ends_ns.n--;
+	return !nest->ends_ns.n || span.end_ns <= nest->ends_ns.v[nest->ends_ns.n - 1];
+}
+
+static void put_ranges(struct gpw_trace_events *t)
+{
+	GPW_ARRAY(struct nest) nests = { 0 };
+	size_t used = 0;
+
+	gpw_sort(&t->ranges, outer_first);
+	gpw_each (range, &t->ranges) {
+		size_t i = 0;
+
+		if (range != t->ranges.v && range->track != range[-1].track)
+			used = 0;
+		while (i < used && !nests_in(&nests.v[i], range->span))
+			i++;
+		if (i == nests.n && !gpw_push(&nests)) {
+			t->out->failed = true;
+			break;
+		}
+		if (i == used) {
+			nests.v[i].ends_ns.n = 0;
+			nests.v[i].tid =
+				new_row(t, range->process, "thread", range->thread, ++used);
+		}
+		t->out->failed |= !gpw_append(&nests.v[i].ends_ns, range->span.end_ns);
+		put_slice(t, range, nests.v[i].tid, "range");
+	}
+	gpw_each (nest, &nests)
+		free(nest->ends_ns.v);
+	free(nests.v);
 }
 
 void gpw_trace_events_power(struct gpw_trace_events *t, const struct gpw_sample *sample)
@@ -175,6 +259,8 @@ void gpw_trace_events_power(struct gpw_trace_events *t, const struct gpw_sample 
 
 void gpw_trace_events_end(struct gpw_trace_events *t)
 {
+	if (!t->out->failed)
+		put_ranges(t);
 	gpw_buffer_printf(t->out,
 			  "\n],\"displayTimeUnit\":\"ns\",\"baseTimeNanoseconds\":%" PRId64 "}\n",
 			  t->base_ns);
@@ -185,6 +271,8 @@ void gpw_trace_events_free(struct gpw_trace_events *t)
 	gpw_each (track, &t->tracks)
 		free(track->lanes.v);
 	free(t->tracks.v);
+	free(t->ranges.v);
+	gpw_names_free(&t->texts);
 	gpw_names_free(&t->hosts);
 	gpw_names_free(&t->processes);
 	gpw_names_free(&t->track_keys);

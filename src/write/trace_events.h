@@ -15,6 +15,12 @@ struct gpw_event_track {
 	GPW_ARRAY(struct gpw_event_lane) lanes;
 };
 
+struct gpw_event_range {
+	struct gpw_interval span;
+	size_t process, track;
+	const char *name, *thread;
+};
+
 /* Start with { .out = buffer }. Lack of memory fails the buffer. */
 struct gpw_trace_events {
 	struct gpw_buffer *out;
@@ -26,6 +32,9 @@ struct gpw_trace_events {
 	int64_t threads;
 	struct gpw_names hosts, processes, track_keys;
 	GPW_ARRAY(struct gpw_event_track) tracks;
+	GPW_ARRAY(struct gpw_event_range)
+	ranges;			/* which wait, since their order tells how they nest */
+	struct gpw_names texts; /* of those */
 	struct gpw_buffer key;
 };
 
