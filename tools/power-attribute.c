@@ -33,8 +33,8 @@ static int check_trace(const struct gpw_plan *plan, struct gpw_error *err)
 		return gpw_fail_usage(err,
 				      "only the power curve can be shared out; leave out --method");
 	gpw_each (trace, &plan->inputs->traces)
-		if (read_twice && gpw_path_kind(*trace) == GPW_PATH_OTHER)
-			return gpw_fail(err, GPW_E_USAGE, *trace, 0,
+		if (read_twice && gpw_file_type(*trace) == GPW_PATH_OTHER)
+			return gpw_fail(err, GPW_E_USAGE, trace->path, 0,
 					"a trace that also gives the window is read twice, which a "
 					"pipe cannot be; save it to a file");
 	return 0;

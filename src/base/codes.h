@@ -317,6 +317,10 @@
 	  "nothing, if that process used no GPU; else its profiler died, so record it again") \
 	X(trace_copies_differ, WARNING, false, \
 	  "name the file that you trust instead of the folder") \
+	X(traces_may_repeat, WARNING, true, \
+	  "name only one profiler's files; if they are of different processes, give --accept traces_may_repeat") \
+	X(range_names_lost, WARNING, false, \
+	  "give the database that this was converted from") \
 	X(trace_not_read, WARNING, true, \
 	  "unpack it or copy it again; if it is no trace, move it away, or name the traces on the command line") \
 	X(trace_counted_once, NOTE, false, \

@@ -23,8 +23,10 @@ static int add_folder(struct gpw_run_inputs *inputs, struct gpw_file place,
 	    !gpw_append(&folder->logs,
 			gpw_file_at(place, gpw_path_join(&folder->pool, place.path, GPW_LOG_FILE))))
 		return gpw_fail_memory(err);
-	if (!inputs->run)
+	if (!inputs->run) {
 		inputs->run = place.path;
+		inputs->run_tree = place.tree;
+	}
 	return 0;
 }
 
@@ -76,7 +78,7 @@ static void take_from_options(struct gpw_run_inputs *inputs, const struct gpw_op
 	inputs->power_dir = gpw_on_disk(options->power_dir);
 	inputs->logs_root = options->logs_root;
 	gpw_each (trace, &options->traces)
-		inputs->folder.pool.failed |= !gpw_append(&inputs->traces, *trace);
+		inputs->folder.pool.failed |= !gpw_append(&inputs->traces, gpw_on_disk(*trace));
 }
 
 /* A folder's scan does the same for the files that it chooses. */
@@ -121,7 +123,8 @@ static void take_from_folder(struct gpw_run_inputs *inputs, const struct gpw_opt
 	struct gpw_pool *pool = &folder->pool;
 
 	if (!inputs->traces.n)
-		pool->failed |= !gpw_append(&inputs->traces, inputs->run);
+		pool->failed |= !gpw_append(&inputs->traces,
+					    ((struct gpw_file){ inputs->run_tree, inputs->run }));
 	/* A job of one node has no other path to be told from, and its role goes by its name. */
 	if (!options->hosts.n && folder->logs.n == 1 && folder->commands.n == 1 &&
 	    folder->is_of_nodes && !inputs->logs.n) {

@@ -20,7 +20,7 @@ struct gpw_matched {
 	struct gpw_labels labels;
 	size_t agreed_labels; /* the first so many are known to agree with the result's own */
 	struct gpw_file result, windows, roles, power_dir, logs_root;
-	struct gpw_strings traces;
+	struct gpw_files traces;
 	struct gpw_findings findings;
 	GPW_ARRAY(struct gpw_archive *) archives; /* holds on those that the files lie in */
 	struct gpw_pool pool;
@@ -37,13 +37,14 @@ struct gpw_run_inputs {
 	/* Set by the caller, or NULL. It outranks the options, which then hold patterns. */
 	const struct gpw_matched *matched;
 
-	const char *run;	/* the first folder, or NULL */
-	struct gpw_files logs;	/* one for each host */
-	const char *host;	/* of a job's only node, or NULL */
-	struct gpw_file result; /* the one that an option names, or no file */
+	const struct gpw_tree *run_tree; /* of the archive that `run` lies in, or NULL */
+	const char *run;		 /* the first folder, or NULL */
+	struct gpw_files logs;		 /* one for each host */
+	const char *host;		 /* of a job's only node, or NULL */
+	struct gpw_file result;		 /* the one that an option names, or no file */
 	struct gpw_file windows;
 	struct gpw_labels labels; /* what the run's path says of it */
-	struct gpw_strings traces;
+	struct gpw_files traces;
 	struct gpw_file roles;
 	struct gpw_file power_dir; /* a PowerX package, which stands in for the logs */
 	const char *logs_root;	   /* where the package's paths start, or NULL */

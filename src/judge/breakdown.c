@@ -206,7 +206,7 @@ static int visit(void *context, const struct gpw_kernel *k, struct gpw_error *er
 
 static int fail_nothing_to_attribute(const struct walk *w, struct gpw_error *err)
 {
-	const char *source = w->r->inputs->traces.v[0];
+	const char *source = w->r->inputs->traces.v[0].path;
 	const char *what = by_range(w) ? "range" : "kernel";
 	struct gpw_interval window = w->r->window->span;
 
@@ -300,7 +300,7 @@ static void judge_breakdown(struct walk *w)
 	struct gpw_interval shared = { GPW_MAX(window.start_ns, w->traced.start_ns),
 				       GPW_MIN(window.end_ns, w->traced.end_ns) };
 	double missed_s = gpw_interval_s(window) - gpw_interval_s(shared);
-	struct gpw_site site = { .source = r->inputs->traces.v[0] };
+	struct gpw_site site = { .source = r->inputs->traces.v[0].path };
 
 	judge_lanes(w);
 	judge_host(w, site);

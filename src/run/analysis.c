@@ -53,7 +53,7 @@ static void list_inputs(const struct gpw_analysis *a, struct gpw_window *w)
 		gpw_window_use(w, a->inputs.roles, GPW_AS_ROLES);
 	if (w->source == GPW_FROM_TRACE)
 		gpw_each (trace, &a->inputs.traces)
-			gpw_window_use(w, gpw_on_disk(*trace), GPW_AS_TRACE);
+			gpw_window_use(w, *trace, GPW_AS_TRACE);
 	free(own.used.v);
 }
 

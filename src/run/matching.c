@@ -85,6 +85,9 @@ static int reach_files(struct matching *m, struct waiting_run *w)
 	for (size_t i = 0; i < GPW_COUNT(files); i++)
 		if (reach(m, matched, files[i]) < 0)
 			return -1;
+	gpw_each (trace, &matched->traces)
+		if (reach(m, matched, trace) < 0)
+			return -1;
 	return gpw_mounts_reach(&m->mounts, w->run.path, &w->run.archive, &m->failure);
 }
 

@@ -79,8 +79,8 @@ static int check_gpu_map_and_identity(const struct gpw_options *o, struct gpw_er
 {
 	struct gpw_gpu_map map = { 0 };
 	struct gpw_findings findings = { 0 };
-	int rc = gpw_gpu_map_open(&map, o, can_try(o->identity) ? o->identity : NULL, &findings,
-				  err);
+	int rc = gpw_gpu_map_open(&map, o, gpw_on_disk(can_try(o->identity) ? o->identity : NULL),
+				  &findings, err);
 
 	gpw_gpu_map_free(&map);
 	gpw_findings_free(&findings);

@@ -399,7 +399,8 @@ static int choose_from(struct gpw_pairing *p, struct source *s, const struct gpw
 	/* Each process writes a trace of its own, so a run has all that fit. */
 	if (s->role == TRACE) {
 		gpw_each (c, &g->candidates)
-			m->pool.failed |= !gpw_append(&m->traces, gpw_pool_copy(&m->pool, c->path));
+			m->pool.failed |= !gpw_append(
+				&m->traces, gpw_on_disk(gpw_pool_copy(&m->pool, c->path)));
 		return 1;
 	}
 

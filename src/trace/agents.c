@@ -92,13 +92,12 @@ static int add_rows(struct gpw_agents *agents, struct gpw_sheet *sheet, struct g
 	return rc;
 }
 
-int gpw_agents_load(struct gpw_agents *agents, const char *path, struct gpw_error *err)
+int gpw_agents_load(struct gpw_agents *agents, struct gpw_file file, struct gpw_error *err)
 {
 	struct gpw_row header = { 0 };
 	struct gpw_sheet sheet = { 0 };
-	int rc = gpw_sheet_open(&sheet, gpw_on_disk(path), err) < 0
-			 ? -1
-			 : add_rows(agents, &sheet, &header, err);
+	int rc =
+		gpw_sheet_open(&sheet, file, err) < 0 ? -1 : add_rows(agents, &sheet, &header, err);
 
 	gpw_row_free(&header);
 	gpw_sheet_close(&sheet);

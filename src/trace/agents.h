@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "device/pci.h"
-#include "io/json.h"
+#include "io/file.h"
 
 struct gpw_agent {
 	int64_t node, logical_node; /* KFD's id, and the place among readable nodes; -1: unknown */
@@ -25,7 +25,7 @@ GPW_MUST_USE int gpw_agents_add_json(struct gpw_agents *agents, const cJSON *age
 				     const char *source, struct gpw_error *err);
 
 /* Adds the GPUs of an agent_info.csv. */
-GPW_MUST_USE int gpw_agents_load(struct gpw_agents *agents, const char *path,
+GPW_MUST_USE int gpw_agents_load(struct gpw_agents *agents, struct gpw_file file,
 				 struct gpw_error *err);
 
 /*

@@ -76,19 +76,19 @@ static int read_snapshots(struct gpw_clock *clock, struct gpw_trace_file *file,
 	return GPW_MIN(rc, 0);
 }
 
-int gpw_clock_load(struct gpw_clock *clock, const char *path, struct gpw_pool *pool,
+int gpw_clock_load(struct gpw_clock *clock, struct gpw_file place, struct gpw_pool *pool,
 		   struct gpw_error *err)
 {
 	struct gpw_findings ignored = { 0 };
 	struct gpw_trace_file file;
-	int rc = gpw_trace_file_open(&file, path, &ignored, err);
+	int rc = gpw_trace_file_open(&file, place, &ignored, err);
 
 	*clock = (struct gpw_clock){ 0 };
 	if (rc == 0 && file.form == &gpw_trace_perfetto)
 		rc = read_snapshots(clock, &file, err);
 	else if (file.in && !file.form && err->status == GPW_E_FORMAT)
 		rc = read_json(clock, file.in, pool, err);
-	clock->source = gpw_pool_copy(pool, path);
+	clock->source = gpw_pool_copy(pool, place.path);
 	gpw_trace_file_close(&file);
 	gpw_findings_free(&ignored);
 	return pool->failed ? gpw_fail_memory(err) : rc;
@@ -101,7 +101,7 @@ int gpw_clock_from_options(struct gpw_clock *clock, const struct gpw_options *o,
 		return gpw_fail_usage(err, "--clock and --clock-offset-ns do one job; give one");
 	if (o->clock_offset_ns.given)
 		*clock = (struct gpw_clock){ .pairs = 1, .offset_ns = o->clock_offset_ns.value };
-	if (o->clock && gpw_clock_load(clock, o->clock, pool, err) < 0)
+	if (o->clock && gpw_clock_load(clock, gpw_on_disk(o->clock), pool, err) < 0)
 		return -1;
 	if (o->clock && !clock->pairs)
 		return gpw_fail(err, GPW_E_FORMAT, o->clock, 0,

@@ -4,6 +4,7 @@
 #define GPW_TRACE_CLOCK_H
 
 #include "base/findings.h"
+#include "io/file.h"
 
 /* A zeroed clock is unknown. */
 struct gpw_clock {
@@ -19,8 +20,8 @@ struct gpw_clock {
 bool gpw_clock_add(struct gpw_clock *clock, int64_t realtime_ns, int64_t boottime_ns);
 
 /* Reads clock.json or a Perfetto file; the latter may leave it unknown. Text goes in the pool. */
-GPW_MUST_USE int gpw_clock_load(struct gpw_clock *clock, const char *path, struct gpw_pool *pool,
-				struct gpw_error *err);
+GPW_MUST_USE int gpw_clock_load(struct gpw_clock *clock, struct gpw_file place,
+				struct gpw_pool *pool, struct gpw_error *err);
 
 /* That of --clock or --clock-offset-ns. With neither, it stays unknown. */
 GPW_MUST_USE int gpw_clock_from_options(struct gpw_clock *clock, const struct gpw_options *o,

@@ -38,7 +38,8 @@ static int measure(struct gpw_trace_source *source, bool whole, struct gpw_pool 
 		return 0;
 	*known = true;
 
-	int rc = gpw_trace_file_open(&file, source->path, &ignored, err);
+	int rc = gpw_trace_file_open(&file, gpw_trace_source_file(source, source->path), &ignored,
+				     err);
 
 	source->form = file.form;
 	while (rc >= 0 && (rc = gpw_trace_file_next(&file, &event, err)) > 0) {
@@ -97,7 +98,7 @@ static int may_be_copies(struct gpw_trace_source *a, struct gpw_trace_source *b,
 		return -1;
 	/* Folders that hold two forms may be named for the forms, and so tell of no hosts. */
 	if (a->form == b->form)
-		return !differ(a->host, b->host) && start_alike(a, b);
+		return (!differ(a->host, b->host) || a->tree != b->tree) && start_alike(a, b);
 
 	/* The usual pair, of which one has no ranges and the other no kernels. */
 	const struct gpw_trace_form *markers = &gpw_trace_rocprofv3_markers;
@@ -130,6 +131,46 @@ static void keep_first(const struct gpw_trace_source *kept, struct gpw_trace_sou
 				 " of, so only that file's are read",
 				 copy->whole[kind].count, nouns[kind], kept->path,
 				 kept->whole[kind].count);
+}
+
+static bool are_of_two_profilers(const struct gpw_trace_source *a, const struct gpw_trace_source *b)
+{
+	return a->form != &gpw_trace_kernels_csv && b->form != &gpw_trace_kernels_csv &&
+	       !gpw_span_equal(gpw_span_of(a->form->profiler), gpw_span_of(b->form->profiler));
+}
+
+static bool is_only_one_of_its_form(const struct gpw_trace_sources *sources,
+				    const struct gpw_trace_source *source)
+{
+	gpw_each (other, sources)
+		if (other != source && other->form == source->form)
+			return false;
+	return true;
+}
+
+/*
+ * Each profiler has times of its own. Ranks run the same kernels at the same time too, so among
+ * several nothing shows which file repeats which.
+ */
+static void compare_profilers(const struct gpw_trace_sources *sources, struct gpw_trace_source *a,
+			      struct gpw_trace_source *b, struct gpw_findings *findings)
+{
+	const struct gpw_extent *x = &a->whole[0];
+	const struct gpw_extent *y = &b->whole[0];
+	int64_t span_ns = x->last_ns - x->first_ns;
+
+	if (a->skip[0] || b->skip[0] || !x->count || !y->count || differ(a->host, b->host) ||
+	    (x->is_unix == y->is_unix && (x->first_ns > y->last_ns || y->first_ns > x->last_ns)))
+		return;
+	if (x->count == y->count && llabs(y->last_ns - y->first_ns - span_ns) <= span_ns / 100 &&
+	    is_only_one_of_its_form(sources, a) && is_only_one_of_its_form(sources, b))
+		keep_first(is_better(a, b, 0) ? a : b, is_better(a, b, 0) ? b : a, 0, findings);
+	else
+		gpw_findings_add(findings, GPW_CODE_traces_may_repeat,
+				 (struct gpw_site){ .source = b->path },
+				 "this and %s are of two profilers and may be of one run, whose "
+				 "kernels then count twice",
+				 a->path);
 }
 
 static int compare(struct gpw_trace_source *a, struct gpw_trace_source *b, int kind,
@@ -194,6 +235,8 @@ int gpw_trace_sources_skip_copies(struct gpw_trace_sources *sources, struct gpw_
 			     compare(a, b, 0, findings, err) < 0 ||
 			     compare(a, b, 1, findings, err) < 0))
 				return -1;
+			if (rc && are_of_two_profilers(a, b))
+				compare_profilers(sources, a, b, findings);
 		}
 	}
 	gpw_trace_sources_name_hosts(sources);

@@ -69,6 +69,7 @@ static const struct gpw_trace_form *const forms[] = {
 	&gpw_trace_rocprofv3_markers,
 	&gpw_trace_rocprof_v2,
 	&gpw_trace_rocprof_v1,
+	&gpw_trace_rocprof_v1_json,
 	&gpw_trace_perfetto,
 	&gpw_trace_torch,
 	&gpw_trace_kernels_csv,
@@ -163,14 +164,14 @@ static int find_form(struct gpw_trace_file *file, struct gpw_error *err)
 	return 0;
 }
 
-int gpw_trace_file_open(struct gpw_trace_file *file, const char *path,
+int gpw_trace_file_open(struct gpw_trace_file *file, struct gpw_file place,
 			struct gpw_findings *findings, struct gpw_error *err)
 {
-	*file = (struct gpw_trace_file){ .findings = findings };
-	if (gpw_input_open(&file->in, path, err) < 0 || find_form(file, err) < 0)
+	*file = (struct gpw_trace_file){ .tree = place.tree, .findings = findings };
+	if (gpw_file_open(&file->in, place, err) < 0 || find_form(file, err) < 0)
 		return -1;
 	if (file->form->refusal)
-		return gpw_fail(err, GPW_E_FORMAT, path, 0, "%s", file->form->refusal);
+		return gpw_fail(err, GPW_E_FORMAT, place.path, 0, "%s", file->form->refusal);
 	file->state = calloc(1, file->form->state_bytes);
 	if (!file->state)
 		return gpw_fail_memory(err);

@@ -8,7 +8,7 @@
 #define GPW_TRACE_FORM_H
 
 #include "base/findings.h"
-#include "io/input.h"
+#include "io/file.h"
 #include "trace/agents.h"
 #include "trace/clock.h"
 
@@ -33,8 +33,9 @@ struct gpw_trace_event {
 
 struct gpw_trace_file {
 	const struct gpw_trace_form *form;
-	struct gpw_input *in; /* at the first byte, or at a table's header */
-	void *state;	      /* the form's own: state_bytes of zeros */
+	const struct gpw_tree *tree; /* of the archive that it lies in, or NULL */
+	struct gpw_input *in;	     /* at the first byte, or at a table's header */
+	void *state;		     /* the form's own: state_bytes of zeros */
 	struct gpw_findings *findings;
 	struct gpw_trace_event
 		blank; /* copying it is quicker than the compiler's way to zero one */
@@ -46,6 +47,8 @@ struct gpw_trace_file {
 
 struct gpw_trace_form {
 	const char *name;
+	/* Forms of one profiler give a kernel the same times. NULL for rocprofv3 and its kin. */
+	const char *profiler;
 
 	/* One of these: a test of the first 256 KiB, or the columns that a table's header has. */
 	bool (*claims)(struct gpw_span head);
@@ -68,6 +71,7 @@ extern const struct gpw_trace_form gpw_trace_kernels_csv;
 extern const struct gpw_trace_form gpw_trace_perfetto;
 extern const struct gpw_trace_form gpw_trace_rocpd;
 extern const struct gpw_trace_form gpw_trace_rocprof_v1;
+extern const struct gpw_trace_form gpw_trace_rocprof_v1_json;
 extern const struct gpw_trace_form gpw_trace_rocprof_v2;
 extern const struct gpw_trace_form gpw_trace_rocprofv3_csv;
 extern const struct gpw_trace_form gpw_trace_rocprofv3_json;
@@ -75,7 +79,7 @@ extern const struct gpw_trace_form gpw_trace_rocprofv3_markers;
 extern const struct gpw_trace_form gpw_trace_torch;
 
 /* Close the file even after a failure. file->form stays NULL if no form knows it. */
-GPW_MUST_USE int gpw_trace_file_open(struct gpw_trace_file *file, const char *path,
+GPW_MUST_USE int gpw_trace_file_open(struct gpw_trace_file *file, struct gpw_file place,
 				     struct gpw_findings *findings, struct gpw_error *err);
 GPW_MUST_USE int gpw_trace_file_next(struct gpw_trace_file *file, struct gpw_trace_event *event,
 				     struct gpw_error *err);

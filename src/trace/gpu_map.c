@@ -43,18 +43,18 @@ static int add_choice(struct gpw_gpu_map *gpus, struct gpw_span item, struct gpw
 }
 
 int gpw_gpu_map_open(struct gpw_gpu_map *gpus, const struct gpw_options *options,
-		     const char *identity, struct gpw_findings *findings, struct gpw_error *err)
+		     struct gpw_file identity, struct gpw_findings *findings, struct gpw_error *err)
 {
 	struct gpw_span rest = gpw_span_of(options->gpu_map);
 	struct gpw_span item;
 
-	gpus->identity_is_given = identity != NULL;
+	gpus->identity_is_given = identity.path != NULL;
 	gpus->findings = findings;
 	while (gpw_span_next_item(&rest, ',', &item))
 		if (add_choice(gpus, item, err) < 0)
 			return -1;
-	gpus->has_identity = identity != NULL;
-	return identity ? gpw_identity_load(&gpus->identity, gpw_on_disk(identity), err) : 0;
+	gpus->has_identity = identity.path != NULL;
+	return identity.path ? gpw_identity_load(&gpus->identity, identity, err) : 0;
 }
 
 static void find_identity(struct gpw_gpu_map *gpus, const struct gpw_trace_source *source)
@@ -68,7 +68,8 @@ static void find_identity(struct gpw_gpu_map *gpus, const struct gpw_trace_sourc
 	gpw_identity_free(&gpus->identity);
 	gpus->identity = (struct gpw_identity){ 0 };
 	gpus->has_identity =
-		path && gpw_identity_load(&gpus->identity, gpw_on_disk(path), &cause) == 0;
+		path && gpw_identity_load(&gpus->identity, gpw_trace_source_file(source, path),
+					  &cause) == 0;
 	gpus->pool.failed |= rc < 0 && cause.status == GPW_E_MEMORY;
 	if (rc < 0 || (path && !gpus->has_identity))
 		gpw_findings_add_error(gpus->findings, GPW_CODE_identity_unusable, &cause);
@@ -86,10 +87,11 @@ int gpw_gpu_map_enter(struct gpw_gpu_map *gpus, const struct gpw_trace_source *s
 	if (!gpus->identity_is_given)
 		find_identity(gpus, source);
 	if (file->form == &gpw_trace_rocprofv3_csv || file->form == &gpw_trace_perfetto)
-		agents = gpw_trace_sibling(&gpus->pool, source->path, "agent_info.csv");
+		agents = gpw_trace_sibling(&gpus->pool, source, "agent_info.csv");
 	if (gpus->pool.failed)
 		return gpw_fail_memory(err);
-	return agents ? gpw_agents_load(&file->agents, agents, err) : 0;
+	return agents ? gpw_agents_load(&file->agents, gpw_trace_source_file(source, agents), err)
+		      : 0;
 }
 
 /* "Device 1" may be given as 1, unless the map has it in full. */

@@ -41,7 +41,7 @@ struct gpw_gpu_map {
 
 /* Reads --gpu-map and --identity. Free the map even after a failure. */
 GPW_MUST_USE int gpw_gpu_map_open(struct gpw_gpu_map *gpus, const struct gpw_options *options,
-				  const char *identity, struct gpw_findings *findings,
+				  struct gpw_file identity, struct gpw_findings *findings,
 				  struct gpw_error *err);
 
 /* Looks beside a file that has been opened for its agents and its host's identity. */

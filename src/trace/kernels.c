@@ -44,16 +44,16 @@ struct gpw_kernels {
 	struct gpw_site first_dropped;
 };
 
-static int prepare(struct gpw_kernels *k, const char *const *paths, size_t count,
-		   const char *identity, struct gpw_error *err)
+static int prepare(struct gpw_kernels *k, const struct gpw_files *traces, struct gpw_file identity,
+		   struct gpw_error *err)
 {
-	if (!count)
+	if (!traces->n)
 		return gpw_fail_usage(err, "no trace is named; give a file or a folder");
 	if (gpw_clock_from_options(&k->given, k->options, &k->sources.pool, err) < 0 ||
 	    gpw_gpu_map_open(&k->gpus, k->options, identity, &k->findings, err) < 0)
 		return -1;
-	for (size_t i = 0; i < count; i++)
-		if (gpw_trace_sources_add(&k->sources, paths[i], &k->findings, err) < 0)
+	gpw_each (trace, traces)
+		if (gpw_trace_sources_add(&k->sources, *trace, &k->findings, err) < 0)
 			return -1;
 	gpw_trace_sources_name_hosts(&k->sources);
 	if (k->sources.pool.failed)
@@ -64,13 +64,23 @@ static int prepare(struct gpw_kernels *k, const char *const *paths, size_t count
 int gpw_kernels_open(struct gpw_kernels **out, const char *const *paths, size_t count,
 		     const struct gpw_options *options, struct gpw_error *err)
 {
-	return gpw_kernels_open_with_identity(out, paths, count, options,
-					      options ? options->identity : NULL, err);
+	struct gpw_files traces = { 0 };
+
+	*out = NULL;
+
+	int rc = gpw_files_add_paths(&traces, paths, count)
+			 ? gpw_kernels_open_files(out, &traces, options,
+						  gpw_on_disk(options ? options->identity : NULL),
+						  err)
+			 : gpw_fail_memory(err);
+
+	free(traces.v);
+	return rc;
 }
 
-int gpw_kernels_open_with_identity(struct gpw_kernels **out, const char *const *paths, size_t count,
-				   const struct gpw_options *options, const char *identity,
-				   struct gpw_error *err)
+int gpw_kernels_open_files(struct gpw_kernels **out, const struct gpw_files *traces,
+			   const struct gpw_options *options, struct gpw_file identity,
+			   struct gpw_error *err)
 {
 	struct gpw_kernels *k = calloc(1, sizeof *k);
 
@@ -78,7 +88,7 @@ int gpw_kernels_open_with_identity(struct gpw_kernels **out, const char *const *
 	if (!k)
 		return gpw_fail_memory(err);
 	k->options = options ? options : &gpw_default_options;
-	if (prepare(k, paths, count, identity, err) < 0) {
+	if (prepare(k, traces, identity, err) < 0) {
 		gpw_kernels_close(k);
 		return -1;
 	}
@@ -93,13 +103,15 @@ static int find_clock(struct progress *now, struct gpw_pool *pool, struct gpw_er
 
 	in_own_folder.root_bytes = SIZE_MAX;
 
-	const char *paths[3] = { gpw_trace_sibling(pool, now->source->path, "results.pftrace") };
+	const char *paths[3] = { gpw_trace_sibling(pool, now->source, "results.pftrace") };
 
 	if (gpw_trace_nearby(&paths[1], pool, now->source, "clock.json", err) < 0 ||
 	    gpw_trace_nearby(&paths[2], pool, &in_own_folder, ".pftrace", err) < 0)
 		return -1;
 	for (size_t i = 0; !now->found.pairs && i < GPW_COUNT(paths); i++)
-		if (paths[i] && gpw_clock_load(&now->found, paths[i], pool, err) < 0)
+		if (paths[i] &&
+		    gpw_clock_load(&now->found, gpw_trace_source_file(now->source, paths[i]), pool,
+				   err) < 0)
 			return -1;
 	return pool->failed ? gpw_fail_memory(err) : 0;
 }
@@ -252,7 +264,8 @@ static int open_file(struct gpw_kernels *k, struct gpw_error *err)
 	if (gpw_trace_source_is_copy(source))
 		return 0;
 	k->now.source = source;
-	if (gpw_trace_file_open(&k->now.file, source->path, &k->findings, err) < 0)
+	if (gpw_trace_file_open(&k->now.file, gpw_trace_source_file(source, source->path),
+				&k->findings, err) < 0)
 		return -1;
 	return gpw_gpu_map_enter(&k->gpus, source, &k->now.file, err);
 }

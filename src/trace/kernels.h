@@ -5,12 +5,13 @@
 
 #include <gpw/kernels.h>
 
-#include "base/span.h"
+#include "io/file.h"
 
-/* gpw_kernels_open(), with this file in place of --identity. It may be NULL. */
-GPW_MUST_USE int gpw_kernels_open_with_identity(struct gpw_kernels **out, const char *const *paths,
-						size_t count, const struct gpw_options *options,
-						const char *identity, struct gpw_error *err);
+/* gpw_kernels_open(), for files that may lie in archives. `identity` stands for --identity, and may
+ * be no file. */
+GPW_MUST_USE int gpw_kernels_open_files(struct gpw_kernels **out, const struct gpw_files *traces,
+					const struct gpw_options *options, struct gpw_file identity,
+					struct gpw_error *err);
 
 struct gpw_bare_kernel {
 	const struct gpw_kernel *kernel; /* without its name, queue and pid */

@@ -108,6 +108,17 @@ static int64_t number_after(struct gpw_span name, const char *label)
 	return gpw_parse_int64(word, &number) ? number : -1;
 }
 
+/* The 2 of ROCm 7's "Agent-2"; else -1. */
+static int64_t number_in(struct gpw_span text, const char *prefix)
+{
+	int64_t number;
+
+	return gpw_span_starts_nocase(text, prefix) &&
+			       gpw_parse_int64(gpw_span_from(text, strlen(prefix)), &number)
+		       ? number
+		       : -1;
+}
+
 /* Writes nothing, and gives false, for a number that is absent. */
 static bool put_number(struct gpw_buffer *out, const char *prefix, int64_t number)
 {
@@ -128,6 +139,8 @@ static void put_agent(struct gpw_buffer *out, struct gpw_span track,
 	} labels[] = {
 		{ "GPU ",
 		  gpw_span_starts_nocase(track, "COMPUTE GPU") ? number_after(track, "GPU") : -1 },
+		{ "GPU ", number_in(a[AGENT].text, "GPU-") },
+		{ "Agent ", number_in(a[AGENT].text, "Agent-") },
 		{ "Agent ", a[AGENT].number },
 		{ "Agent ", a[NODE_ID].number },
 		{ "Agent ", number_after(track, "Agent") },

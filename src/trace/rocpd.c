@@ -167,27 +167,75 @@ static int refuse(const struct gpw_trace_file *file, struct gpw_error *err)
 			"start and end; give the profiler's CSV");
 }
 
-/* SQLite needs a plain file, and would take a name that starts with "file:" for a URI. */
+/*
+ * Even to read a database in WAL mode, as rocpd merge leaves it, SQLite makes two files beside it,
+ * unless it is told that nothing can change. That would hide a log that has yet to be written back.
+ */
+static void put_uri(struct gpw_buffer *uri, const char *path, bool is_immutable)
+{
+	gpw_buffer_puts(uri, *path == '/' ? "file://" : "file:./");
+	for (const char *c = path; *c; c++)
+		if (strchr("%?#", *c))
+			gpw_buffer_printf(uri, "%%%02X", (unsigned)*c);
+		else
+			gpw_buffer_putc(uri, *c);
+	gpw_buffer_puts(uri, is_immutable ? "?immutable=1" : "");
+}
+
+/* 1 if changes to the database lie in a log or a journal beside it. */
+static int has_pending_changes(const struct gpw_trace_file *file, struct gpw_error *err)
+{
+	static const char *const endings[] = { "-wal", "-journal" };
+	struct gpw_pool pool = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; rc == 0 && i < GPW_COUNT(endings); i++) {
+		struct gpw_file beside = {
+			file->tree, gpw_pool_printf(&pool, "%s%s", file->in->name, endings[i])
+		};
+		struct gpw_input *in = NULL;
+
+		if (gpw_file_type(beside) == GPW_PATH_FILE)
+			rc = gpw_file_open(&in, beside, err) < 0 ? -1 : gpw_input_held(in).n > 0;
+		gpw_input_close(in);
+	}
+	if (pool.failed)
+		rc = gpw_fail_memory(err);
+	gpw_pool_free(&pool);
+	return rc;
+}
+
+/* SQLite needs a plain file. */
 static int open_database(struct gpw_trace_file *file, struct gpw_error *err)
 {
 	struct state *s = file->state;
 	const char *name = file->in->name;
 	bool needs_copy = file->in->compression || gpw_path_kind(name) != GPW_PATH_FILE;
-	struct gpw_buffer path = { 0 };
-	int rc = needs_copy ? gpw_spool_to_file(file->in, &path, err) : 0;
+	int is_pending = has_pending_changes(file, err);
+	struct gpw_buffer copy = { 0 };
+	struct gpw_buffer uri = { 0 };
 
-	if (!needs_copy)
-		gpw_buffer_printf(&path, "%s%s", name[0] == '/' ? "" : "./", name);
-	if (path.failed)
-		rc = gpw_fail_memory(err);
+	if (is_pending > 0 && needs_copy)
+		return gpw_fail(err, GPW_E_DAMAGED, name, 0,
+				"a part of this database lies in the -wal or -journal file beside "
+				"it; unpack both into a folder");
+
+	int rc = is_pending < 0 ? -1 : needs_copy ? gpw_spool_to_file(file->in, &copy, err) : 0;
+
 	if (rc == 0) {
-		if (sqlite3_open_v2(path.p, &s->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX,
-				    NULL) != SQLITE_OK)
+		put_uri(&uri, needs_copy ? copy.p : name, !is_pending);
+		if (uri.failed)
+			rc = gpw_fail_memory(err);
+		else if (sqlite3_open_v2(uri.p, &s->db,
+					 SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX |
+						 SQLITE_OPEN_URI,
+					 NULL) != SQLITE_OK)
 			rc = fail_database(file, err);
 		if (needs_copy)
-			unlink(path.p);
+			unlink(copy.p);
 	}
-	gpw_buffer_free(&path);
+	gpw_buffer_free(&copy);
+	gpw_buffer_free(&uri);
 	return rc;
 }
 

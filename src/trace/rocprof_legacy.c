@@ -36,6 +36,7 @@ static int open_v2(struct gpw_trace_file *file, struct gpw_error *err)
 
 const struct gpw_trace_form gpw_trace_rocprof_v1 = {
 	.name = "rocprof CSV",
+	.profiler = "rocprof",
 	.columns = "KernelName",
 	.state_bytes = sizeof(struct gpw_trace_table),
 	.open = open_v1,
@@ -45,6 +46,7 @@ const struct gpw_trace_form gpw_trace_rocprof_v1 = {
 
 const struct gpw_trace_form gpw_trace_rocprof_v2 = {
 	.name = "rocprofv2 CSV",
+	.profiler = "rocprofv2",
 	.columns = "Kernel_Name,GPU_ID",
 	.state_bytes = sizeof(struct gpw_trace_table),
 	.open = open_v2,

@@ -45,6 +45,12 @@ static int next_range(struct gpw_trace_file *file, struct gpw_trace_event *event
 	while (rc > 0 &&
 	       !gpw_span_starts_nocase(gpw_trace_table_cell(file, GPW_TRACE_KIND), "MARKER_CORE"));
 	event->is_range = true;
+	if (rc > 0 && (gpw_span_is(event->name, "roctxThreadRangeA") ||
+		       gpw_span_is(event->name, "roctxProcessRangeA")))
+		gpw_findings_add(file->findings, GPW_CODE_range_names_lost,
+				 (struct gpw_site){ .source = file->in->name, .line = event->line },
+				 "the ranges are named after the ROCTx call and not by their "
+				 "messages, as rocpd convert writes them");
 	return rc;
 }
 

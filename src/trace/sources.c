@@ -10,6 +10,9 @@
 #include "io/archive.h"
 #include "trace/unread.h"
 
+#define MOST_NESTING 2
+#define MOST_UNNAMED_ARCHIVE_BYTES ((off_t)256 << 20)
+
 /* How rocprofv3 ends the stem of a file that holds events. */
 static const char *const kinds[] = { "kernel_trace", "marker_api_trace", "regions_trace",
 				     "results" };
@@ -17,8 +20,10 @@ static const char *const kinds[] = { "kernel_trace", "marker_api_trace", "region
 struct walk {
 	struct gpw_trace_sources *sources;
 	struct gpw_findings *findings;
+	const struct gpw_tree *tree; /* of the paths that are pending */
 	size_t root_bytes;
 	struct gpw_strings pending; /* a stack */
+	int nesting;		    /* archives that the walk has entered */
 	struct gpw_error refusal;   /* of the first look-alike */
 	struct gpw_strings traces;
 	struct gpw_unread_files unread;
@@ -35,8 +40,10 @@ struct gpw_span gpw_trace_prefix(const char *path)
 }
 
 /* GPU Goblin copies trace_kernel_trace.csv to trace.csv, whose prefix lacks the underscore. */
-const char *gpw_trace_sibling(struct gpw_pool *pool, const char *path, const char *name)
+const char *gpw_trace_sibling(struct gpw_pool *pool, const struct gpw_trace_source *source,
+			      const char *name)
 {
+	const char *path = source->path;
 	struct gpw_span prefix = gpw_trace_prefix(path);
 	bool is_whole_stem = prefix.n == gpw_path_stem(path).n;
 	const char *sibling = gpw_pool_printf(pool, "%.*s%s%s", (int)prefix.n, prefix.p,
@@ -44,7 +51,7 @@ const char *gpw_trace_sibling(struct gpw_pool *pool, const char *path, const cha
 
 	if (gpw_path_kind(path) == GPW_PATH_OTHER || !strchr(name, '.'))
 		return NULL;
-	return gpw_file_sibling(pool, gpw_on_disk(sibling), strchr(name, '.'));
+	return gpw_file_sibling(pool, gpw_trace_source_file(source, sibling), strchr(name, '.'));
 }
 
 static int backwards(const void *a, const void *b)
@@ -53,12 +60,15 @@ static int backwards(const void *a, const void *b)
 }
 
 /* Appends the paths in a folder, last first. The folder is empty or ends in a slash. */
-static int list_folder(struct gpw_strings *paths, struct gpw_span folder, struct gpw_pool *pool,
-		       struct gpw_error *err)
+static int list_folder(struct gpw_strings *paths, const struct gpw_tree *tree,
+		       struct gpw_span folder, struct gpw_pool *pool, struct gpw_error *err)
 {
 	struct gpw_strings names = { 0 };
 	int rc = gpw_file_list_names(
-		&names, pool, gpw_on_disk(folder.n ? gpw_pool_span(pool, folder) : "."), err);
+		&names, pool,
+		(struct gpw_file){ tree, folder.n ? gpw_path_tidy(pool, gpw_pool_span(pool, folder))
+						  : "." },
+		err);
 
 	gpw_sort(&names, backwards);
 	gpw_each (name, &names)
@@ -69,12 +79,12 @@ static int list_folder(struct gpw_strings *paths, struct gpw_span folder, struct
 }
 
 /* How many files in the folder have names that end so: 0, 1, or 2 for more. *found is the first. */
-static int count_endings(struct gpw_pool *pool, struct gpw_span folder, const char *ending,
-			 const char **found, struct gpw_error *err)
+static int count_endings(struct gpw_pool *pool, const struct gpw_tree *tree, struct gpw_span folder,
+			 const char *ending, const char **found, struct gpw_error *err)
 {
 	struct gpw_strings paths = { 0 };
 	struct gpw_pool names = { 0 };
-	int count = list_folder(&paths, folder, &names, err);
+	int count = list_folder(&paths, tree, folder, &names, err);
 
 	for (size_t i = 0; count >= 0 && count < 2 && i < paths.n; i++)
 		if (gpw_span_ends_nocase(gpw_span_of(paths.v[i]), ending) && !count++)
@@ -96,7 +106,7 @@ int gpw_trace_nearby(const char **found, struct gpw_pool *pool,
 
 	*found = NULL;
 	while (gpw_path_kind(source->path) != GPW_PATH_OTHER) {
-		int count = count_endings(pool, folder, ending, found, err);
+		int count = count_endings(pool, source->tree, folder, ending, found, err);
 
 		if (count != 1)
 			*found = NULL;
@@ -109,7 +119,8 @@ int gpw_trace_nearby(const char **found, struct gpw_pool *pool,
 	return 0;
 }
 
-/* rocprofv3 names its files PID_KIND unless told otherwise. */
+/* rocprofv3 names its files PID_KIND unless told otherwise, and power-record has it write
+ * trace_PID_KIND. */
 static const char *pid_in_name(struct gpw_pool *pool, const char *path)
 {
 	struct gpw_span prefix = gpw_span_from(gpw_trace_prefix(path), gpw_path_folder(path).n);
@@ -117,6 +128,8 @@ static const char *pid_in_name(struct gpw_pool *pool, const char *path)
 	if (!gpw_span_ends_nocase(prefix, "_"))
 		return "";
 	prefix.n--;
+	prefix = gpw_span_from(prefix,
+			       gpw_span_starts_nocase(prefix, "trace_") ? strlen("trace_") : 0);
 	return gpw_span_is_digits(prefix) ? gpw_pool_span(pool, prefix) : "";
 }
 
@@ -191,12 +204,67 @@ static int pass_over(struct walk *w, const struct gpw_trace_file *file, const ch
 	return note_unread(w, unread, err);
 }
 
+static int visit_all(struct walk *w, const char *folder, struct gpw_error *err);
+
+static int open_archive(struct gpw_trace_sources *sources, struct gpw_file *place,
+			struct gpw_error *err)
+{
+	struct gpw_archive **archive = gpw_push(&sources->archives);
+
+	place->path = gpw_path_tidy(&sources->pool, place->path);
+	if (!archive || sources->pool.failed)
+		return gpw_fail_memory(err);
+	if (gpw_archive_open(archive, *place, err) < 0)
+		return -1;
+	place->tree = gpw_archive_tree(*archive);
+	return 0;
+}
+
+/* A run's folder may hold a model's weights in a tar, which would all be unpacked. */
+static bool is_worth_opening(const struct walk *w, const char *path)
+{
+	struct stat st;
+
+	return w->nesting < MOST_NESTING && gpw_archive_is_named(path) &&
+	       (w->tree || (stat(path, &st) == 0 && st.st_size <= MOST_UNNAMED_ARCHIVE_BYTES) ||
+		gpw_span_holds_any(gpw_span_of(gpw_path_name(path)), "trace prof"));
+}
+
+static int visit_archive(struct walk *w, const char *path, struct gpw_error *err)
+{
+	struct gpw_file place = { w->tree, path };
+	struct walk outer = *w;
+
+	if (open_archive(w->sources, &place, err) < 0)
+		return gpw_failure_is_system(err)
+			       ? -1
+			       : note_unread(w,
+					     (struct gpw_unread_file){ .path = path,
+								       .cause = err->text,
+								       .is_opaque = true },
+					     err);
+	w->tree = place.tree;
+	w->pending = (struct gpw_strings){ 0 };
+	w->nesting++;
+
+	int rc = visit_all(w, gpw_pool_printf(&w->sources->pool, "%s/", place.path), err);
+
+	w->tree = outer.tree;
+	w->pending = outer.pending;
+	w->nesting--;
+	return rc;
+}
+
 static int visit_file(struct walk *w, const char *path, struct gpw_error *err)
 {
-	struct gpw_trace_source source = { path, .root_bytes = w->root_bytes, .in_folder = true };
+	if (is_worth_opening(w, path))
+		return visit_archive(w, path, err);
+
+	struct gpw_trace_source source = { w->tree, path, .root_bytes = w->root_bytes,
+					   .in_folder = true };
 	struct gpw_findings ignored = { 0 };
 	struct gpw_trace_file file;
-	int rc = gpw_trace_file_open(&file, path, &ignored, err);
+	int rc = gpw_trace_file_open(&file, (struct gpw_file){ w->tree, path }, &ignored, err);
 
 	source.form = file.form;
 	w->sources->pool.failed |= rc == 0 && !gpw_append(&w->traces, path);
@@ -227,13 +295,14 @@ static bool leads_back(const struct walk *w, const char *link)
 static int visit(struct walk *w, const char *path, struct gpw_error *err)
 {
 	struct gpw_pool *pool = &w->sources->pool;
+	struct gpw_file place = { w->tree, path };
+	enum gpw_path_kind kind = gpw_file_type(place);
 	struct stat st;
 
-	if (lstat(path, &st) == 0 && S_ISDIR(st.st_mode))
-		return list_folder(&w->pending, gpw_span_of(gpw_pool_printf(pool, "%s/", path)),
-				   pool, err);
+	if (kind == GPW_PATH_FOLDER && (w->tree || (lstat(path, &st) == 0 && S_ISDIR(st.st_mode))))
+		return list_folder(&w->pending, w->tree,
+				   gpw_span_of(gpw_pool_printf(pool, "%s/", path)), pool, err);
 
-	enum gpw_path_kind kind = gpw_path_kind(path);
 	struct gpw_unread_file link = { path, "a link to a folder is not followed",
 					.is_opaque = true };
 
@@ -244,20 +313,29 @@ static int visit(struct walk *w, const char *path, struct gpw_error *err)
 	if (kind != GPW_PATH_ABSENT || is_named_as_trace(pool, path, gpw_path_unpacked_name(path)))
 		return visit_file(w, path, err);
 	link.cause = err->text;
-	return gpw_file_check_absent(gpw_on_disk(path), err) == 0 ? 0 : note_unread(w, link, err);
+	return gpw_file_check_absent(place, err) == 0 ? 0 : note_unread(w, link, err);
 }
 
-static int add_folder(struct gpw_trace_sources *sources, const char *path,
+/* The folder ends in a slash. */
+static int visit_all(struct walk *w, const char *folder, struct gpw_error *err)
+{
+	int rc = list_folder(&w->pending, w->tree, gpw_span_of(folder), &w->sources->pool, err);
+
+	while (rc == 0 && w->pending.n)
+		rc = visit(w, w->pending.v[--w->pending.n], err);
+	free((void *)w->pending.v);
+	return rc;
+}
+
+static int add_folder(struct gpw_trace_sources *sources, struct gpw_file place,
 		      struct gpw_findings *findings, struct gpw_error *err)
 {
+	const char *path = place.path;
 	const char *root = gpw_pool_printf(&sources->pool, "%s%s", path,
 					   gpw_span_ends_nocase(gpw_span_of(path), "/") ? "" : "/");
-	struct walk w = { sources, findings, .root_bytes = strlen(root) };
-	int rc = list_folder(&w.pending, gpw_span_of(root), &sources->pool, err);
+	struct walk w = { sources, findings, place.tree, .root_bytes = strlen(root) };
+	int rc = visit_all(&w, root, err);
 
-	while (rc == 0 && w.pending.n)
-		rc = visit(&w, w.pending.v[--w.pending.n], err);
-	free((void *)w.pending.v);
 	if (rc == 0)
 		gpw_unread_files_report(&w.unread, &w.traces, findings);
 	free((void *)w.traces.v);
@@ -274,13 +352,17 @@ static int add_folder(struct gpw_trace_sources *sources, const char *path,
 			"that the profiler ran to its end");
 }
 
-int gpw_trace_sources_add(struct gpw_trace_sources *sources, const char *path,
+int gpw_trace_sources_add(struct gpw_trace_sources *sources, struct gpw_file place,
 			  struct gpw_findings *findings, struct gpw_error *err)
 {
-	struct gpw_trace_source source = { path, .root_bytes = gpw_path_folder(path).n };
+	struct gpw_trace_source source = { place.tree, place.path,
+					   .root_bytes = gpw_path_folder(place.path).n };
 
-	if (gpw_path_kind(path) == GPW_PATH_FOLDER)
-		return add_folder(sources, path, findings, err);
+	if (gpw_file_type(place) != GPW_PATH_FOLDER && gpw_file_is_archive(place) &&
+	    open_archive(sources, &place, err) < 0)
+		return -1;
+	if (gpw_file_type(place) == GPW_PATH_FOLDER)
+		return add_folder(sources, place, findings, err);
 	return add_source(sources, source, err);
 }
 
@@ -290,7 +372,7 @@ bool gpw_is_profilers_file(const char *path)
 	struct gpw_trace_file file = { 0 };
 	struct gpw_error err;
 	bool is_trace = gpw_path_kind(path) == GPW_PATH_FILE &&
-			gpw_trace_file_open(&file, path, &ignored, &err) == 0 &&
+			gpw_trace_file_open(&file, gpw_on_disk(path), &ignored, &err) == 0 &&
 			file.form != &gpw_trace_kernels_csv;
 
 	gpw_trace_file_close(&file);
@@ -320,7 +402,8 @@ static bool may_be_host(struct gpw_span folder)
 		if (gpw_span_starts_nocase(folder, numbered[i]) &&
 		    gpw_span_is_digits(gpw_span_from(folder, strlen(numbered[i]))))
 			return false;
-	return !gpw_span_starts_nocase(folder, ".");
+	return !gpw_span_starts_nocase(folder, ".") &&
+	       !gpw_span_holds_any(folder, ".tar .tgz .zip");
 }
 
 /* rocprofv3 writes HOST/PID_KIND. One folder alone may be called anything. */
@@ -346,6 +429,9 @@ void gpw_trace_sources_name_hosts(struct gpw_trace_sources *sources)
 
 void gpw_trace_sources_free(struct gpw_trace_sources *sources)
 {
+	gpw_each (archive, &sources->archives)
+		gpw_archive_release(*archive);
+	free((void *)sources->archives.v);
 	free(sources->v);
 	gpw_names_free(&sources->seen);
 	gpw_pool_free(&sources->pool);

@@ -4,6 +4,7 @@
 #define GPW_TRACE_SOURCES_H
 
 #include "base/options.h"
+#include "io/archive.h"
 #include "trace/form.h"
 
 /* The kernels or the ranges of a file, in terms that every form of one run agrees on. */
@@ -15,6 +16,7 @@ struct gpw_extent {
 };
 
 struct gpw_trace_source {
+	const struct gpw_tree *tree;
 	const char *path;
 	const char *host, *pid; /* as far as the path tells; else "" */
 	size_t root_bytes;	/* of the path: the folder that was named, or the file's own */
@@ -28,16 +30,23 @@ struct gpw_trace_source {
 	bool knows_first, knows_whole;
 };
 
+static inline struct gpw_file gpw_trace_source_file(const struct gpw_trace_source *source,
+						    const char *path)
+{
+	return (struct gpw_file){ source->tree, path };
+}
+
 /* A zeroed list is empty. */
 struct gpw_trace_sources {
 	struct gpw_trace_source *v;
 	size_t n, cap;
+	GPW_ARRAY(struct gpw_archive *) archives; /* that were named or found */
 	struct gpw_names seen; /* device and inode, so that a file under two names counts once */
 	struct gpw_pool pool;
 };
 
-/* Adds a file, or the traces in and below a folder in the order of their names. */
-GPW_MUST_USE int gpw_trace_sources_add(struct gpw_trace_sources *sources, const char *path,
+/* Adds a file, or the traces in and below a folder or an archive, in the order of their names. */
+GPW_MUST_USE int gpw_trace_sources_add(struct gpw_trace_sources *sources, struct gpw_file place,
 				       struct gpw_findings *findings, struct gpw_error *err);
 
 /* True for a trace as a profiler wrote it, which no output may replace. */
@@ -59,7 +68,8 @@ bool gpw_trace_source_is_copy(const struct gpw_trace_source *source);
 struct gpw_span gpw_trace_prefix(const char *path);
 
 /* The file of the same process that has this name after the prefix, or NULL. */
-const char *gpw_trace_sibling(struct gpw_pool *pool, const char *path, const char *name);
+const char *gpw_trace_sibling(struct gpw_pool *pool, const struct gpw_trace_source *source,
+			      const char *name);
 
 /*
  * The file whose name ends so, in the source's folder or the nearest one above it that was named.

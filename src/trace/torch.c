@@ -235,6 +235,7 @@ static bool claims(struct gpw_span head)
 
 const struct gpw_trace_form gpw_trace_torch = {
 	.name = "torch.profiler JSON",
+	.profiler = "torch.profiler",
 	.claims = claims,
 	.state_bytes = sizeof(struct state),
 	.next = next_event,

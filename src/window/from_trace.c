@@ -87,7 +87,7 @@ int gpw_window_from_trace(struct gpw_window *w, const char *range,
 	int rc = gpw_trace_walk(&walk, err);
 
 	if (rc == 0)
-		rc = place(w, &h, w->inputs->traces.v[0], err);
+		rc = place(w, &h, w->inputs->traces.v[0].path, err);
 	gpw_names_free(&h.other_ranges);
 	return rc;
 }

@@ -30,38 +30,38 @@ static int visit_all(const struct gpw_trace_walk *walk, struct gpw_kernels *kern
 
 /* The identity beside the run's only log numbers the GPUs of its trace too. */
 static int find_identity(const struct gpw_trace_walk *walk, struct gpw_pool *pool,
-			 const char **path, struct gpw_error *err)
+			 struct gpw_file *file, struct gpw_error *err)
 {
 	const struct gpw_files *logs = &walk->inputs->logs;
 	struct gpw_identity identity = { 0 };
 
-	*path = walk->options->identity;
-	if (*path || logs->n != 1)
+	*file = gpw_on_disk(walk->options->identity);
+	if (file->path || logs->n != 1)
 		return 0;
-	*path = gpw_identity_beside(pool, gpw_on_disk(logs->v[0].path));
+	*file = gpw_file_at(logs->v[0], gpw_identity_beside(pool, logs->v[0]));
 
-	int rc = *path ? gpw_identity_load(&identity, gpw_on_disk(*path), err) : 0;
+	int rc = file->path ? gpw_identity_load(&identity, *file, err) : 0;
 
 	gpw_identity_free(&identity);
 	if (pool->failed)
 		return gpw_fail_memory(err);
 	if (rc < 0)
-		*path = NULL;
+		file->path = NULL;
 	/* One that makes no sense is noted where the log is read, and fails nothing. */
 	return rc < 0 && gpw_failure_is_system(err) ? -1 : 0;
 }
 
 int gpw_trace_walk(const struct gpw_trace_walk *walk, struct gpw_error *err)
 {
-	const struct gpw_strings *traces = &walk->inputs->traces;
+
 	struct gpw_kernels *kernels = NULL;
 	struct gpw_pool pool = { 0 };
-	const char *identity;
+	struct gpw_file identity;
 	int rc = find_identity(walk, &pool, &identity, err);
 
 	if (rc == 0)
-		rc = gpw_kernels_open_with_identity(&kernels, traces->v, traces->n, walk->options,
-						    identity, err);
+		rc = gpw_kernels_open_files(&kernels, &walk->inputs->traces, walk->options,
+					    identity, err);
 	if (rc == 0)
 		rc = visit_all(walk, kernels, err);
 	gpw_kernels_close(kernels);

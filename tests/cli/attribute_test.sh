@@ -204,4 +204,14 @@ test_a_long_name_of_namespaces_is_shortened_quickly() {
 	has out '^  gemm15<b::c> '
 }
 
+test_a_run_in_an_archive_has_its_trace() {
+	echo '2 k 10.5 50.5' | kernels
+	ramps >t/gpu_metrics.csv
+	tar -czf runs.tgz t
+	run 0 power-window runs.tgz --window kernels "$CLOCK"
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	run 0 power-window --match '*/gpu_metrics.csv' --trace '*/*_trace.csv' runs.tgz --window kernels "$CLOCK"
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+}
+
 run_tests

@@ -195,7 +195,7 @@ test_an_unread_file_that_is_named_like_a_trace_is_a_warning() {
 	echo 'Segmentation fault' >more/rank2.csv
 	kernel_trace "k 15 35" | xz --format=lzma | tee more/8_kernel_trace.csv.lzma >more/rank3.csv.lzma
 	seq 9000 | gzip | head -c 900 >more/rank4.csv.gz
-	zip -q more/rank5.csv.zip run/node0/rank0.csv
+	zip -q -P secret more/rank5.csv.zip run/node0/rank0.csv
 	ln -s gone more/rank16.csv
 	for name in more/*; do
 		cp -P "$name" run/node0
@@ -224,7 +224,7 @@ test_what_may_hold_a_trace_is_a_note() {
 	run 0 trace-normalize run
 	lacks err 'trace_not_read|trace_file_skipped'
 	touch run/second.csv
-	zip -qr run/rest.zip run/session
+	zip -qr - run/session | head -c 100 >run/rest.zip || true
 	ln -s ../far run/elsewhere
 	run 0 trace-normalize run
 	has err 'elsewhere: note: .*rest.zip, run/second.csv.*trace_file_skipped'
@@ -267,6 +267,86 @@ test_a_cut_copy_in_the_same_form_is_not_added() {
 	kernel_trace "k 30 40 Agent 3" "k 10 30 Agent 3" >part.csv
 	run 0 trace-normalize .
 	same "$(durations)" "10 20 10 20"
+}
+
+test_a_database_in_wal_mode_is_only_read() {
+	mkdir 'a?b#c%41'
+	cd 'a?b#c%41'
+	database t.db
+	sqlite3 t.db 'pragma journal_mode=wal' >/dev/null
+	run 0 trace-normalize --ranges "$OFFSET" "$PWD/t.db"
+	same "$(cat out)" "$(expected)"
+	same "$(echo t.db*)" t.db
+	gzip <t.db | trace-normalize -q --ranges "$OFFSET" | cmp - out
+	# What is not yet written back lies in the log alone.
+	sqlite3 t.db 'delete from rocpd_kernel_dispatch where rowid > 1' '.system cp t.db u.db; cp t.db-wal u.db-wal'
+	run 0 trace-normalize u.db
+	same "$(durations)" 1000
+}
+
+test_rocprofs_json_gives_kernels_alone() {
+	jq -n '{traceEvents: ([{}, {ph: "X", name: "hipLaunchKernel", args: {BeginNs: "5", EndNs: "6", Name: "hipLaunchKernel"}}] +
+		(["scale", "CopyHostToDevice", "<barrier packet>"] | map({ph: "X", name: ., args:
+		{BeginNs: "100", EndNs: "130", "dev-id": "4", Name: ., pid: "7"}})))}' >results.json
+	run 0 trace-normalize results.json
+	same "$(durations) $(pids)" '30 7'
+}
+
+test_traces_in_an_archive_find_their_clock_and_agents() {
+	cp -r "$TRACES/rocprofv3" run
+	tar -czf run.tgz run
+	run 0 trace-normalize --ranges run.tgz
+	same "$(cat out)" "$(trace-normalize -q --ranges run)"
+	mkdir job
+	mv run.tgz job
+	run 0 trace-normalize job
+	same "$(durations)" "1000 3000 2000 2000"
+	cp run/* job
+	run 0 trace-normalize job
+	same "$(durations)" "1000 3000 2000 2000"
+}
+
+test_the_recorders_files_tell_their_process_and_host() {
+	mkdir n1 n2
+	kernel_trace "k 10 20" >n1/trace_111_kernel_trace.csv
+	kernel_trace "k 15 35" >n2/trace_211_kernel_trace.csv
+	run 0 trace-normalize .
+	same "$(hosts) $(pids)" 'n1 n2 111 211'
+}
+
+# torch_trace "START_US LENGTH_US"...
+torch_trace() {
+	jq -n '{baseTimeNanoseconds: 1790000000, traceEvents: $ARGS.positional | map(split(" ") | map(tonumber) |
+		{ph: "X", cat: "kernel", name: "k", pid: 2, ts: .[0], dur: .[1]})}' --args "$@" | sed 's/1790000000/&000000000/'
+}
+
+test_one_run_under_two_profilers_counts_once_or_is_in_doubt() {
+	kernel_trace "k 1000 101000" "k 900000 1001000" >7_kernel_trace.csv
+	torch_trace '5 99' '904 102' >rank0.json
+	run 0 trace-normalize .
+	same "$(durations)" '100000 101000'
+	has err trace_counted_once
+	torch_trace '904 102' >rank0.json
+	run 0 trace-normalize .
+	has err 'warning: .*traces_may_repeat'
+}
+
+test_ranges_that_rocpd_convert_has_renamed() {
+	kernel_trace "k 10 20" >out_kernel_trace.csv
+	printf '%s\n' Guid,Domain,Function,Process_Id,Thread_Id,Start_Timestamp,End_Timestamp \
+		g,MARKER_CORE_RANGE_API,roctxThreadRangeA,7,7,5,30 >out_regions_trace.csv
+	run 0 trace-normalize --ranges .
+	has err 'warning: .*give the database.*range_names_lost'
+}
+
+test_a_timeline_nests_its_ranges() {
+	kernel_trace "k 1000 2000" >7_kernel_trace.csv
+	{
+		echo Domain,Function,Process_Id,Thread_Id,Start_Timestamp,End_Timestamp
+		printf 'MARKER_CORE_API,%s,7,7,%s000,%s000\n' inner 1 2 outer 1 5 across 4 8 later 6 7
+	} >7_marker_api_trace.csv
+	run 0 trace-normalize --format perfetto .
+	json '[.traceEvents[] | select(.cat == "range") | [.name, .tid]]' '[["outer",2],["inner",2],["across",3],["later",2]]'
 }
 
 run_tests

@@ -146,7 +146,7 @@ static void check_events(struct bytes b, const char *want)
 	int fd = as_file(b, path);
 	int rc;
 
-	assert_done(gpw_trace_file_open(&file, path, &findings, &err), err);
+	assert_done(gpw_trace_file_open(&file, gpw_on_disk(path), &findings, &err), err);
 	while ((rc = gpw_trace_file_next(&file, &e, &err)) > 0)
 		gpw_buffer_printf(&got, "%s%.*s %lld-%lld %.*s/%.*s/%.*s;",
 				  e.is_range ? "range " : "", GPW_QUOTE(e.name),
@@ -186,6 +186,13 @@ static void each_writer_gives_its_kernels(void **state)
 				       MESSAGE(4, text(10, "op"), text(6, "DISPATCH"))),
 				 end(4))),
 		     "k 3-4 Device 1/0/;");
+	check_events(session(ALL(begin(1, "kernel_dispatch", "k",
+				       MESSAGE(4, text(10, "agent"), text(6, "Agent-2"))),
+				 end(2),
+				 begin(3, "kernel_dispatch", "k",
+				       MESSAGE(4, text(10, "agent"), text(6, "GPU-0"))),
+				 end(4))),
+		     "k 1-2 Agent 2//;k 3-4 GPU 0//;");
 }
 
 static void ranges_nest_among_other_slices(void **state)
