@@ -31,7 +31,8 @@ static bool is_evenly_spaced(struct gpw_store *store, const struct gpw_device *d
 	gpw_sort(&steps, by_size);
 
 	bool is_ordered = steps.n && steps.v[0] > 0;
-	double usual_ns = is_ordered ? (double)steps.v[steps.n / 2] : 0;
+	size_t middle = steps.n / 2;
+	double usual_ns = is_ordered ? (double)steps.v[middle] : 0;
 	/* Whole-second stamps make steps of 1 s and 2 s from a period between them. */
 	double slack_ns = fmax(MOST_JITTER * usual_ns, d->has_fine_stamps ? 0 : GPW_NS_PER_S);
 

@@ -104,12 +104,18 @@ static struct gpw_gathered *find_device(struct gpw_gather *g, const struct gpw_l
 					const struct gpw_record *ids, uint64_t line,
 					struct gpw_error *err)
 {
-	gpw_buffer_set(&g->key, ids->cell[GPW_FIELD_HOST]);
-	gpw_buffer_putc(&g->key, '\n');
-	gpw_buffer_add(&g->key,
-		       ids->cell[ids->cell[GPW_FIELD_GPU].p ? GPW_FIELD_GPU : GPW_FIELD_UUID]);
-	gpw_buffer_putc(&g->key, '\n');
-	gpw_buffer_add(&g->key, ids->cell[GPW_FIELD_XCP]);
+	const struct gpw_span parts[] = {
+		ids->cell[GPW_FIELD_HOST],
+		ids->cell[ids->cell[GPW_FIELD_GPU].p ? GPW_FIELD_GPU : GPW_FIELD_UUID],
+		ids->cell[GPW_FIELD_XCP],
+	};
+
+	gpw_buffer_set(&g->key, gpw_span_of(""));
+	for (size_t i = 0; i < GPW_COUNT(parts); i++) {
+		if (parts[i].p)
+			gpw_buffer_add(&g->key, parts[i]);
+		gpw_buffer_putc(&g->key, '\n');
+	}
 
 	size_t number = g->key.failed || g->ids.failed
 				? GPW_NO_NAME

@@ -344,9 +344,9 @@ test_a_ranking_defaults_to_work_and_knows_a_labels_other_name() {
 
 test_a_configuration_without_a_result_in_either_arm_withholds_a_pass() {
 	local lost='{"power_valid":false,"reasons":["run_not_paired"],"labels":{"concurrency":"9"}}'
-	{ side 100 200 300 && echo "$lost"; } >base
-	{ side 100.1 200.1 300.1 && echo "$lost"; } >head
-	run 3 power-compare --overall base head
+	{ side 100 200 300 && echo "$lost"; } >before
+	{ side 100.1 200.1 300.1 && echo "$lost"; } >after
+	run 3 power-compare --overall before after
 }
 
 run_tests
