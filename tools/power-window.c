@@ -1,19 +1,22 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* power-window: bracket the window, integrate, judge; and stand in for PowerX's command. */
+#include "base/number.h"
 #include "common/many.h"
 #include "common/verdict.h"
 #include "discover/conventions.h"
 #include "io/file.h"
+#include "powerx/cpu_side.h"
 #include "write/aggregate.h"
-#include "write/profile_window.h"
+
 #include "write/result_json.h"
 #include "write/result_text.h"
+#include "write/window_files.h"
 
 #define WRAPPER_LOG "/workspace/gpu_metrics.csv"
 
 static struct flags {
-	const char *csv, *aggregate, *sidecar, *fail_on;
-	bool require_power, audit_summary, best_effort;
+	const char *csv, *aggregate, *sidecar, *fail_on, *window_status, *concurrency;
+	bool require_power, audit_summary, best_effort, workers, contract_missing;
 } flags;
 
 /* Where PowerX's wrapper looks: the first that exists, or else the first that it tried. */
@@ -38,9 +41,17 @@ static int choose_logs(struct cli *cli, struct gpw_error *err)
 
 static int check_modes(struct gpw_error *err)
 {
-	if (flags.audit_summary && !flags.aggregate)
-		return gpw_fail_usage(err,
-				      "--audit-summary has nowhere to go; give --agg-result too");
+	const char *unplaced = flags.audit_summary	? "audit-summary"
+			       : flags.workers		? "workers"
+			       : flags.contract_missing ? "multinode-contract-missing"
+							: NULL;
+
+	if (unplaced && !flags.aggregate)
+		return gpw_fail_usage(err, "--%s has nowhere to go; give --agg-result too",
+				      unplaced);
+	if (!flags.window_status != !flags.concurrency)
+		return gpw_fail_usage(
+			err, "--write-multinode-window and --concurrency go together; give both");
 	if (flags.best_effort && flags.require_power)
 		return gpw_fail_usage(
 			err, "--best-effort and --require-power contradict each other; keep one");
@@ -87,9 +98,9 @@ static bool is_best_effort(void)
 	struct gpw_span required = gpw_span_of(getenv("REQUIRE_POWER"));
 
 	return flags.best_effort ||
-	       (flags.aggregate && !flags.require_power && !flags.fail_on &&
-		!gpw_span_is(required, "1") && !gpw_span_is_nocase(required, "true") &&
-		!gpw_span_is_nocase(required, "yes"));
+	       ((flags.aggregate || flags.window_status) && !flags.require_power &&
+		!flags.fail_on && !gpw_span_is(required, "1") &&
+		!gpw_span_is_nocase(required, "true") && !gpw_span_is_nocase(required, "yes"));
 }
 
 static int write_result(const char *path, const struct gpw_result *r, struct gpw_error *err)
@@ -121,22 +132,39 @@ static int say_headline(const struct cli *cli, const struct gpw_result *r, struc
 	return 0;
 }
 
+static int patch(const struct gpw_result *r, const char *sidecar, struct gpw_error *err)
+{
+	return gpw_aggregate_patch(
+		r, &(struct gpw_patch){ flags.audit_summary, flags.workers, sidecar }, err);
+}
+
 /* As in PowerX, a file that cannot be written is one more reason against the run. */
 static int write_powerx_files(const struct cli *cli, struct gpw_analysis *a, struct gpw_error *err)
 {
-	if (cli->options->result_dir && gpw_save_profile_window(&a->result, err) < 0 &&
+	const char *result_dir = cli->options->result_dir;
+
+	if (result_dir && gpw_save_profile_window(a->result.window, result_dir, err) < 0 &&
 	    gpw_analysis_add_failure(a, GPW_CODE_power_window_unwritable, err) < 0)
 		return -1;
-	gpw_package_check_aggregate(&a->result, flags.aggregate);
-	if (gpw_findings_failed(&a->result.findings))
-		return gpw_fail_memory(err);
-	if (gpw_aggregate_patch(flags.aggregate, &a->result,
-				flags.audit_summary ? flags.sidecar : NULL, err) == 0)
+	if (patch(&a->result, flags.sidecar, err) == 0)
 		return 0;
-	if (err->status == GPW_E_MEMORY || gpw_path_kind(flags.aggregate) == GPW_PATH_FILE)
-		return gpw_analysis_add_failure(a, GPW_CODE_aggregate_result_unwritable, err);
-	gpw_error_set(err, GPW_E_MISSING, flags.aggregate, 0, "there is no such file to patch");
-	return gpw_analysis_add_failure(a, GPW_CODE_aggregate_result_missing, err);
+	if (err->status == GPW_E_MEMORY)
+		return -1;
+
+	bool is_missing = gpw_path_kind(flags.aggregate) != GPW_PATH_FILE;
+
+	if (is_missing)
+		gpw_error_set(err, GPW_E_MISSING, flags.aggregate, 0,
+			      "there is no such file to patch");
+	/* An AgentX run that failed before its package was read gets no further reason. */
+	if (a->window.source == GPW_FROM_AGENTX_PACKAGE) {
+		cli_say_error(cli, err);
+		return 0;
+	}
+	return gpw_analysis_add_failure(a,
+					is_missing ? GPW_CODE_aggregate_result_missing
+						   : GPW_CODE_aggregate_result_unwritable,
+					err);
 }
 
 /* As in PowerX, a sidecar that cannot be written fails only a strict run. */
@@ -148,13 +176,14 @@ static int deliver_as_powerx(const struct cli *cli, struct gpw_analysis *a, stru
 		return -1;
 	if (write_sidecar(r, err) < 0) {
 		cli_say_error(cli, err);
-		if (flags.audit_summary &&
-		    gpw_aggregate_disown_sidecar(flags.aggregate, r, err) < 0)
+		if (flags.audit_summary && patch(r, NULL, err) < 0)
 			cli_say_error(cli, err);
 		return CLI_INVALID;
 	}
 	if ((cli->output && write_result(cli->output, r, err) < 0) || say_headline(cli, r, err) < 0)
 		return -1;
+	if (gpw_cpu_side_fails(r) && gpw_result_valid(r))
+		cli_say(cli, "the CPU side is invalid; see cpu in %s", flags.sidecar);
 	return (int)cli_verdict(r, flags.fail_on);
 }
 
@@ -189,7 +218,9 @@ static int work_on_one(struct cli *cli, struct gpw_error *err)
 	if (choose_logs(cli, err) < 0 || name_sidecar(cli, err) < 0 || check_outputs(cli, err) < 0)
 		return -1;
 
-	int status = cli_analyse(cli, &analysis, err);
+	int status = flags.contract_missing
+			     ? gpw_analysis_without_contract(&analysis, cli->options, err)
+			     : cli_analyse(cli, &analysis, err);
 
 	/* An earlier patch's figures must not outlive an analysis that could not run. */
 	if (status < 0 && flags.aggregate && err->status != GPW_E_USAGE) {
@@ -214,12 +245,37 @@ static int work_on_many(const struct cli *cli, struct gpw_error *err)
 	return cli_write_runs(cli, &(struct cli_many){ flags.fail_on, put, NULL }, err);
 }
 
+/* As in PowerX, a window that cannot be written fails only a strict run. */
+static int write_window(const struct cli *cli, struct gpw_error *err)
+{
+	const struct gpw_options *o = cli->options;
+	int64_t concurrency;
+
+	if (!o->bench_result == !o->result_dir || cli->paths.n || cli->recursive || flags.csv)
+		return gpw_fail_usage(err, "--write-multinode-window is of one result, and reads "
+					   "no log; give either --bench-result or --result-dir");
+	if (!gpw_parse_int64(gpw_span_of(flags.concurrency), &concurrency))
+		return gpw_fail_usage(err, "--concurrency cannot be '%s'; give a whole number",
+				      flags.concurrency);
+	if (concurrency < 1)
+		gpw_error_set(err, GPW_E_FORMAT, NULL, 0,
+			      "--concurrency cannot be %s; give a number from 1 up",
+			      flags.concurrency);
+	else if (gpw_save_measurement_window(
+			 o, concurrency, strcmp(flags.window_status, "completed") == 0, err) == 0)
+		return CLI_OK;
+	cli_say_error(cli, err);
+	return CLI_INVALID;
+}
+
 static int work(struct cli *cli, struct gpw_error *err)
 {
 	if (check_modes(err) < 0)
 		return -1;
 
-	int status = cli->recursive ? work_on_many(cli, err) : work_on_one(cli, err);
+	int status = flags.window_status ? write_window(cli, err)
+		     : cli->recursive	 ? work_on_many(cli, err)
+					 : work_on_one(cli, err);
 
 	return status == CLI_INVALID && is_best_effort() ? CLI_OK : status;
 }
@@ -237,6 +293,12 @@ int main(int argc, char **argv)
 			 "with --agg-result, exit 1 for an invalid run"),
 		CLI_FLAG("audit-summary", audit_summary,
 			 "put the reasons and coverage in the aggregate too"),
+		CLI_FLAG("workers", workers, "put each role's and host's watts in the aggregate"),
+		CLI_VALUE("write-multinode-window", "running|completed", window_status,
+			  "only write the result's window, for srt-slurm"),
+		CLI_VALUE("concurrency", "N", concurrency, "that window's concurrency"),
+		CLI_FLAG("multinode-contract-missing", contract_missing,
+			 "record that srt-slurm offered no window folder"),
 		{ 0 },
 	};
 	struct cli cli = {

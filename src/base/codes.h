@@ -281,6 +281,30 @@
 	  "give an unchanged copy of the result that the package measured") \
 	X(measurement_window_result_mismatch, ERROR, false, \
 	  "check that the package and the result are from one run") \
+	X(cpu_artifacts_missing, WARNING, false, \
+	  "turn on srt-slurm's CPU exporter, or leave out --expected-cpu-source") \
+	X(cpu_manifest_invalid, WARNING, false, \
+	  "copy the package again, after the collector has ended") \
+	X(cpu_samples_missing, WARNING, false, \
+	  "copy the package again, after the collector has ended") \
+	X(cpu_samples_header_mismatch, WARNING, false, \
+	  "record with a version of srt-slurm that writes version 1 or 2") \
+	X(cpu_samples_malformed, WARNING, false, \
+	  "see the CPU exporter's log, and run it again") \
+	X(cpu_window_unavailable, WARNING, false, \
+	  "give --bench-result a result that this package measured, and mend its window first") \
+	X(cpu_socket_count_mismatch, WARNING, false, \
+	  "check that the CPU exporter ran on every host that has GPUs, and on no other") \
+	X(cpu_sensor_kind_mixed, WARNING, false, \
+	  "give every host's CPU exporter the same source") \
+	X(cpu_sensor_source_mismatch, WARNING, false, \
+	  "check --expected-cpu-source against the recipe that ran") \
+	X(cpu_window_not_bracketed, WARNING, false, \
+	  "start the CPU exporter before the benchmark and stop it after") \
+	X(cpu_sample_gap_exceeded, WARNING, false, \
+	  "see the CPU exporter's log, and run it again") \
+	X(multinode_power_contract_missing, ERROR, false, \
+	  "run the benchmark under an srt-slurm that sets SRT_MEASUREMENT_WINDOW_DIR") \
 	X(agentic_aggregate_invalid, ERROR, false, \
 	  "write the aggregate first") \
 	X(agentic_gpu_topology_invalid, ERROR, false, \

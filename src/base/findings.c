@@ -148,6 +148,14 @@ void gpw_findings_merge(struct gpw_findings *into, const struct gpw_findings *fr
 		store(into, *finding);
 }
 
+bool gpw_findings_have(const struct gpw_findings *f, const char *code)
+{
+	gpw_each (finding, &f->list)
+		if (strcmp(finding->code, code) == 0)
+			return true;
+	return false;
+}
+
 size_t gpw_findings_count(const struct gpw_findings *f, enum gpw_severity severity)
 {
 	size_t count = 0;

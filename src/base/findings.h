@@ -51,6 +51,7 @@ void gpw_findings_accept(struct gpw_findings *f, const struct gpw_strings *accep
 /* True for a warning that keeps a valid total from being published. */
 bool gpw_finding_is_doubt(const struct gpw_finding *finding);
 
+bool gpw_findings_have(const struct gpw_findings *f, const char *code);
 size_t gpw_findings_count(const struct gpw_findings *f, enum gpw_severity severity);
 
 /* The errors' codes, each once. Returns their number. */

@@ -308,6 +308,9 @@ const struct gpw_option gpw_option_table[] = {
 	{ "expected-producer-sha", "SHA", GPW_OPTIONS_POWERX, gpw_option_text,
 	  AT(expected_producer_sha), 0, 0,
 	  "the commit that must have made a DCGM package" },
+	{ "expected-cpu-source", "acpi|dcgm", GPW_OPTIONS_POWERX, gpw_option_text,
+	  AT(expected_cpu_source), 0, 0,
+	  "its CPU side must be sound, and of this source" },
 
 	{ "power", "LOG", GPW_OPTIONS_TIMELINE, list, AT(power_logs), 0, 0,
 	  "with --format perfetto, draw this log's power too" },

@@ -90,6 +90,7 @@ struct gpw_options {
 	const char *roles;
 	struct gpw_strings host_offsets;
 	const char *result_dir, *power_dir, *logs_root, *expected_producer_sha;
+	const char *expected_cpu_source;
 	struct gpw_count prefill_gpus, decode_gpus, aggregate_gpus;
 	bool power_dir_is_default; /* the counts or the pin chose it, over a folder's logs */
 
@@ -98,7 +99,9 @@ struct gpw_options {
 	double sensor_gain_pct;
 	struct gpw_strings labels;
 
-	bool as_powerx; /* it stands in for PowerX, and refuses what that does */
+	/* PowerX's aggregate file. With one, gpw stands in for PowerX and refuses what that does.
+	 */
+	const char *aggregate;
 
 	atomic_uint *met; /* a tool's record of enum gpw_met, over all its runs; or NULL */
 	struct gpw_pool pool;

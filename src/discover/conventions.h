@@ -25,6 +25,7 @@ static inline bool gpw_native_is_node(const char *path)
 }
 
 /* AIPerf's. */
+#define GPW_PROFILE_WINDOW_FILE "agentic_power_window.json"
 #define GPW_AIPERF_FOLDER "aiperf_artifacts"
 #define GPW_AIPERF_SUMMARY_FILE "profile_export_aiperf.json"
 

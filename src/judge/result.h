@@ -42,6 +42,7 @@ struct gpw_result {
 	/* A DCGM package's record of this window. Its figures outlive another window's failure. */
 	const struct gpw_dcgm_window *package_window;
 	bool package_window_valid;
+	bool package_rejects_gpus; /* so not even each GPU's joules may be shown */
 };
 
 /* NAN if the window lacks that count, or the result is invalid and the total is of its own kind. */

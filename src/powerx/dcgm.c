@@ -6,6 +6,29 @@
 
 #include "discover/conventions.h"
 #include "io/file.h"
+#include "powerx/cpu_side.h"
+
+/* These failures are the run's own, and another copy of the package would have them too. */
+static const char *remedy_for(const char *code)
+{
+	static const struct gpw_label remedies[] = {
+		{ "clock_sync_unverified",
+		  "have NTP synchronise those hosts' clocks, and run it again" },
+		{ "sample_loss_exceeded", "the exporters missed over 5% of their scrapes; ease the "
+					  "load on them, and run it again" },
+		{ "sample_gap_exceeded", "an exporter did not answer for over 3 s; see the "
+					 "collector's log, and run it again" },
+		{ "measurement_window_not_bracketed",
+		  "start the collector before the benchmark and stop it after, and run it again" },
+		{ "measurement_window_incomplete",
+		  "see why that benchmark did not complete, and run it again" },
+	};
+
+	for (size_t i = 0; i < GPW_COUNT(remedies); i++)
+		if (strcmp(code, remedies[i].key) == 0)
+			return remedies[i].value;
+	return NULL;
+}
 
 void gpw_dcgm_fail(struct gpw_package *p, struct gpw_site site, const char *code,
 		   const char *subject)
@@ -15,6 +38,7 @@ void gpw_dcgm_fail(struct gpw_package *p, struct gpw_site site, const char *code
 	gpw_buffer_printf(&text, "%s%s%s", code, subject ? ": " : "", subject ? subject : "");
 	if (text.failed || !gpw_names_intern(&p->dcgm->failures, gpw_buffer_span(&text)))
 		p->findings.failed = true;
+	site.hint = site.hint ? site.hint : remedy_for(code);
 	gpw_findings_add(&p->findings, GPW_CODE_package_recompute_invalid, site,
 			 "the package fails its own checks, first with %s", gpw_buffer_text(&text));
 	gpw_buffer_free(&text);
@@ -185,7 +209,8 @@ int gpw_dcgm_load(struct gpw_package *p, struct gpw_store *store, struct gpw_err
 	/* What has gone wrong by now leaves open which package or window is meant. */
 	if (gpw_findings_count(&p->findings, GPW_ERROR))
 		return 0;
-	if (read_manifest(p, err) < 0 || (dcgm->manifest && recompute(p, store, err) < 0))
+	if (read_manifest(p, err) < 0 || (dcgm->manifest && recompute(p, store, err) < 0) ||
+	    gpw_cpu_side_load(p, err) < 0)
 		return -1;
 	return gpw_store_finish(store, err);
 }
@@ -209,12 +234,11 @@ void gpw_dcgm_free(struct gpw_dcgm *dcgm)
 	free(dcgm);
 }
 
-static bool has_code(const struct gpw_findings *findings, const char *code)
+/* True if the package stands behind the joules of the result's window, whatever its siblings. */
+static bool vouches_for_window(const struct gpw_result *r)
 {
-	gpw_each (f, &findings->list)
-		if (strcmp(f->code, code) == 0)
-			return true;
-	return false;
+	return r->package->dcgm->intact && r->package_window && r->package_window->is_covered &&
+	       !gpw_findings_have(&r->package->findings, "topology_env_mismatch");
 }
 
 int gpw_dcgm_judge(struct gpw_result *r, struct gpw_error *err)
@@ -227,24 +251,26 @@ int gpw_dcgm_judge(struct gpw_result *r, struct gpw_error *err)
 	r->findings = (struct gpw_findings){ .failed = gpw_findings_failed(&own) };
 	gpw_findings_merge(&r->findings, &p->findings);
 
-	size_t errors = gpw_findings_count(&r->findings, GPW_ERROR);
-
 	if (p->dcgm->usable && r->window->result.path && r->window->source == GPW_FROM_BENCHMARK)
 		rc = gpw_dcgm_bind(r, err);
-	r->package_window_valid = p->dcgm->intact && !gpw_findings_count(&own, GPW_ERROR) &&
-				  gpw_findings_count(&r->findings, GPW_ERROR) == errors &&
-				  !has_code(&p->findings, "topology_env_mismatch");
+	r->package_window_valid = vouches_for_window(r) && !gpw_findings_count(&own, GPW_ERROR);
+	/* A window of the user's own choosing is bound to none of the package's. */
+	r->package_rejects_gpus = !gpw_result_valid(r) && !vouches_for_window(r);
+	if (!r->options->expected_gpus.given && !r->options->gpus)
+		r->expected_gpus.value =
+			p->gpus[GPW_PREFILL] + p->gpus[GPW_DECODE] + p->gpus[GPW_AGGREGATE];
 
 	/* PowerX gives a failed package no reasons from its samples. They still point to lines. */
 	bool failed = !gpw_result_valid(r);
 
 	gpw_each (f, &own.list) {
 		if (failed && f->severity == GPW_ERROR &&
-		    !has_code(&r->window->findings, f->code) &&
+		    !gpw_findings_have(&r->window->findings, f->code) &&
 		    strcmp(f->code, "benchmark_duration_mismatch") != 0)
 			f->severity = GPW_WARNING;
 		gpw_findings_copy(&r->findings, f);
 	}
 	gpw_findings_free(&own);
+	gpw_cpu_side_judge(r);
 	return rc;
 }

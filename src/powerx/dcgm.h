@@ -5,6 +5,9 @@
 
 #include "powerx/package.h"
 
+/* DCGM's blank values start far above, and SMI's lowest is this. */
+#define GPW_DCGM_LEAST_BLANK_W 65535
+
 struct gpw_dcgm_device {
 	const char *host, *index;
 	struct gpw_names uuids;	   /* none if it has no rows */
@@ -20,6 +23,8 @@ struct gpw_dcgm_window {
 	const char *fault; /* of the file, as a code; or NULL */
 	bool is_usable;	   /* its members may be relied on */
 	bool ended;	   /* span holds */
+	bool is_covered;   /* it passes the producer's validation */
+	bool is_timed; /* it is complete and agrees with its result, whatever its GPUs' samples */
 	struct gpw_interval span;
 	const char *result;
 };
@@ -72,6 +77,12 @@ void gpw_dcgm_fail(struct gpw_package *p, struct gpw_site site, const char *code
 
 /* Adds the device if it is new. NULL: out of memory, which the package remembers. */
 struct gpw_dcgm_device *gpw_dcgm_device(struct gpw_package *p, struct gpw_span host, int64_t index);
+
+/* A cell of timestamp_unix. */
+bool gpw_dcgm_read_time(struct gpw_span cell, int64_t *t_ns);
+
+/* Between the two points that bracket the span. */
+int64_t gpw_dcgm_longest_gap_ns(const struct gpw_series *scrapes, struct gpw_interval span);
 
 /* True if both name one benchmark type and concurrency. */
 bool gpw_dcgm_same_window(const cJSON *a, const cJSON *b);

@@ -40,9 +40,9 @@ static bool have_same_edges(const cJSON *a, const cJSON *b)
 	       gpw_json_number_at(a, GPW_END_KEY) == gpw_json_number_at(b, GPW_END_KEY);
 }
 
-static int check_copy(struct gpw_result *r, const cJSON *bench, struct gpw_error *err)
+static int select_if_copy(struct gpw_result *r, const cJSON *bench,
+			  const struct gpw_dcgm_window *window, struct gpw_error *err)
 {
-	const struct gpw_dcgm_window *window = r->package_window;
 	struct gpw_site site = { .source = r->window->result.path };
 	int same = have_same_values(r->window->result, gpw_package_file(r->package, window->result),
 				    err);
@@ -60,15 +60,18 @@ static int check_copy(struct gpw_result *r, const cJSON *bench, struct gpw_error
 	else if (!have_same_edges(bench, window->json))
 		gpw_findings_add(&r->findings, GPW_CODE_measurement_window_result_mismatch, site,
 				 "its start or end is not that of %s", window->path);
+	else
+		r->package_window = window;
 	return 0;
 }
 
 static int select_window(struct gpw_result *r, const cJSON *bench, struct gpw_error *err)
 {
-	r->package_window =
+	const struct gpw_dcgm_window *window =
 		window_of(r->package->dcgm, gpw_json_count_at(bench, "max_concurrency"));
-	if (r->package_window)
-		return check_copy(r, bench, err);
+
+	if (window)
+		return select_if_copy(r, bench, window, err);
 	gpw_findings_add(&r->findings, GPW_CODE_window_for_result_missing,
 			 gpw_json_site(r->window->result.path, bench, "max_concurrency"),
 			 "the package has no completed window of this max_concurrency, or several");

@@ -38,6 +38,9 @@ static void check_stored_reasons(struct gpw_package *p)
 	};
 	const cJSON *m = p->dcgm->manifest;
 	const cJSON *reasons = gpw_json_get(m, "reason_codes");
+	struct gpw_site site = gpw_json_site(p->dcgm->manifest_path, m, "reason_codes");
+
+	site.hint = "see the collector's log for why it failed, and run it again";
 
 	require(p, "reason_codes", cJSON_IsArray(reasons));
 	gpw_json_each (reason, reasons)
@@ -45,7 +48,7 @@ static void check_stored_reasons(struct gpw_package *p)
 			if (gpw_span_is(gpw_span_of(gpw_json_string(reason)), fatal[i].code) &&
 			    (!fatal[i].only_if_required ||
 			     cJSON_IsTrue(gpw_json_get(m, "required"))))
-				fail_key(p, fatal[i].code, "reason_codes");
+				gpw_dcgm_fail(p, site, fatal[i].code, "reason_codes");
 }
 
 static void check_fields(struct gpw_package *p)
@@ -282,10 +285,32 @@ static void compare_stored(struct gpw_package *p, const char *key, const cJSON *
 		fail_key(p, "stored_evidence_mismatch", key);
 }
 
+static void check_clocks(struct gpw_package *p)
+{
+	const char *key = "clock_sync_failures";
+	const cJSON *hosts = gpw_json_get(p->dcgm->manifest, key);
+	struct gpw_buffer names = { 0 };
+	bool is_list = !hosts || cJSON_IsArray(hosts);
+
+	gpw_json_each (host, hosts) {
+		const char *name = gpw_json_string(host);
+
+		is_list = is_list && name && *name;
+		if (is_list)
+			gpw_buffer_printf(&names, "%s%s", names.n ? ", " : "", name);
+	}
+	require(p, key, is_list);
+	if (is_list && names.n)
+		gpw_dcgm_fail(p, gpw_json_site(p->dcgm->manifest_path, p->dcgm->manifest, key),
+			      "clock_sync_unverified", names.p);
+	p->findings.failed |= names.failed;
+	gpw_buffer_free(&names);
+}
+
 void gpw_dcgm_check_evidence(struct gpw_package *p)
 {
 	const struct gpw_dcgm *dcgm = p->dcgm;
-	const cJSON *unsynchronised = gpw_json_get(dcgm->manifest, "clock_sync_failures");
+
 	cJSON *observed = observed_devices(dcgm);
 	cJSON *errors = artifact_errors(dcgm);
 
@@ -296,8 +321,7 @@ void gpw_dcgm_check_evidence(struct gpw_package *p)
 	compare_stored(p, "observed_devices", observed);
 	compare_stored(p, "window_validations", dcgm->validations);
 	compare_stored(p, "artifact_errors", errors);
-	require(p, "clock_sync_failures",
-		!unsynchronised || (cJSON_IsArray(unsynchronised) && !unsynchronised->child));
+	check_clocks(p);
 	cJSON_Delete(observed);
 	cJSON_Delete(errors);
 }

@@ -7,9 +7,6 @@
 #include "io/file.h"
 #include "powerx/dcgm.h"
 
-/* DCGM's blank values start far above, and SMI's lowest is this. */
-#define LEAST_SENTINEL_W 65535
-
 enum column {
 	VERSION,
 	TIME,
@@ -72,12 +69,11 @@ static double number_in(const struct reader *r, enum column column)
 											    : NAN;
 }
 
-static bool read_time(const struct reader *r, int64_t *t_ns)
+bool gpw_dcgm_read_time(struct gpw_span cell, int64_t *t_ns)
 {
-	struct gpw_span cell = gpw_row_cell(&r->row, TIME);
 	struct gpw_decimal seconds;
 
-	return !isnan(number_in(r, TIME)) && gpw_decimal_scan(cell, '.', &seconds) == cell.n &&
+	return cell.n && gpw_decimal_scan(cell, '.', &seconds) == cell.n &&
 	       gpw_decimal_int64(&seconds, 9, t_ns) && *t_ns >= 0 && *t_ns <= GPW_LAST_NS;
 }
 
@@ -150,7 +146,7 @@ static struct gpw_sample sample_of(const struct reader *r, const struct gpw_dcgm
 		s.status = GPW_SAMPLE_TRUNCATED;
 	else if (isnan(s.power_w))
 		s.status = GPW_SAMPLE_MISSING;
-	else if (s.power_w >= LEAST_SENTINEL_W)
+	else if (s.power_w >= GPW_DCGM_LEAST_BLANK_W)
 		s.status = GPW_SAMPLE_SENTINEL;
 	return s;
 }
@@ -161,7 +157,7 @@ static int take_row(struct reader *r, struct gpw_error *err)
 	int64_t t_ns;
 
 	r->log->info.rows++;
-	if (!is_whole(r) || !read_time(r, &t_ns)) {
+	if (!is_whole(r) || !gpw_dcgm_read_time(gpw_row_cell(&r->row, TIME), &t_ns)) {
 		fail_line(r, "samples_csv_malformed");
 		return 0;
 	}

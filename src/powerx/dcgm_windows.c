@@ -2,6 +2,7 @@
 /* A DCGM package's windows, validated by the producer's rules, to be compared with its evidence. */
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <sys/stat.h>
 
 #include "discover/conventions.h"
@@ -11,9 +12,12 @@
 /* The producer's own limit, which --max-gap does not move. */
 #define MOST_GAP_NS (3 * GPW_NS_PER_S)
 
+/* The share of a GPU's scrapes that newer producers allow a window to lack. */
+#define MOST_LOST_PCT 5
+
 /* The codes of one expected window, each once. */
 struct codes {
-	const char *v[4];
+	const char *v[5];
 	size_t n;
 };
 
@@ -38,7 +42,7 @@ bool gpw_dcgm_is_under_root(const struct gpw_package *p, const char *path)
 
 	size_t length = root[1] ? strlen(root) : 0;
 
-	return strncmp(real, root, length) == 0 && real[length] == '/';
+	return strncmp(real, root, length) == 0 && (real[length] == '/' || !real[length]);
 }
 
 static bool is_plain_file(struct gpw_file file)
@@ -174,7 +178,7 @@ static int check_result(struct gpw_package *p, const struct gpw_dcgm_window *w, 
 	return 0;
 }
 
-static int64_t longest_gap_ns(const struct gpw_series *scrapes, struct gpw_interval span)
+int64_t gpw_dcgm_longest_gap_ns(const struct gpw_series *scrapes, struct gpw_interval span)
 {
 	struct gpw_series around = gpw_series_around(scrapes, span);
 	int64_t longest_ns = 0;
@@ -184,19 +188,74 @@ static int64_t longest_gap_ns(const struct gpw_series *scrapes, struct gpw_inter
 	return longest_ns;
 }
 
-static void check_coverage(const struct gpw_dcgm *dcgm, struct gpw_interval span,
-			   struct codes *codes)
+static bool has_lost_scrapes(const struct gpw_dcgm *dcgm, const struct gpw_series *scrapes,
+			     struct gpw_interval span)
 {
+	struct gpw_series around = gpw_series_around(scrapes, span);
+	double interval_s = gpw_json_number_at(dcgm->manifest, "sample_interval_seconds");
+	double expected =
+		floor(gpw_seconds(around.v[around.n - 1].t_ns - around.v[0].t_ns) / interval_s);
+
+	return !(interval_s > 0) ||
+	       100 * (expected - (double)(around.n - 1)) > MOST_LOST_PCT * expected;
+}
+
+static bool lists_code(const cJSON *validation, const char *code)
+{
+	gpw_json_each (item, gpw_json_get(validation, "reason_codes"))
+		if (gpw_span_is(gpw_span_of(gpw_json_string(item)), code))
+			return true;
+	return false;
+}
+
+/* Only newer producers count lost scrapes, and only the stored verdict shows which made this. */
+static void check_coverage(const struct gpw_dcgm *dcgm, struct gpw_interval span,
+			   const cJSON *stored, struct codes *codes)
+{
+	bool counts_loss = lists_code(stored, "sample_loss_exceeded");
+
 	gpw_each (d, &dcgm->devices) {
 		if (!d->role)
 			continue;
-		if (!d->scrapes.n || !gpw_series_brackets(&d->scrapes, span))
+		if (!d->scrapes.n || !gpw_series_brackets(&d->scrapes, span)) {
 			add_code(codes, "measurement_window_not_bracketed");
-		else if (d->uuids.list.n > 1)
+		} else if (d->uuids.list.n > 1) {
 			add_code(codes, "gpu_uuid_changed");
-		else if (longest_gap_ns(&d->scrapes, span) > MOST_GAP_NS)
-			add_code(codes, "sample_gap_exceeded");
+		} else {
+			if (gpw_dcgm_longest_gap_ns(&d->scrapes, span) > MOST_GAP_NS)
+				add_code(codes, "sample_gap_exceeded");
+			if (counts_loss && has_lost_scrapes(dcgm, &d->scrapes, span))
+				add_code(codes, "sample_loss_exceeded");
+		}
 	}
+}
+
+/* Some producers keep the gaps of a window that lacks coverage, and some empty them. */
+static void put_gaps(struct gpw_json_writer *out, struct gpw_package *p,
+		     const struct gpw_dcgm_window *w, const cJSON *stored)
+{
+	const char *key = "per_device_max_sample_gap_seconds";
+	bool has_gaps =
+		w && (w->is_covered || (w->is_timed && gpw_json_first(gpw_json_get(stored, key))));
+
+	gpw_json_open_object(out, key);
+	gpw_each (d, &p->dcgm->devices)
+		if (has_gaps && d->role && d->uuids.list.n == 1 &&
+		    gpw_series_brackets(&d->scrapes, w->span))
+			gpw_json_put_seconds(out,
+					     gpw_pool_printf(&p->pool, "%s/%s", d->host,
+							     gpw_names_text(&d->uuids, 0)),
+					     gpw_dcgm_longest_gap_ns(&d->scrapes, w->span));
+	gpw_json_close(out);
+}
+
+/* The manifest's own validation of that expected window, or NULL. */
+static const cJSON *stored_validation(const struct gpw_dcgm *dcgm, const cJSON *entry)
+{
+	gpw_json_each (stored, gpw_json_get(dcgm->manifest, "window_validations"))
+		if (gpw_dcgm_same_window(entry, stored))
+			return stored;
+	return NULL;
 }
 
 static void put_validation(struct gpw_json_writer *out, struct gpw_package *p, const cJSON *entry,
@@ -211,21 +270,14 @@ static void put_validation(struct gpw_json_writer *out, struct gpw_package *p, c
 	for (size_t i = 0; i < codes->n; i++)
 		gpw_json_put_string(out, NULL, codes->v[i]);
 	gpw_json_close(out);
-	gpw_json_open_object(out, "per_device_max_sample_gap_seconds");
-	gpw_each (d, &p->dcgm->devices)
-		if (w && !codes->n && d->role)
-			gpw_json_put_seconds(out,
-					     gpw_pool_printf(&p->pool, "%s/%s", d->host,
-							     gpw_names_text(&d->uuids, 0)),
-					     longest_gap_ns(&d->scrapes, w->span));
-	gpw_json_close(out);
+	put_gaps(out, p, w, stored_validation(p->dcgm, entry));
 	gpw_json_close(out);
 }
 
 static int validate(struct gpw_json_writer *out, struct gpw_package *p, const cJSON *entry,
 		    struct gpw_error *err)
 {
-	const struct gpw_dcgm_window *w = NULL;
+	struct gpw_dcgm_window *w = NULL;
 	struct codes codes = { 0 };
 	size_t count = 0;
 
@@ -239,8 +291,11 @@ static int validate(struct gpw_json_writer *out, struct gpw_package *p, const cJ
 		add_code(&codes, "measurement_window_incomplete");
 	else if (check_result(p, w, &codes, err) < 0)
 		return -1;
-	else if (!codes.n)
-		check_coverage(p->dcgm, w->span, &codes);
+	if (w && !codes.n) {
+		check_coverage(p->dcgm, w->span, stored_validation(p->dcgm, entry), &codes);
+		w->is_timed = true;
+		w->is_covered = !codes.n;
+	}
 	put_validation(out, p, entry, w, &codes);
 
 	struct gpw_site site = { .source = w ? w->path : p->dcgm->manifest_path,

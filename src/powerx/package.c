@@ -6,6 +6,7 @@
 
 #include "discover/conventions.h"
 #include "io/file.h"
+#include "powerx/cpu_side.h"
 #include "powerx/dcgm.h"
 #include "powerx/native.h"
 
@@ -40,6 +41,11 @@ bool gpw_package_expects(const struct gpw_package *p, int64_t gpus[GPW_ROLE_COUN
 {
 	const struct gpw_options *o = p->options;
 
+	if (p->agentic_gpus[GPW_PREFILL] || p->agentic_gpus[GPW_DECODE] ||
+	    p->agentic_gpus[GPW_AGGREGATE]) {
+		memcpy(gpus, p->agentic_gpus, sizeof p->agentic_gpus);
+		return true;
+	}
 	gpus[GPW_NO_ROLE] = 0;
 	gpus[GPW_PREFILL] = o->prefill_gpus.value;
 	gpus[GPW_DECODE] = o->decode_gpus.value;
@@ -166,6 +172,7 @@ void gpw_package_free(struct gpw_package *p)
 {
 	gpw_native_free(p->native);
 	gpw_dcgm_free(p->dcgm);
+	gpw_cpu_side_free(p->cpu_side);
 	free(p->metadata_files.v);
 	gpw_findings_free(&p->findings);
 	gpw_pool_free(&p->pool);

@@ -24,9 +24,11 @@ struct gpw_package {
 	struct gpw_count expected_gpus;
 	bool found;		      /* in a run's folder, so nobody said what to expect of it */
 	int64_t gpus[GPW_ROLE_COUNT]; /* as its manifests have them */
+	int64_t agentic_gpus[GPW_ROLE_COUNT]; /* as an AgentX run's aggregate has them; or zeros */
 	const char *producer_commit, *exporter_sha256; /* or NULL */
 	struct gpw_native *native;
 	struct gpw_dcgm *dcgm;
+	struct gpw_cpu_side *cpu_side;	   /* of a DCGM package that has one, or should */
 	struct gpw_strings metadata_files; /* the files that were read, besides logs */
 	struct gpw_findings findings;	   /* whatever the window */
 	struct gpw_pool pool;
@@ -53,9 +55,6 @@ GPW_MUST_USE int gpw_package_load(struct gpw_package *p, struct gpw_store *store
 				  struct gpw_error *err);
 void gpw_package_free(struct gpw_package *p);
 
-/* For an AgentX run, whose role counts are in its aggregate: adds findings if they do not fit. */
-void gpw_package_check_aggregate(struct gpw_result *r, const char *path);
-
 /* The rest is for the reader of each kind. */
 
 static inline struct gpw_file gpw_package_file(const struct gpw_package *p, const char *path)
@@ -71,7 +70,7 @@ GPW_MUST_USE int gpw_package_read(struct gpw_package *p, const char *path, size_
 GPW_MUST_USE int gpw_package_list(struct gpw_package *p, const char *folder,
 				  struct gpw_strings *entries, struct gpw_error *err);
 
-/* Fills in the role counts of the options. False if none are given and none need be. */
+/* Fills in the role counts that are expected. False if none are given and none need be. */
 bool gpw_package_expects(const struct gpw_package *p, int64_t gpus[GPW_ROLE_COUNT]);
 
 /* Adds `code` unless the package has these numbers of GPUs. */

@@ -3,6 +3,7 @@
 #include "run/analysis.h"
 
 #include "io/file.h"
+#include "powerx/cpu_side.h"
 #include "powerx/dcgm.h"
 #include "powerx/native.h"
 #include "run/labels.h"
@@ -184,6 +185,8 @@ int gpw_analysis_add_failure(struct gpw_analysis *a, enum gpw_code code, struct 
 {
 	if (failure->status == GPW_E_MEMORY)
 		return -1;
+	if (a->package.cpu_side)
+		gpw_cpu_verdict_void(&a->package.cpu_side->verdict, gpw_code_name(code));
 	gpw_findings_add_error(&a->result.findings, code, failure);
 	return gpw_findings_failed(&a->result.findings) ? gpw_fail_memory(failure) : 0;
 }
@@ -215,6 +218,20 @@ int gpw_analysis_from_failure(struct gpw_analysis **out, const struct gpw_error 
 				      err) < 0)
 		return -1;
 	(*out)->result.internal_error = failure;
+	return 0;
+}
+
+int gpw_analysis_without_contract(struct gpw_analysis **out, const struct gpw_options *options,
+				  struct gpw_error *err)
+{
+	struct gpw_error failure;
+
+	gpw_error_set(&failure, GPW_E_MISSING, options->result_dir, 0,
+		      "srt-slurm gave the benchmark no folder for its window");
+	if (gpw_analysis_from_finding(out, GPW_CODE_multinode_power_contract_missing, &failure,
+				      options, err) < 0)
+		return -1;
+	(*out)->window.source = GPW_FROM_AGENTX_PACKAGE;
 	return 0;
 }
 

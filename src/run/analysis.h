@@ -42,6 +42,11 @@ GPW_MUST_USE int gpw_analysis_from_finding(struct gpw_analysis **out, enum gpw_c
 					   const struct gpw_options *options,
 					   struct gpw_error *err);
 
+/* The same for an AgentX run on several nodes, to which srt-slurm offered no folder for windows. */
+GPW_MUST_USE int gpw_analysis_without_contract(struct gpw_analysis **out,
+					       const struct gpw_options *options,
+					       struct gpw_error *err);
+
 /* The same, as PowerX reports an error of its own. Close either even after a failure. */
 GPW_MUST_USE int gpw_analysis_from_failure(struct gpw_analysis **out,
 					   const struct gpw_error *failure,

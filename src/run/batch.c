@@ -3,6 +3,7 @@
 #include "run/batch.h"
 
 #include "base/thread.h"
+#include "powerx/cpu_side.h"
 #include "run/matching.h"
 
 /* How far the workers may get ahead of one slow run. It bounds memory and open archives. */
@@ -41,7 +42,7 @@ static void count_result(struct gpw_run_tally *tally, const struct gpw_result *r
 	bool seen[GPW_ERROR + 1][GPW_CODE_COUNT] = { 0 };
 
 	tally->results++;
-	if (!gpw_result_valid(r))
+	if (!gpw_result_valid(r) || gpw_cpu_side_fails(r))
 		tally->invalid++;
 	else if (gpw_findings_count(&r->findings, GPW_WARNING))
 		tally->warned++;

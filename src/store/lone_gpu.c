@@ -74,7 +74,7 @@ static bool is_alone_on_host(const struct gpw_store *store, const struct gpw_dev
 void gpw_store_name_lone_gpus(struct gpw_store *store, size_t log)
 {
 	gpw_each (d, &store->devices) {
-		if (store->options->as_powerx || d->log != log || d->gpu[0] ||
+		if (store->options->aggregate || d->log != log || d->gpu[0] ||
 		    d->kind != GPW_KIND_GPU || d->rows.n < LEAST_ROWS ||
 		    !is_alone_on_host(store, d) || !is_evenly_spaced(store, d) ||
 		    takes_turns(&d->rows))

@@ -73,7 +73,7 @@ static int judge_failure(struct gpw_store *store, const struct gpw_stored_log *l
 		gpw_findings_add(findings_for(store, log), GPW_CODE_telemetry_file_empty,
 				 (struct gpw_site){ .source = log->info.source },
 				 "the log is empty");
-	} else if (store->options->as_powerx && err->status == GPW_E_FORMAT &&
+	} else if (store->options->aggregate && err->status == GPW_E_FORMAT &&
 		   log->info.skipped[GPW_SKIP_TEXT].count) {
 		/* PowerX takes any first line for a header, and then misses its columns. */
 		gpw_findings_add_error(findings_for(store, log), GPW_CODE_timestamp_column_missing,

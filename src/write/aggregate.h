@@ -5,15 +5,14 @@
 
 #include "judge/result.h"
 
-/*
- * With a sidecar's path, the bounded audit summary goes in too. A file that cannot be patched is
- * left whole.
- */
-GPW_MUST_USE int gpw_aggregate_patch(const char *path, const struct gpw_result *r,
-				     const char *sidecar, struct gpw_error *err);
+/* What goes in besides the verdict and the figures. */
+struct gpw_patch {
+	bool has_audit, has_workers;
+	const char *sidecar; /* for the audit summary; NULL if it could not be written */
+};
 
-/* Patches again, with a summary that says that the sidecar could not be written. */
-GPW_MUST_USE int gpw_aggregate_disown_sidecar(const char *path, const struct gpw_result *r,
-					      struct gpw_error *err);
+/* Patches the options' aggregate. A file that cannot be patched is left whole. */
+GPW_MUST_USE int gpw_aggregate_patch(const struct gpw_result *r, const struct gpw_patch *p,
+				     struct gpw_error *err);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/number.h"
 #include "device/role.h"
+#include "discover/conventions.h"
 #include "judge/counter.h"
 #include "judge/error_bars.h"
 #include "powerx/package.h"
@@ -50,8 +51,10 @@ static void put_window(struct gpw_json_writer *w, const struct gpw_window *windo
 	gpw_json_close(w);
 }
 
-static void put_gpus(struct gpw_json_writer *w, const struct gpw_gpus *gpus)
+static void put_gpus(struct gpw_json_writer *w, const struct gpw_result *r)
 {
+	const struct gpw_gpus *gpus = &r->gpus;
+
 	gpw_json_put_count(w, "observed_gpu_count", gpus->n);
 	gpw_json_open_array(w, "observed_gpu_ids");
 	gpw_each (gpu, gpus)
@@ -65,13 +68,13 @@ static void put_gpus(struct gpw_json_writer *w, const struct gpw_gpus *gpus)
 
 	gpw_json_open_object(w, "per_gpu_max_sample_gap_s");
 	gpw_each (gpu, gpus)
-		if (gpu->bracketed)
+		if (gpu->bracketed && !r->package_rejects_gpus)
 			gpw_json_put_double(w, gpu->id, gpu->max_gap_s);
 	gpw_json_close(w);
 
 	gpw_json_open_object(w, "per_gpu_energy_j");
 	gpw_each (gpu, gpus)
-		if (isfinite(gpu->energy_j))
+		if (isfinite(gpu->energy_j) && !r->package_rejects_gpus)
 			gpw_json_put_double(w, gpu->id, gpu->energy_j);
 	gpw_json_close(w);
 
@@ -175,6 +178,21 @@ static void put_roles(struct gpw_json_writer *w, const struct gpw_result *r)
 	gpw_json_close(w);
 }
 
+static void put_sources(struct gpw_json_writer *w, const struct gpw_result *r)
+{
+	const char *log = r->store->logs.n ? r->store->logs.v[0].info.source : NULL;
+	const char *result = r->window->result.path;
+	struct gpw_pool pool = { 0 };
+
+	if (r->options->aggregate && r->window->result_dir)
+		result = gpw_path_join(&pool, r->window->result_dir, GPW_PROFILE_WINDOW_FILE);
+	gpw_json_put_string(w, "telemetry_source",
+			    r->package && r->package->kind == GPW_DCGM ? r->package->folder : log);
+	gpw_json_put_string(w, "benchmark_result", result);
+	w->failed |= pool.failed;
+	gpw_pool_free(&pool);
+}
+
 static void put_powerx_keys(struct gpw_json_writer *w, const struct gpw_result *r)
 {
 	static const char *const methods[] = {
@@ -187,15 +205,13 @@ static void put_powerx_keys(struct gpw_json_writer *w, const struct gpw_result *
 	gpw_json_put_int(w, "schema_version", 1);
 	gpw_json_put_bool(w, "power_valid", gpw_result_valid(r));
 	gpw_json_put_reasons(w, "reasons", &r->findings);
-	gpw_json_put_string(w, "telemetry_source",
-			    r->store->logs.n ? r->store->logs.v[0].info.source : NULL);
-	gpw_json_put_string(w, "benchmark_result", r->window->result.path);
+	put_sources(w, r);
 	put_window(w, r->window);
 	gpw_json_put_string(w, "integration_method", methods[r->options->method]);
 	gpw_json_put_string(w, "power_percentile_method",
 			    "time_weighted_synchronized_total_piecewise_linear");
 	put_int_or_null(w, "expected_gpu_count", expected->given, expected->value);
-	put_gpus(w, &r->gpus);
+	put_gpus(w, r);
 	gpw_json_open_object(w, "boundary_degenerate_rows");
 	gpw_each (d, &r->degenerate)
 		gpw_json_put_count(w, d->id, d->rows);

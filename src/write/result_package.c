@@ -4,6 +4,7 @@
 #include "io/path.h"
 #include "powerx/dcgm.h"
 #include "powerx/native.h"
+#include "write/cpu_side.h"
 #include "write/result_json.h"
 
 static void put_names(struct gpw_json_writer *w, const char *key, const struct gpw_names *names)
@@ -97,11 +98,36 @@ static void put_selected_window(struct gpw_json_writer *w, const struct gpw_resu
 	gpw_json_close(w);
 }
 
+/* PowerX has a line for each reason, but for those of the benchmark's own window and counts. */
+static void put_failures(struct gpw_json_writer *w, const struct gpw_result *r)
+{
+	struct gpw_pool pool = { 0 };
+
+	gpw_json_open_array(w, "failures");
+	gpw_each (f, &r->findings.list) {
+		bool is_of_benchmark = (gpw_findings_have(&r->window->findings, f->code) &&
+					strcmp(f->code, "invalid_benchmark_result") != 0) ||
+				       strcmp(f->code, "benchmark_duration_mismatch") == 0;
+
+		if (f->severity != GPW_ERROR || is_of_benchmark)
+			continue;
+		if (strcmp(f->code, "package_recompute_invalid") != 0)
+			gpw_json_put_string(w, NULL,
+					    gpw_pool_printf(&pool, "%s: %s", f->code, f->message));
+		else
+			gpw_each (failure, &r->package->dcgm->failures.list)
+				gpw_json_put_string(w, NULL, failure->text);
+	}
+	gpw_json_close(w);
+	w->failed |= pool.failed;
+	gpw_pool_free(&pool);
+}
+
 static void put_dcgm(struct gpw_json_writer *w, const struct gpw_result *r)
 {
 	const struct gpw_package *p = r->package;
 
-	put_names(w, "failures", &p->dcgm->failures);
+	put_failures(w, r);
 	put_selected_window(w, r);
 	gpw_json_put_bool(w, "package_integrity_valid", p->dcgm->intact);
 	gpw_json_open_array(w, "window_validations");
@@ -146,7 +172,7 @@ void gpw_json_put_package(struct gpw_json_writer *w, const struct gpw_result *r)
 		"benchmark_result", "benchmark_window", "selected_window", "package_integrity_valid",
 		"window_validations", "integration_method", "power_percentile_method", "producer",
 		"expected_gpu_count", "observed_gpu_count", "per_gpu_role",
-		"per_gpu_max_sample_gap_s", "per_gpu_energy_j", "metrics",
+		"per_gpu_max_sample_gap_s", "per_gpu_energy_j", "metrics", "cpu",
 	};
 	/* clang-format on */
 
@@ -155,6 +181,7 @@ void gpw_json_put_package(struct gpw_json_writer *w, const struct gpw_result *r)
 		lead_with(w->root, native_keys, GPW_COUNT(native_keys));
 	} else {
 		put_dcgm(w, r);
+		gpw_json_put_cpu_side(w, r);
 		lead_with(w->root, dcgm_keys, GPW_COUNT(dcgm_keys));
 	}
 }

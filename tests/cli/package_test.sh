@@ -5,31 +5,7 @@
 # shellcheck source=tests/cli/packages.sh
 . "$(dirname "$0")/packages.sh"
 
-# change FILE FILTER
-change() {
-	jq "$2" "$1" >changed
-	mv changed "$1"
-}
 
-package() {
-	run "$1" power-window --power-dir "$POWER_DIR" --bench-result bench.json --prefill-gpus 1 \
-		--decode-gpus 1 --expected-producer-sha "$SHA" "${@:2}"
-}
-
-is_healthy() {
-	package 0
-	near .metrics.total_gpu_energy_j "$RAMPS_J"
-	near .metrics.prefill_joules_per_input_token 4.61
-	near .metrics.decode_avg_power_w 691.5
-}
-
-# is_invalid REASONS [OPTION...]: the reasons start so.
-is_invalid() {
-	package 1 "${@:2}"
-	jq -r '.reasons | join(" ")' out >reasons
-	has reasons "^$1"
-	json .metrics '{}'
-}
 
 # node_is_invalid FILTER REASONS
 node_is_invalid() {
@@ -191,7 +167,7 @@ test_dcgm_manifest() {
 	local pair
 	dcgm
 	for pair in '.unit="mW"@manifest_field_invalid: unit' \
-		'.clock_sync_failures=["h0"]@manifest_field_invalid' \
+		'.clock_sync_failures=["h0"]@clock_sync_unverified' \
 		'.reason_codes=["exporter_exited"]@exporter_exited' \
 		'.reason_codes=["exporter_launch_failed"]@exporter_launch_failed' \
 		'.expected_devices[0].assignments+=.expected_devices[1].assignments@conflicting_worker_roles' \
@@ -342,7 +318,14 @@ test_an_agentic_run_takes_its_role_counts_from_the_aggregate() {
 	change agg.json '.num_decode_gpu = "x"'
 	agentic 1 '["agentic_gpu_topology_invalid"]'
 	echo '[]' >agg.json
-	agentic 1 '["agentic_aggregate_invalid","aggregate_result_unwritable"]'
+	agentic 1 '["agentic_aggregate_invalid","agentic_gpu_topology_invalid"]'
+	has err 'agg.json'
+	# All that apply are listed, and the package is not looked into.
+	echo '{"num_prefill_gpu": 1, "num_decode_gpu": 1}' >agg.json
+	rm "$MANIFEST" "LOGS/r/$name"
+	agentic 1 '["agentic_gpu_topology_invalid","formal_benchmark_result_missing","expected_producer_sha_invalid"]' \
+		--expected-producer-sha abc
+	json .window_source '"aiperf_multinode_custom_benchmark"' LOGS/r/power_validation.json
 }
 
 test_the_digest_of_the_samples_is_verified() {

@@ -68,3 +68,29 @@ dcgm() {
 			reason_codes: [], per_device_max_sample_gap_seconds: {"h0/u0": 1, "h1/u1": 1}}]}' \
 		>"$MANIFEST"
 }
+
+# change FILE FILTER
+change() {
+	jq "$2" "$1" >changed
+	mv changed "$1"
+}
+
+package() {
+	run "$1" power-window --power-dir "$POWER_DIR" --bench-result bench.json --prefill-gpus 1 \
+		--decode-gpus 1 --expected-producer-sha "$SHA" "${@:2}"
+}
+
+is_healthy() {
+	package 0
+	near .metrics.total_gpu_energy_j "$RAMPS_J"
+	near .metrics.prefill_joules_per_input_token 4.61
+	near .metrics.decode_avg_power_w 691.5
+}
+
+# is_invalid REASONS [OPTION...]: the reasons start so.
+is_invalid() {
+	package 1 "${@:2}"
+	jq -r '.reasons | join(" ")' out >reasons
+	has reasons "^$1"
+	json .metrics '{}'
+}

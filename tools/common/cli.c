@@ -326,10 +326,12 @@ bool cli_was_given(const struct cli *cli, const char *name)
 static int check_and_work(struct cli *cli, int (*work)(struct cli *, struct gpw_error *),
 			  struct gpw_error *err)
 {
-	cli->options->as_powerx = cli_was_given(cli, "agg-result");
+	gpw_each (given, &cli->given)
+		if (strcmp(given->row.name, "agg-result") == 0)
+			cli->options->aggregate = given->value;
 	/* Where it stands in for PowerX, a bad count or commit is a verdict, as it is there. */
 	if (gpw_options_check(cli->options, cli->match != NULL, err) < 0 ||
-	    (!cli->options->as_powerx && gpw_options_check_expected(cli->options, err) < 0))
+	    (!cli->options->aggregate && gpw_options_check_expected(cli->options, err) < 0))
 		return -1;
 	cli_warn_of_replaced(cli);
 

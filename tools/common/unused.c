@@ -159,7 +159,7 @@ static bool leaves_out_no_run(const struct cli *cli)
 
 static bool is_strict_anyway(const struct cli *cli)
 {
-	return !cli_was_given(cli, "agg-result");
+	return !cli_was_given(cli, "agg-result") && !cli_was_given(cli, "write-multinode-window");
 }
 
 static bool never_fails(const struct cli *cli)
@@ -190,6 +190,9 @@ static const struct {
 	{ 0, "host", has_only_packages, "on a package, which names its hosts; leave it out" },
 	{ 0, "logs-root|expected-producer-sha", has_no_dcgm_package,
 	  "without a DCGM package; name one with --power-dir, or leave it out" },
+	{ 0, "expected-cpu-source", has_no_dcgm_package,
+	  "but to fail the run, without a DCGM package; name one with --power-dir, or leave it "
+	  "out" },
 	{ 0, "prefill-gpus|decode-gpus|aggregate-gpus", counts_nothing,
 	  "on logs while every role's count is 0; give the counts, or leave it out" },
 	{ 0, "interleave", rows_name_gpus, "where every row names its GPU; leave it out" },

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "common/verdict.h"
 
+#include "powerx/cpu_side.h"
+
 /* 1: the operands are folders without a package, and so leave the choice open. */
 static int lack_a_package(const struct cli *cli, struct gpw_error *err)
 {
@@ -119,6 +121,6 @@ enum cli_status cli_verdict_of(bool invalid, bool warned, const char *fail_on)
 
 enum cli_status cli_verdict(const struct gpw_result *r, const char *fail_on)
 {
-	return cli_verdict_of(!gpw_result_valid(r),
+	return cli_verdict_of(!gpw_result_valid(r) || gpw_cpu_side_fails(r),
 			      gpw_findings_count(&r->findings, GPW_WARNING) > 0, fail_on);
 }
