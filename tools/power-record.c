@@ -8,6 +8,7 @@
 
 #include "base/number.h"
 #include "common/cli.h"
+#include "device/pci.h"
 #include "record/clock.h"
 #include "record/helper.h"
 #include "record/record.h"
@@ -18,10 +19,11 @@
 #define FIRST_SPECIAL_STEP INT64_C(0xfffffff0)
 
 static struct flags {
-	const char *folder, *sampler, *gpus, *role, *interval, *start, *stop;
-	bool trace, require;
+	const char *folder, *sampler, *gpus, *role, *interval, *start_timeout, *stop_timeout;
+	const char *max_duration, *sysfs;
+	bool trace, require, start, stop, rotate, no_serials;
 	struct gpw_pool *pool;
-} flags = { .interval = "1", .start = "10" };
+} flags = { .interval = "1", .start_timeout = "10", .sysfs = "/sys" };
 
 static void say_trouble(void *cli, const struct gpw_error *trouble)
 {
@@ -39,13 +41,19 @@ static const char *variable(const char *name)
 
 static int take_times(struct gpw_record_request *request, struct gpw_error *err)
 {
-	const char *stop = flags.stop ? flags.stop : variable(STOP_VARIABLE);
+	const char *stop = flags.stop_timeout ? flags.stop_timeout : variable(STOP_VARIABLE);
 
 	if (cli_seconds("--interval", flags.interval, 0.001, &request->interval_ns, err) < 0 ||
-	    cli_seconds("--start-timeout", flags.start, 0.001, &request->start_timeout_ns, err) < 0)
+	    cli_seconds("--start-timeout", flags.start_timeout, 0.001, &request->start_timeout_ns,
+			err) < 0 ||
+	    cli_seconds("--max-duration", flags.max_duration ? flags.max_duration : "86400", 0.001,
+			&request->max_duration_ns, err) < 0)
 		return -1;
-	return cli_seconds(flags.stop ? "--stop-timeout" : STOP_VARIABLE, stop ? stop : "30", 0,
-			   &request->stop_timeout_ns, err);
+	request->stop_timeout_ns = -1;
+	if (flags.stop && !stop)
+		return 0;
+	return cli_seconds(flags.stop_timeout ? "--stop-timeout" : STOP_VARIABLE,
+			   stop ? stop : "30", 0, &request->stop_timeout_ns, err);
 }
 
 static int add_gpus(const struct gpw_option *o, const char *value, void *member,
@@ -62,14 +70,17 @@ static int take_gpus(struct gpw_selection *gpus, struct gpw_error *err)
 	if (gpw_selection_parse(gpus, flags.gpus, err) < 0)
 		return -1;
 
-	bool indices = !gpus->active;
+	bool is_known = !gpus->active;
 
 	gpw_each (name, &gpus->named.list)
-		indices = indices && gpw_span_is_digits(gpw_span_of(name->text));
-	return indices ? 0
-		       : gpw_fail_usage(err,
-					"--gpus cannot be '%s'; give indices, such as 0,1 or 0-3",
-					flags.gpus);
+		is_known = is_known &&
+			   (gpw_span_is_digits(gpw_span_of(name->text)) || name->text[0] == '/' ||
+			    gpw_pci_parse(gpw_span_of(name->text)) != GPW_PCI_UNKNOWN);
+	return is_known ? 0
+			: gpw_fail_usage(err,
+					 "--gpus cannot be '%s'; give indices such as 0,1 or 0-3, "
+					 "PCI addresses, or /dev/dri/renderD128",
+					 flags.gpus);
 }
 
 static void take_place(struct gpw_record_request *request, const char *host_name)
@@ -80,6 +91,7 @@ static void take_place(struct gpw_record_request *request, const char *host_name
 			  step >= 0 && step < FIRST_SPECIAL_STEP;
 
 	request->host = under_srun && node ? node : host_name;
+	request->job = variable("SLURM_JOB_ID");
 	request->per_host = under_srun || flags.role;
 	request->bystander = under_srun &&
 			     gpw_parse_int64(gpw_span_of(variable("SLURM_LOCALID")), &task) &&
@@ -103,50 +115,97 @@ static int end_as(int wait_status)
 	return gpw_shell_status(wait_status);
 }
 
+static int check_modes(const struct cli *cli, struct gpw_error *err)
+{
+	bool has_command = *cli->command;
+
+	if (!flags.folder || !(has_command || flags.start || flags.stop))
+		return gpw_fail_usage(
+			err,
+			"no %s; write 'power-record -d DIR -- COMMAND', or give --start or --stop",
+			flags.folder ? "command" : "folder");
+	if (has_command + flags.start + flags.stop > 1)
+		return gpw_fail_usage(
+			err, "a command, --start and --stop exclude one another; keep one");
+	if (flags.trace && !has_command)
+		return gpw_fail_usage(err, "--trace needs a command to run under the profiler; "
+					   "give one, or leave it out");
+	if (flags.max_duration && has_command)
+		return gpw_fail_usage(
+			err, "--max-duration is for --start; to limit a command, use timeout(1)");
+	return 0;
+}
+
+/* A script under set -e goes on without its power, unless it requires that. */
+static int start_or_stop(struct cli *cli, const struct gpw_record_request *request,
+			 struct gpw_error *err)
+{
+	if (request->bystander ||
+	    (flags.start ? gpw_record_start : gpw_record_stop)(request, err) == 0)
+		return CLI_OK;
+	if (flags.require)
+		return -1;
+	say_trouble(cli, err);
+	return CLI_OK;
+}
+
+static int wrap(const struct gpw_record_request *request, struct gpw_error *err)
+{
+	int wait_status = 0;
+
+	return gpw_record(request, &wait_status, err) < 0 ? -1 : end_as(wait_status);
+}
+
 static int work(struct cli *cli, struct gpw_error *err)
 {
 	char host_name[HOST_NAME_MAX + 1] = "localhost";
 	struct gpw_selection gpus = { 0 };
 	struct gpw_record_request request = {
-		.argv = (const char *const *)cli->command,
+		.argv = *cli->command ? (const char *const *)cli->command : NULL,
 		.folder = flags.folder,
 		.role = flags.role,
 		.sampler = flags.sampler,
 		.gpus = &gpus.named,
 		.require_power = flags.require,
 		.trace = flags.trace,
+		.rotate = flags.rotate,
+		.no_serials = flags.no_serials,
+		.sysfs = flags.sysfs,
 		.warn = say_trouble,
 		.context = cli,
 	};
-	int wait_status = 0;
+	int status = -1;
 
-	if (!flags.folder || !*cli->command)
-		return gpw_fail_usage(err, "no %s; write 'power-record -d DIR -- COMMAND'",
-				      flags.folder ? "command" : "folder");
 	gethostname(host_name, sizeof host_name - 1);
 	take_place(&request, host_name);
-
-	bool failed = take_times(&request, err) < 0 || take_gpus(&gpus, err) < 0 ||
-		      gpw_record(&request, &wait_status, err) < 0;
-
+	if (check_modes(cli, err) == 0 && take_times(&request, err) == 0 &&
+	    take_gpus(&gpus, err) == 0)
+		status = request.argv ? wrap(&request, err) : start_or_stop(cli, &request, err);
 	gpw_selection_free(&gpus);
-	return failed ? -1 : end_as(wait_status);
+	return status;
 }
 
 int main(int argc, char **argv)
 {
 	static const struct gpw_option own[] = {
 		CLI_VALUE("dir", "DIR", folder, "the run's folder, which is made if need be"),
+		CLI_FLAG("start", start, "in place of a command: record until --stop"),
+		CLI_FLAG("stop", stop, "end that recording, once every GPU is covered"),
+		CLI_VALUE("max-duration", "SECONDS", max_duration,
+			  "end it after this long without a --stop (86400)"),
+		CLI_FLAG("rotate", rotate, "first move an earlier recording aside"),
 		CLI_VALUE("sampler", "COMMAND", sampler,
 			  "a shell command in place of amd-smi or nvidia-smi"),
 		CLI_VALUE("interval", "SECONDS", interval, "between samples (1)"),
 		{ "gpus", "LIST", GPW_OPTIONS_TOOL, add_gpus, offsetof(struct flags, gpus), 0, 0,
-		  "sample only these GPUs: 0,1 or 0-3" },
-		CLI_VALUE("start-timeout", "SECONDS", start,
+		  "sample only these: 0-3, PCI addresses, render nodes" },
+		CLI_VALUE("start-timeout", "SECONDS", start_timeout,
 			  "wait this long for a sampler to answer (10)"),
-		CLI_VALUE("stop-timeout", "SECONDS", stop,
+		CLI_VALUE("stop-timeout", "SECONDS", stop_timeout,
 			  "wait this long for the last samples (30)"),
-		CLI_FLAG("require-power", require, "do not run the command without a sampler"),
+		CLI_FLAG("require-power", require, "fail if the power cannot be recorded"),
+		CLI_FLAG("no-serials", no_serials, "store digests in place of serial numbers"),
+		CLI_VALUE("sysfs", "DIR", sysfs, "where sysfs is mounted (/sys)"),
 		CLI_FLAG("trace", trace, "run the command under rocprofv3"),
 		CLI_VALUE("role", "prefill|decode|aggregate", role,
 			  "this host's role in a cluster run"),
@@ -154,7 +213,7 @@ int main(int argc, char **argv)
 	};
 	struct cli cli = {
 		.name = "power-record",
-		.operands = "-d DIR [--] COMMAND [ARGUMENT...]",
+		.operands = "-d DIR {[--] COMMAND [ARGUMENT...] | --start | --stop}",
 		.purpose =
 			"Run a command under a GPU power sampler, and leave a complete run folder.",
 		.own = own,
@@ -163,6 +222,8 @@ int main(int argc, char **argv)
 		.examples =
 			"  power-record -d run -- ./benchmark.sh && power-audit run\n"
 			"  power-record -d run --trace -- python train.py && power-attribute run\n"
+			"  power-record -d run --start; ./benchmark.sh; power-record -d run "
+			"--stop\n"
 			"  srun -N 2 power-record -d run --role decode -- ./serve.sh\n",
 		.statuses = "the command's; 2 if it was not run.",
 	};

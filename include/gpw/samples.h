@@ -57,6 +57,7 @@ struct gpw_sample {
 	double gfx_clock_mhz;
 	double temp_c;
 	enum gpw_kind kind; /* is_meter says whether this is GPW_KIND_METER */
+	const char *pci;    /* as 0000:75:00.0 */
 };
 
 struct gpw_samples;

@@ -109,6 +109,8 @@
 	  "mend that device's log; the other kinds' totals stand") \
 	X(identical_device_series, WARNING, true, \
 	  "give --identity with the output of amd-smi list --json, or choose one device a board with --gpus") \
+	X(hidden_gpus_included, WARNING, false, \
+	  "name those in use with --gpus, by their PCI addresses") \
 	X(idle_gpus_included, WARNING, true, \
 	  "leave them out with --gpus") \
 	X(frozen_readings, WARNING, true, \

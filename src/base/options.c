@@ -235,7 +235,7 @@ const struct gpw_option gpw_option_table[] = {
 	  "a kernel trace or its folder; may be repeated" },
 
 	{ "gpus", "LIST", GPW_OPTIONS_RULES, gpus, AT(gpus), 0, 0,
-	  "count only these GPUs: 0,1 or 0-3; or active" },
+	  "count only these: 0,1, 0-3, PCI addresses; or active" },
 	{ "expected-num-gpus", "N", GPW_OPTIONS_RULES, count, AT(expected_gpus), -1e9, 1e9,
 	  "the run is invalid with any other number of GPUs" },
 	{ "max-gap", "SECONDS", GPW_OPTIONS_RULES, real, AT(max_gap_s), 1e-6, 1e8,

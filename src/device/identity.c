@@ -155,6 +155,7 @@ static int add_device(struct gpw_identity *identity, const struct gpw_span facts
 			    !gpw_span_holds_nocase(facts[MODEL], "MI210"),
 	};
 
+	gpw_pci_format(device.pci, device.address);
 	if (gpw_decimal_scan(facts[CAP], '.', &cap) && cap.digits)
 		device.cap_w = gpw_decimal_double(&cap, 0);
 	if (identity->pool.failed || !gpw_append(&identity->devices, device))

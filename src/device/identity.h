@@ -13,7 +13,8 @@ struct gpw_identity_device {
 	const char *uuid;   /* NULL when unknown */
 	const char *serial; /* of the board; NULL when unknown */
 	int64_t pci;
-	double cap_w;	 /* NAN when unknown */
+	char address[GPW_PCI_TEXT_BYTES]; /* the same as text; may be empty */
+	double cap_w;			  /* NAN when unknown */
 	bool dual_die;	 /* MI250 class: two devices a board, of which the first reports for both */
 	bool secondary;	 /* another device of its board speaks for it */
 	bool second_die; /* it seems to be one, though no serial number proves it */

@@ -12,6 +12,8 @@
 /* power-record's. */
 #define GPW_COMMAND_FILE "command.json"
 #define GPW_CLOCK_FILE "clock.json"
+#define GPW_NODE_FILE "power_node.txt"
+#define GPW_ROLES_FILE "roles.csv"
 
 /* A PowerX package's. */
 #define GPW_MANIFEST_FILE "manifest.json"

@@ -30,7 +30,7 @@ static const struct convention {
 	{ GPW_AIPERF_SUMMARY_FILE, GPW_FILE_RESULT, GPW_RESULT_PROFILED },
 	{ "mlperf_log_detail.txt", GPW_FILE_RESULT, GPW_RESULT_WINDOWED },
 	{ "*.skipped", GPW_FILE_SKIPPED, 0 },
-	{ "roles.csv", GPW_FILE_ROLES, 0 },
+	{ GPW_ROLES_FILE, GPW_FILE_ROLES, 0 },
 	{ GPW_COMMAND_FILE, GPW_FILE_COMMAND, 0 },
 };
 
@@ -39,7 +39,7 @@ static const char *const endings[] = {
 	[GPW_NAMED_COMPANION] =
 		("_energy_start.csv _energy_end.csv _context.json "
 		 "_identity.csv _identity.json _identity_end.csv _identity_end.json "
-		 "_devices.csv _devices.json _devices_end.csv _devices_end.json"),
+		 "_devices.csv _devices.json _devices_end.csv _devices_end.json " GPW_NODE_FILE),
 	/* An editor's copy would pass for a second host. */
 	[GPW_NAMED_BACKUP] = "~ .bak .orig",
 	[GPW_NAMED_DOCUMENT] = ".md .html .png .svg .pdf .py .sh .awk .yaml .yml .toml .db",

@@ -192,6 +192,15 @@ int gpw_file_list(struct gpw_strings *paths, struct gpw_pool *pool, struct gpw_f
 	return rc;
 }
 
+static void finish_sha256(char hex[65], struct sha256_ctx *hash)
+{
+	uint8_t digest[SHA256_DIGEST_SIZE];
+
+	sha256_digest(hash, sizeof digest, digest);
+	base16_encode_update(hex, sizeof digest, digest);
+	hex[64] = '\0';
+}
+
 int gpw_file_sha256(char hex[65], struct gpw_file file, struct gpw_error *err)
 {
 	uint8_t block[1 << 16];
@@ -207,10 +216,17 @@ int gpw_file_sha256(char hex[65], struct gpw_file file, struct gpw_error *err)
 	stream->close(stream);
 	if (n < 0)
 		return gpw_fail(err, err->status, file.path, 0, "%s", err->text);
-	sha256_digest(&hash, SHA256_DIGEST_SIZE, block);
-	base16_encode_update(hex, SHA256_DIGEST_SIZE, block);
-	hex[64] = '\0';
+	finish_sha256(hex, &hash);
 	return 0;
+}
+
+void gpw_span_sha256(char hex[65], struct gpw_span bytes)
+{
+	struct sha256_ctx hash;
+
+	sha256_init(&hash);
+	sha256_update(&hash, bytes.n, (const uint8_t *)bytes.p);
+	finish_sha256(hex, &hash);
 }
 
 int gpw_file_same_bytes(struct gpw_file a, struct gpw_file b, struct gpw_error *err)

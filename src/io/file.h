@@ -80,6 +80,7 @@ GPW_MUST_USE int gpw_file_list(struct gpw_strings *paths, struct gpw_pool *pool,
 
 /* The SHA-256 of a file's stored bytes, in hexadecimal. */
 GPW_MUST_USE int gpw_file_sha256(char hex[65], struct gpw_file file, struct gpw_error *err);
+void gpw_span_sha256(char hex[65], struct gpw_span bytes);
 /* 1: unpacked, `copy` holds the bytes that `original` starts with, and no others. 0: it does not,
  * or is empty. */
 GPW_MUST_USE int gpw_file_is_copy(struct gpw_file copy, struct gpw_file original,

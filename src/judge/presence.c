@@ -9,6 +9,14 @@
 #define MOST_WEST_S (12 * HOUR_S)
 #define MOST_EAST_S (14 * HOUR_S)
 
+/* For what --gpus names and no log has. */
+static const char *hint_for_name(const char *name)
+{
+	return strchr(name, ':') ? "see the addresses with smi-parse --columns gpu,pci; a log "
+				   "without them needs --identity"
+				 : "see the ids with smi-parse --describe";
+}
+
 /*
  * The offset in which the log would cover the window, where one of the two names no zone; or false.
  * Whole hours are tried first, since a long log fits the neighbouring quarter hours too.
@@ -107,7 +115,7 @@ void gpw_judge_no_samples(struct gpw_result *r)
 		why = "the logs have other kinds of device, and no GPU";
 	} else if (!r->gpus.n && r->options->gpus) {
 		why = "--gpus names none of the log's GPUs";
-		site.hint = "see their ids with smi-parse --describe";
+		site.hint = hint_for_name(r->options->gpus);
 	}
 	gpw_findings_add(&r->findings, GPW_CODE_no_usable_power_samples, site,
 			 "no sample can be used for the window: %s", why);
@@ -163,12 +171,13 @@ void gpw_judge_presence(struct gpw_result *r)
 	check_count(r);
 	for (size_t i = 0; gpw_judges_main_kind(r) && i < selection->named.list.n; i++)
 		if (!selection->matched[i])
-			gpw_findings_add(&r->findings, GPW_CODE_device_absent_from_window,
-					 (struct gpw_site){
-						 .gpu = gpw_names_text(&selection->named, i),
-						 .hint = "see the ids with smi-parse --describe" },
-					 "--gpus names GPU %s, which no log has",
-					 gpw_names_text(&selection->named, i));
+			gpw_findings_add(
+				&r->findings, GPW_CODE_device_absent_from_window,
+				(struct gpw_site){ .gpu = gpw_names_text(&selection->named, i),
+						   .hint = hint_for_name(
+							   gpw_names_text(&selection->named, i)) },
+				"--gpus names GPU %s, which no log has",
+				gpw_names_text(&selection->named, i));
 	bool counted = gpw_result_has_expected_gpus(r);
 	bool accounted = counted;
 

@@ -128,6 +128,7 @@ static struct gpw_sample sample_of(const struct reader *r, const struct gpw_dcgm
 		.host = d->host,
 		.gpu = d->index,
 		.uuid = gpw_names_text(&d->uuids, 0),
+		.pci = "",
 		.source = r->log->info.source,
 		.line = r->line.number,
 		.power_w = number_in(r, POWER),

@@ -11,8 +11,7 @@
 #include "base/array.h"
 #include "record/clock.h"
 
-/* So that no file of ours takes a closed stream's number. The command finds it closed still. */
-static void hold_standard_streams(void)
+void gpw_hold_standard_streams(void)
 {
 	int fd;
 
@@ -29,7 +28,7 @@ int gpw_command_prepare(struct gpw_command *c, struct gpw_error *err)
 	struct sigaction action;
 	sigset_t set;
 
-	hold_standard_streams();
+	gpw_hold_standard_streams();
 	sigemptyset(&set);
 	sigaddset(&set, SIGCHLD);
 	for (size_t i = 0; i < GPW_COUNT(passed_on); i++)

@@ -20,6 +20,9 @@ struct gpw_command {
 	int wait_status;
 };
 
+/* So that no file of ours takes a closed stream's number. A command finds it closed still. */
+void gpw_hold_standard_streams(void);
+
 /* Blocks the signals for good, so that they come through signal_fd. */
 GPW_MUST_USE int gpw_command_prepare(struct gpw_command *c, struct gpw_error *err);
 

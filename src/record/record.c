@@ -1,21 +1,33 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* A recording from start to end. */
+/* The steps of a recording, and their order around a command. */
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "discover/conventions.h"
 #include "record/recorder.h"
 
 /* How long sampling goes on for a command that has been told to end. */
 #define CANCEL_GRACE_NS GPW_NS_PER_S
 
-static int start_sampling(struct gpw_recorder *r, struct gpw_error *err)
+struct gpw_recorder gpw_recorder_make(const struct gpw_record_request *request)
+{
+	return (struct gpw_recorder){
+		.request = request,
+		.name = request->host,
+		.stop_timeout_ns = request->stop_timeout_ns,
+		.badge_fd = -1,
+		.log.fd = -1,
+		.command.signal_fd = -1,
+	};
+}
+
+int gpw_recorder_begin(struct gpw_recorder *r, struct gpw_error *err)
 {
 	if (gpw_record_claim(r, err) < 0)
 		return -1;
 	gpw_record_save_context(r);
 	gpw_record_save_role(r);
 	if (gpw_sampler_find(r, err) == 0) {
+		gpw_devices_warn_of_hidden(r);
 		gpw_sampler_snapshot(r, GPW_LOG_STEM "_energy_start.csv");
 		return 0;
 	}
@@ -32,7 +44,7 @@ static int prepare(struct gpw_recorder *r, struct gpw_error *err)
 {
 	if (gpw_command_prepare(&r->command, err) < 0)
 		return -1;
-	if (r->request->bystander || start_sampling(r, err) == 0 || r->command.cancelled_by)
+	if (r->request->bystander || gpw_recorder_begin(r, err) == 0 || r->command.cancelled_by)
 		return 0;
 	if (err->status == GPW_E_USAGE || r->request->require_power)
 		return -1;
@@ -81,12 +93,12 @@ static int start_command(struct gpw_recorder *r, struct gpw_error *err)
 	return whole ? 0 : gpw_fail_memory(err);
 }
 
-static void await_last_samples(struct gpw_recorder *r)
+static bool await_last_samples(struct gpw_recorder *r)
 {
 	struct gpw_coverage c = {
 		/* Now rather than the command's end, so that the log spans the snapshot too. */
 		.target_ns = gpw_clock_ns(CLOCK_REALTIME),
-		.deadline_ns = gpw_deadline_in(r->request->stop_timeout_ns),
+		.deadline_ns = gpw_deadline_in(r->stop_timeout_ns),
 		.excuse_mute = r->sampler.has_mute_gpus,
 	};
 	struct gpw_buffer text = { 0 };
@@ -103,6 +115,35 @@ static void await_last_samples(struct gpw_recorder *r)
 	}
 	gpw_buffer_free(&text);
 	gpw_coverage_free(&c);
+	return rc > 0;
+}
+
+bool gpw_recorder_finish(struct gpw_recorder *r)
+{
+	/* Saved before the wait, in case the recorder does not live through it. */
+	gpw_record_save_command(r);
+	gpw_record_save_clock(r);
+	if (r->sampler.accepted)
+		gpw_sampler_snapshot(r, GPW_LOG_STEM "_energy_end.csv");
+
+	bool is_covered = r->sampler.accepted && (!r->stop_timeout_ns || await_last_samples(r));
+
+	gpw_sampler_stop(r);
+	return is_covered;
+}
+
+void gpw_recorder_free(struct gpw_recorder *r)
+{
+	gpw_sampler_stop(r);
+	gpw_logfile_close(&r->log);
+	if (r->badge)
+		unlink(r->badge);
+	if (r->badge_fd >= 0)
+		close(r->badge_fd);
+	if (r->command.signal_fd >= 0)
+		close(r->command.signal_fd);
+	gpw_names_free(&r->gpus);
+	gpw_pool_free(&r->pool);
 }
 
 static void await_command(struct gpw_recorder *r, int64_t deadline_ns)
@@ -117,14 +158,7 @@ static void follow_command(struct gpw_recorder *r)
 	while (r->command.pid && !r->command.cancelled_by)
 		gpw_recorder_watch(r, NULL, GPW_NEVER);
 	await_command(r, gpw_deadline_in(CANCEL_GRACE_NS));
-	/* Saved before the wait, in case the recorder does not live through it. */
-	gpw_record_save_command(r);
-	gpw_record_save_clock(r);
-	if (r->sampler.accepted)
-		gpw_sampler_snapshot(r, GPW_LOG_STEM "_energy_end.csv");
-	if (r->sampler.accepted && r->request->stop_timeout_ns)
-		await_last_samples(r);
-	gpw_sampler_stop(r);
+	gpw_recorder_finish(r);
 	/* A command may take its time to clean up, as it could without a recorder. */
 	await_command(r, GPW_NEVER);
 	gpw_record_save_command(r);
@@ -132,7 +166,7 @@ static void follow_command(struct gpw_recorder *r)
 
 int gpw_record(const struct gpw_record_request *request, int *wait_status, struct gpw_error *err)
 {
-	struct gpw_recorder r = { .request = request, .log.fd = -1, .command.signal_fd = -1 };
+	struct gpw_recorder r = gpw_recorder_make(request);
 	int rc = prepare(&r, err);
 
 	if (rc == 0 && r.command.cancelled_by)
@@ -140,10 +174,6 @@ int gpw_record(const struct gpw_record_request *request, int *wait_status, struc
 	else if (rc == 0 && (rc = start_command(&r, err)) == 0)
 		follow_command(&r);
 	*wait_status = r.command.wait_status;
-	gpw_sampler_stop(&r);
-	gpw_logfile_close(&r.log);
-	gpw_pool_free(&r.pool);
-	if (r.command.signal_fd >= 0)
-		close(r.command.signal_fd);
+	gpw_recorder_free(&r);
 	return rc;
 }

@@ -7,16 +7,19 @@
 #include "base/options.h"
 
 struct gpw_record_request {
-	const char *const *argv; /* ends with NULL */
+	const char *const *argv; /* ends with NULL; only gpw_record() has one */
 	const char *folder;
 	const char *host;
 	bool per_host;		      /* record in a subfolder named after the host */
 	bool bystander;		      /* another task records this host */
 	const char *role;	      /* may be NULL */
 	const char *sampler;	      /* a shell command; NULL finds one */
-	const struct gpw_names *gpus; /* indices, in digits; none for all */
-	int64_t interval_ns, start_timeout_ns, stop_timeout_ns;
-	bool require_power, trace;
+	const struct gpw_names *gpus; /* indices, PCI addresses or render nodes; none for all */
+	const char *sysfs;
+	const char *job; /* the scheduler's id for it, or NULL */
+	int64_t interval_ns, start_timeout_ns, max_duration_ns;
+	int64_t stop_timeout_ns; /* for gpw_record_stop(), -1 keeps that of the start */
+	bool require_power, trace, rotate, no_serials;
 
 	/* Told of each trouble that the run goes on after. */
 	void (*warn)(void *context, const struct gpw_error *trouble);
@@ -30,5 +33,14 @@ struct gpw_record_request {
  */
 GPW_MUST_USE int gpw_record(const struct gpw_record_request *request, int *wait_status,
 			    struct gpw_error *err);
+
+/*
+ * Leaves a recorder running on its own, and returns once it has its first samples. It is for the
+ * same kind of program. -1: nothing is being recorded.
+ */
+GPW_MUST_USE int gpw_record_start(const struct gpw_record_request *request, struct gpw_error *err);
+
+/* Ends what that left running for the folder and this host. -1: there is no whole recording. */
+GPW_MUST_USE int gpw_record_stop(const struct gpw_record_request *request, struct gpw_error *err);
 
 #endif

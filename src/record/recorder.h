@@ -3,6 +3,8 @@
 #ifndef GPW_RECORD_RECORDER_H
 #define GPW_RECORD_RECORDER_H
 
+#include "device/identity.h"
+#include "discover/conventions.h"
 #include "record/clock.h"
 #include "record/command.h"
 #include "record/coverage.h"
@@ -36,13 +38,28 @@ struct gpw_sampler {
 struct gpw_recorder {
 	const struct gpw_record_request *request;
 	struct gpw_pool pool;
+	const char *name;   /* of the host in the run: its own, or with the role after it */
 	const char *folder; /* NULL unless it is ours to write in */
+	const char *badge;  /* its path, while it is held */
+	int badge_fd;
+	struct gpw_names gpus; /* the indices that the request's GPUs have; none for all */
+	size_t sampled_gpus;
+	int64_t stop_timeout_ns;
 	struct gpw_command command;
 	struct gpw_sampler sampler;
 	struct gpw_logfile log;
 	struct gpw_clock_pair pairs[2];
 	size_t pair_count;
 };
+
+/* record.c: the steps that a recording has, with a command or without. */
+
+struct gpw_recorder gpw_recorder_make(const struct gpw_record_request *request);
+/* An earlier run in the folder is GPW_E_USAGE. After any other failure a marker says why. */
+GPW_MUST_USE int gpw_recorder_begin(struct gpw_recorder *r, struct gpw_error *err);
+/* Once the span has ended, takes the last samples. False if some GPU has none past it. */
+bool gpw_recorder_finish(struct gpw_recorder *r);
+void gpw_recorder_free(struct gpw_recorder *r);
 
 /* watch.c: the one place that waits. */
 
@@ -65,14 +82,63 @@ GPW_MUST_USE int gpw_sampler_find(struct gpw_recorder *r, struct gpw_error *err)
 /* Saves the energy counters under that name, if there are any. */
 void gpw_sampler_snapshot(struct gpw_recorder *r, const char *name);
 
-/* folder.c. What gives no status warns of its own failure. */
+/* devices.c */
 
+/* Saves what the vendor's tool said of its devices, and takes over the text. */
+void gpw_devices_save(struct gpw_recorder *r, const char *name, struct gpw_buffer *answer);
+/* Saves the UUIDs in an answer of amd-smi list, as InferenceX's publication step reads them. */
+void gpw_devices_save_uuids(struct gpw_recorder *r, struct gpw_buffer *answer);
+/* The identity that was saved; empty if there is none. Free it. */
+struct gpw_identity gpw_devices_load(struct gpw_recorder *r);
+/* Fills in r->gpus, by that identity. */
+GPW_MUST_USE int gpw_devices_choose(struct gpw_recorder *r, struct gpw_error *err);
+/* Writes the variables that hide GPUs from a command, and how many they leave. */
+void gpw_devices_put_visible(struct gpw_json_writer *w);
+void gpw_devices_warn_of_hidden(const struct gpw_recorder *r);
+
+/* claim.c */
+
+/* A hidden file in the recorder's folder. Whoever records there holds a lock on it. */
+#define GPW_BADGE_FILE ".recorder"
+
+struct gpw_badge {
+	int fd; /* -1 if there is none */
+	bool is_held, is_detached;
+	const char *host, *role;
+};
+
+/* Close its fd. */
+struct gpw_badge gpw_badge_read(struct gpw_pool *pool, const char *folder);
+bool gpw_badge_is_held(int fd);
+
+/* The run's folder, and after it those in it. Free the list. */
+struct gpw_strings gpw_record_places(struct gpw_pool *pool, const char *run);
+/* True for the name of a file that a recorder writes in its folder. */
+bool gpw_is_recorded_file(const char *name);
 const char *gpw_record_folder(struct gpw_recorder *r);
 /* Makes the folder and opens the log. An earlier run there is GPW_E_USAGE. */
 GPW_MUST_USE int gpw_record_claim(struct gpw_recorder *r, struct gpw_error *err);
+/* Fails if another role on this host records one of these GPUs. */
+GPW_MUST_USE int gpw_record_check_alone(struct gpw_recorder *r, const struct gpw_names *gpus,
+					struct gpw_error *err);
+
+/* rotate.c. For the holder of the lock on the run's folder. */
+
+GPW_MUST_USE int gpw_record_rotate(struct gpw_recorder *r, struct gpw_error *err);
+
+/* folder.c. What gives no status warns of its own failure. */
+
+#define GPW_MARKER_FILE GPW_LOG_STEM ".skipped"
+/* Left beside an earlier run, which must not pass for the one that could not be recorded. */
+#define GPW_LATER_MARKER_FILE "later_run.skipped"
+#define GPW_ROLES_HEADER "host,gpus,role\n"
+
 /* Takes over the text. */
 void gpw_record_save(struct gpw_recorder *r, const char *name, struct gpw_buffer *text);
 void gpw_record_remove(struct gpw_recorder *r, const char *name);
+/* Takes over the writer. */
+void gpw_record_save_json(struct gpw_recorder *r, const char *name, struct gpw_json_writer *w);
+/* The zone of the log's times, and the host's name. */
 void gpw_record_save_context(struct gpw_recorder *r);
 void gpw_record_save_role(struct gpw_recorder *r);
 /* Adds a reading of the clocks. */

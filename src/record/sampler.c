@@ -3,8 +3,6 @@
 #include <inttypes.h>
 
 #include "base/number.h"
-#include "device/identity.h"
-#include "discover/conventions.h"
 #include "record/recorder.h"
 
 /* After this many the driver is at fault and not the flags, and the command has waited enough. */
@@ -18,6 +16,7 @@ static const struct vendor {
 	const char *later_samplers[5]; /* in their place, unless the program is known to be older */
 	const char *identities[3];     /* the fullest first */
 	const char *identity_file;
+	const char *uuids; /* where the fullest identity lacks them */
 	const char *counter;
 	const char *period_flag;
 	int64_t period_unit_ns;
@@ -32,6 +31,7 @@ static const struct vendor {
 				    "metric -p -c -t -u --csv", "metric -p --csv" },
 		.identities = { "static --json", "list --json" },
 		.identity_file = GPW_LOG_STEM "_identity.json",
+		.uuids = "list --json",
 		.counter = "metric -E --csv",
 		.period_flag = "-w",
 		.period_unit_ns = GPW_NS_PER_S,
@@ -57,8 +57,9 @@ struct search {
 	struct gpw_recorder *recorder;
 	int hangs;
 	bool is_hopeless;
-	struct gpw_buffer why; /* the last failure of each program */
-	size_t earlier_bytes;  /* of that, the part about earlier programs */
+	struct gpw_buffer why;	   /* the last failure of each program */
+	size_t earlier_bytes;	   /* of that, the part about earlier programs */
+	struct gpw_error conflict; /* with another role's recorder */
 };
 
 static void explain_failure(struct search *search, const struct gpw_coverage *c,
@@ -90,31 +91,29 @@ static void accept_sampler(struct gpw_recorder *r, const struct gpw_coverage *c,
 
 	r->sampler.accepted = true;
 	r->sampler.has_mute_gpus = !all_gpus;
+	gpw_each (gpu, &c->gpus)
+		r->sampled_gpus += gpu->newest_ns > 0;
 	if (!r->sampler.helper.keeper)
 		r->sampler.due_ns = 0;
 	if (all_gpus)
 		return;
 	gpw_coverage_explain(&text, c);
 	gpw_recorder_warn(r, "%s; %s", gpw_buffer_text(&text),
-			  r->request->gpus->list.n ? "check it with the vendor's tool"
-						   : "name the GPUs in use with --gpus");
+			  r->gpus.list.n ? "check it with the vendor's tool"
+					 : "name the GPUs in use with --gpus");
 	gpw_buffer_free(&text);
 }
 
 /* The boards of the identity that was just saved, as far as --gpus takes them. */
 static bool expect_gpus(struct gpw_recorder *r, struct gpw_coverage *c)
 {
-	const char *path = gpw_identity_beside(&r->pool, gpw_on_disk(r->log.path));
-	struct gpw_identity identity = { 0 };
-	struct gpw_error ignored;
+	struct gpw_identity identity = gpw_devices_load(r);
 	bool done = true;
 
-	if (path && gpw_identity_load(&identity, gpw_on_disk(path), &ignored) < 0)
-		gpw_identity_free(&identity);
 	gpw_each (d, &identity.devices)
 		if (!d->secondary && !d->second_die &&
-		    (!r->request->gpus->list.n ||
-		     gpw_names_find(r->request->gpus, gpw_span_of(d->gpu)) != GPW_NO_NAME))
+		    (!r->gpus.list.n ||
+		     gpw_names_find(&r->gpus, gpw_span_of(d->gpu)) != GPW_NO_NAME))
 			done &= gpw_coverage_expect(c, d->gpu);
 	gpw_identity_free(&identity);
 	return done;
@@ -137,7 +136,11 @@ static bool try_sampler(struct search *search, const char *command)
 		rc = gpw_fail_memory(&err);
 	else if (gpw_logfile_reset(&r->log, &err) == 0 && gpw_sampler_launch(r, &err) == 0)
 		rc = gpw_recorder_await(r, &c, &err);
-	if (rc >= 0 && gpw_coverage_has_begun(&c) && (rc > 0 || !r->request->require_power)) {
+
+	bool is_usable =
+		rc >= 0 && gpw_coverage_has_begun(&c) && (rc > 0 || !r->request->require_power);
+
+	if (is_usable && gpw_record_check_alone(r, &c.names, &search->conflict) == 0) {
 		accept_sampler(r, &c, rc > 0);
 	} else {
 		explain_failure(search, &c, rc < 0 ? err.text : NULL);
@@ -154,7 +157,7 @@ static const char *gpus_words(struct gpw_recorder *r, const struct vendor *v)
 {
 	struct gpw_buffer words = { 0 };
 
-	gpw_each (gpu, &r->request->gpus->list)
+	gpw_each (gpu, &r->gpus.list)
 		gpw_buffer_printf(&words, "%s%s", words.n ? v->gpus_separator : v->gpus_flag,
 				  gpu->text);
 	return gpw_pool_take(&r->pool, &words);
@@ -169,9 +172,32 @@ static bool save_identity(struct gpw_recorder *r, const struct vendor *v)
 		rc = gpw_recorder_ask(r, gpw_pool_printf(&r->pool, "%s %s", v->program, *words),
 				      &answer);
 	if (rc > 0)
-		gpw_record_save(r, v->identity_file, &answer);
+		gpw_devices_save(r, v->identity_file, &answer);
 	gpw_buffer_free(&answer);
 	return rc > 0;
+}
+
+static void save_uuids(struct gpw_recorder *r, const struct vendor *v)
+{
+	struct gpw_buffer answer = { 0 };
+
+	if (v->uuids &&
+	    gpw_recorder_ask(r, gpw_pool_printf(&r->pool, "%s %s", v->program, v->uuids), &answer) >
+		    0)
+		gpw_devices_save_uuids(r, &answer);
+	gpw_buffer_free(&answer);
+}
+
+/* False if --gpus names one that this vendor lacks, which `why` then says. */
+static bool choose_gpus(struct search *search, const struct vendor *v)
+{
+	struct gpw_error unknown;
+
+	if (gpw_devices_choose(search->recorder, &unknown) == 0)
+		return true;
+	gpw_buffer_printf(&search->why, "%s'%s %s' %s", search->why.n ? ", and " : "", v->program,
+			  v->identities[0], unknown.text);
+	return false;
 }
 
 /* By "AMDSMI Tool: 25.3.0+ede62f2 | ...". */
@@ -194,22 +220,24 @@ static bool try_vendor(struct search *search, const struct vendor *v)
 {
 	struct gpw_recorder *r = search->recorder;
 	int64_t period = GPW_MAX(r->request->interval_ns / v->period_unit_ns, 1);
-	const char *gpus = gpus_words(r, v);
-
 	/* It comes first because it tells partitions, which have no readings, from GPUs. */
 	bool answers = save_identity(r, v);
 	bool is_later = v->later_samplers[0] && !(answers && is_before_26_2(r, v));
+	bool has_gpus = choose_gpus(search, v);
+	const char *gpus = gpus_words(r, v);
 
 	search->hangs = 0;
 	search->earlier_bytes = search->why.n;
 	for (const char *const *words = is_later ? v->later_samplers : v->samplers;
-	     *words && search->hangs < MOST_HANGS && !search->is_hopeless &&
+	     has_gpus && *words && search->hangs < MOST_HANGS && !search->is_hopeless &&
 	     !r->command.cancelled_by;
 	     words++) {
 		if (!try_sampler(search,
 				 gpw_pool_printf(&r->pool, "%s %s %s %" PRId64 "%s", v->program,
 						 *words, v->period_flag, period, gpus)))
 			continue;
+		if (answers)
+			save_uuids(r, v);
 		if (v->counter)
 			r->sampler.counter_command =
 				gpw_pool_printf(&r->pool, "%s %s%s", v->program, v->counter, gpus);
@@ -228,7 +256,9 @@ int gpw_sampler_find(struct gpw_recorder *r, struct gpw_error *err)
 	r->log.rows_only = !given;
 	for (size_t i = 0; !given && !found && !search.is_hopeless && i < GPW_COUNT(vendors); i++)
 		found = gpw_is_on_path(vendors[i].program) && try_vendor(&search, &vendors[i]);
-	if (!found && r->log.is_broken)
+	if (search.conflict.status)
+		*err = search.conflict;
+	else if (!found && r->log.is_broken)
 		gpw_error_set(err, GPW_E_IO, r->log.path, 0,
 			      "the log cannot be written; free some space, or give another folder");
 	else if (!found && search.why.n)

@@ -3,6 +3,7 @@
 #include "run/analysis.h"
 
 #include "io/file.h"
+#include "judge/hidden.h"
 #include "powerx/cpu_side.h"
 #include "powerx/dcgm.h"
 #include "powerx/native.h"
@@ -105,7 +106,8 @@ static int load(struct gpw_analysis *a, const struct gpw_files *operands, struct
 	if ((a->package.kind ? gpw_package_load(&a->package, &a->store, err)
 			     : gpw_store_load(&a->store, &a->inputs, a->options, err)) < 0)
 		return -1;
-	if (gpw_snapshots_check(&a->snapshots, &a->store, err) < 0)
+	if (gpw_snapshots_check(&a->snapshots, &a->store, err) < 0 ||
+	    gpw_hidden_gpus_check(&a->store, &a->inputs.folder.commands, err) < 0)
 		return -1;
 	gpw_each (window, &a->plan.windows) {
 		if (window->from_telemetry && a->store.logs.n)

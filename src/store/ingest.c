@@ -26,6 +26,10 @@ bool gpw_store_selects(struct gpw_store *store, const struct gpw_device *d, cons
 	selected |= gpw_selection_match(&store->selection, d->gpu);
 	selected |= gpw_selection_match(&store->selection, d->id);
 	selected |= gpw_selection_match(&store->selection, uuid);
+	selected |= gpw_selection_match(&store->selection, d->pci);
+	if (*d->pci && store->selection.named.list.n)
+		selected |= gpw_selection_match(
+			&store->selection, gpw_pool_printf(&store->pool, "%s/%s", d->host, d->pci));
 	return selected;
 }
 
@@ -41,6 +45,7 @@ static int add_device(struct gpw_ingest *in, const struct gpw_sample *s, struct 
 		.host = gpw_pool_copy(&store->pool, s->host),
 		.gpu = gpw_pool_copy(&store->pool, s->gpu),
 		.id = gpw_pool_printf(&store->pool, "%s/%s", s->host, s->gpu),
+		.pci = gpw_pool_copy(&store->pool, s->pci),
 		.log = in->log,
 		.clock_offset_ns = gpw_host_offset_ns(store->options, s->host),
 		.kind = s->kind,

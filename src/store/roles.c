@@ -50,6 +50,13 @@ static void put_gpus(struct gpw_buffer *list, const struct reader *r, bool by_he
 	}
 }
 
+static bool names_device(struct gpw_selection *gpus, const struct gpw_device *d)
+{
+	bool by_address = gpw_selection_match(gpus, d->pci);
+
+	return gpw_selection_match(gpus, d->gpu) || by_address;
+}
+
 static int assign(struct reader *r, struct gpw_span host, struct gpw_selection *gpus,
 		  enum gpw_role role, struct gpw_error *err)
 {
@@ -59,7 +66,7 @@ static int assign(struct reader *r, struct gpw_span host, struct gpw_selection *
 	gpw_each (d, &r->store->devices) {
 		if (!d->has_valid_row || !gpw_device_is_main(r->store, d) ||
 		    (host.n && !gpw_span_is(host, d->host)) ||
-		    (gpus->named.list.n && !gpw_selection_match(gpus, d->gpu)))
+		    (gpus->named.list.n && !names_device(gpus, d)))
 			continue;
 		if (d->role && d->role != role)
 			return gpw_fail(err, GPW_E_USAGE, r->path, r->sheet.line.number,

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "base/number.h"
+#include "device/pci.h"
 
 #define UUID_BYTES 36
 
@@ -39,7 +40,20 @@ static int add_name(struct gpw_selection *s, struct gpw_span item, struct gpw_er
 		return gpw_fail_usage(err,
 				      "--gpus cannot hold '%.*s'; give a list such as 0,1 or 0-3",
 				      GPW_QUOTE(item));
-	return gpw_names_intern(&s->named, item) ? 0 : gpw_fail_memory(err);
+	/* Tools spell an address in either case, and with a domain of no, four or eight digits. */
+	const char *slash = memrchr(item.p, '/', item.n);
+	struct gpw_span host = { item.p, slash ? (size_t)(slash - item.p) + 1 : 0 };
+	struct gpw_buffer name = { 0 };
+	char address[GPW_PCI_TEXT_BYTES];
+
+	gpw_pci_format(gpw_pci_parse(gpw_span_from(item, host.n)), address);
+	gpw_buffer_add(&name, *address ? host : item);
+	gpw_buffer_puts(&name, address);
+
+	bool added = !name.failed && gpw_names_intern(&s->named, gpw_buffer_span(&name));
+
+	gpw_buffer_free(&name);
+	return added ? 0 : gpw_fail_memory(err);
 }
 
 static int add_item(struct gpw_selection *s, struct gpw_span item, struct gpw_error *err)

@@ -14,6 +14,7 @@
 struct gpw_device {
 	const char *host, *gpu;
 	const char *id;		/* gpu, or host/gpu where there are several hosts */
+	const char *pci;	/* may be empty */
 	size_t log;		/* the first that has it */
 	const char *package_id; /* becomes the id, if a package gives one */
 	enum gpw_role role;

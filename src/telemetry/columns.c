@@ -107,10 +107,10 @@ FIELD(METRIC, "metric metricname field fieldname counter countername measurement
 const char *gpw_field_name(enum gpw_field field)
 {
 	static const char *const names[GPW_FIELD_COUNT] = {
-		"timestamp", "date",	     "host",	      "gpu",	       "uuid",
-		"xcp",	     "power_w",	     "energy_j",      "power_cap_w",   "gfx_pct",
-		"mem_pct",   "vram_used_mb", "vram_total_mb", "gfx_clock_mhz", "temp_c",
-		"status",    "kind",	     "source",	      "line",
+		"timestamp", "date",	"host",		"gpu",		 "uuid",
+		"xcp",	     "pci",	"power_w",	"energy_j",	 "power_cap_w",
+		"gfx_pct",   "mem_pct", "vram_used_mb", "vram_total_mb", "gfx_clock_mhz",
+		"temp_c",    "status",	"kind",		"source",	 "line",
 	};
 
 	return names[field];

@@ -13,6 +13,8 @@ enum gpw_field {
 	GPW_FIELD_GPU,
 	GPW_FIELD_UUID,
 	GPW_FIELD_XCP,
+	GPW_FIELD_PCI, /* no name means this: it is an address that another name of the GPU outranks
+			*/
 	GPW_FIELD_POWER,
 	GPW_FIELD_ENERGY,
 	GPW_FIELD_CAP,

@@ -105,6 +105,7 @@ struct gpw_log {
 
 	struct gpw_sample sample;
 	struct gpw_buffer host, gpu, uuid, source;
+	char pci[GPW_PCI_TEXT_BYTES];
 };
 
 /* Fails only if day and month cannot be told apart. unit may be NULL. */

@@ -380,6 +380,16 @@ static size_t find_spare_power(const struct gpw_layout *layout)
 	return GPW_NO_COLUMN;
 }
 
+static size_t find_address(const struct gpw_layout *layout)
+{
+	for (size_t i = 0; i < layout->meanings.n; i++)
+		if (layout->meanings.v[i].field == GPW_FIELD_GPU &&
+		    i != layout->groups.v->column[GPW_FIELD_GPU] &&
+		    gpw_span_holds_any(gpw_row_cell(&layout->names, i), "pci bdf bus"))
+			return i;
+	return GPW_NO_COLUMN;
+}
+
 /* Several of these can share a machine, and would each count its GPUs if each logged them all. */
 static void note_doubtful_host(const struct gpw_layout *layout, struct gpw_log *log, uint64_t line)
 {
@@ -457,6 +467,8 @@ int gpw_layout_bind(struct gpw_layout *layout, struct gpw_log *log, const struct
 		forget(layout, GPW_FIELD_GPU);
 	for (enum gpw_field field = 0; field < GPW_FIELD_COUNT; field++)
 		deal(layout, log, field);
+	if (count == 1)
+		layout->groups.v->column[GPW_FIELD_PCI] = find_address(layout);
 	gpw_each (group, &layout->groups)
 		for (enum gpw_field field = 0; field < GPW_FIELD_COUNT; field++)
 			group->fields |= (uint32_t)(group->column[field] != GPW_NO_COLUMN) << field;

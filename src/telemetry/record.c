@@ -71,6 +71,24 @@ static enum gpw_kind stated_kind(struct gpw_log *log, const struct gpw_record *r
 	return kind;
 }
 
+/* The address in the row, or the one that stands for its id, or the identity's. */
+static const char *address_of(struct gpw_log *log, const struct gpw_record *r)
+{
+	struct gpw_span id = gpw_buffer_span(&log->gpu);
+	int64_t pci = gpw_pci_parse(r->cell[GPW_FIELD_PCI].n ? gpw_span_trim(r->cell[GPW_FIELD_PCI])
+							     : id);
+	const struct gpw_identity_device *device;
+
+	if (pci != GPW_PCI_UNKNOWN) {
+		gpw_pci_format(pci, log->pci);
+		return log->pci;
+	}
+	device = log->sample.kind == GPW_KIND_GPU && log->identity.devices.n
+			 ? gpw_identity_find(&log->identity, id)
+			 : NULL;
+	return device ? device->address : "";
+}
+
 /* True if the device is named by its turn in --interleave. */
 static bool name_device(struct gpw_log *log, const struct gpw_record *r)
 {
@@ -96,6 +114,7 @@ static bool name_device(struct gpw_log *log, const struct gpw_record *r)
 	}
 	s->kind = r->cell[GPW_FIELD_KIND].n ? stated_kind(log, r) : r->kind;
 	s->is_meter = s->kind == GPW_KIND_METER;
+	s->pci = address_of(log, r);
 	return by_turn;
 }
 

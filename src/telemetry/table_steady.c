@@ -81,11 +81,12 @@ static bool read_fully(struct gpw_log *log, const struct gpw_span *cells,
 }
 
 /* False for a device that shares a board, whose readings are compared. */
-GPW_NOINLINE static bool find_cap(const struct gpw_log *log, struct gpw_span gpu, double *cap_w)
+GPW_NOINLINE static bool look_up(struct gpw_log *log, struct gpw_span gpu, double *cap_w)
 {
 	const struct gpw_identity_device *device = gpw_identity_find(&log->identity, gpu);
 
 	*cap_w = device ? device->cap_w : NAN;
+	log->sample.pci = device && log->sample.kind == GPW_KIND_GPU ? device->address : "";
 	return !device || !(device->shares_board || device->second_die);
 }
 
@@ -121,7 +122,7 @@ bool gpw_table_emit_steady(struct gpw_log *log, struct table *t)
 	if (!read_digits(cells[plan->power.cell], plan->power.most_digits, &s->power_w) &&
 	    !(log->decimal_mark && read_fully(log, cells, &plan->power)))
 		return false;
-	if (log->identity.devices.n && !find_cap(log, gpu, &cap_w))
+	if (log->identity.devices.n && !look_up(log, gpu, &cap_w))
 		return false;
 	if (!gpw_span_equal(cells[0], (struct gpw_span){ log->time_text.p, log->time_text.n }) &&
 	    !move_on(log, t))

@@ -41,6 +41,7 @@ static const struct column {
 	{ "kind", KIND, 0 },
 	{ "source", TEXT, AT(source) },
 	{ "line", LINE, 0 },
+	{ "pci", TEXT, AT(pci) },
 };
 
 static void choose_all(struct gpw_samples_csv *csv)

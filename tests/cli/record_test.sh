@@ -3,25 +3,8 @@
 # shellcheck disable=SC2016 # the recorded commands expand their own variables
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
-
-PATH=$ROOT/tests/standins:$PATH
-unset PYTHONUNBUFFERED AMD_MONITOR_STOP_TIMEOUT_S STANDIN SLURM_STEP_ID
-
-await() {
-	for _ in $(seq 300); do
-		! "$@" || return 0
-		sleep 0.1
-	done
-	fail "'$*' never held"
-}
-
-# A zombie that the system has yet to reap is gone.
-all_gone() {
-	local pid
-	while read -r pid; do
-		! grep -qs '^State:.[^Z]' "/proc/$pid/status" || return 1
-	done <pids
-}
+# shellcheck source=tests/cli/recorders.sh
+. "$(dirname "$0")/recorders.sh"
 
 # has_read_all PID FILE
 has_read_all() {

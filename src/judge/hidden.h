@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* GPUs that a variable such as HIP_VISIBLE_DEVICES hid from the recorded command. */
+#ifndef GPW_JUDGE_HIDDEN_H
+#define GPW_JUDGE_HIDDEN_H
+
+#include "store/store.h"
+
+/* Adds to the store's findings. `commands` are power-record's command.json files. */
+GPW_MUST_USE int gpw_hidden_gpus_check(struct gpw_store *store, const struct gpw_files *commands,
+				       struct gpw_error *err);
+
+#endif
