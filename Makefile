@@ -38,6 +38,8 @@ SOURCES = $(LIB_SOURCES) $(SHARED_TOOL_SOURCES) $(TOOL_SOURCES)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY = $(BUILD)/libgpw.a
+SONAME = libgpw.so.1
+SHARED_LIBRARY = $(BUILD)/$(SONAME)
 TOOLS = $(patsubst tools/%.c,$(BUILD)/bin/%,$(TOOL_SOURCES))
 UNITS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 
@@ -46,7 +48,7 @@ UNITS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(TOOLS)
+all: $(TOOLS) $(if $(SANITIZE),,$(SHARED_LIBRARY))
 
 # In "make -j setup check", nothing compiles before the packages are there.
 AFTER_SETUP = $(filter setup,$(MAKECMDGOALS))
@@ -65,6 +67,20 @@ $(call objects,$(LIB_SOURCES)): override CFLAGS += -fPIC -fvisibility=hidden
 $(LIBRARY): $(call objects,$(LIB_SOURCES))
 	$(Q)rm -f $@
 	$(Q)$(AR) qcs $@ $^
+
+# The files that define the public functions are compiled again, with those visible.
+API_SOURCES = src/base/options.c src/judge/result.c src/run/analysis.c src/telemetry/samples.c \
+	      src/trace/kernels.c src/write/result_json.c
+
+$(BUILD)/obj/visible/%.o: src/%.c Makefile | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(SAY) CC $<
+	$(Q)$(CC) $(CPPFLAGS) $(CFLAGS) -fPIC -MMD -MP -c -o $@ $<
+
+$(SHARED_LIBRARY): $(API_SOURCES:src/%.c=$(BUILD)/obj/visible/%.o) $(LIBRARY) tools/package/libgpw.map
+	$(SAY) LD $@
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,defs \
+		-Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) $(LDLIBS)
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(call objects,$(SHARED_TOOL_SOURCES)) $(LIBRARY)
 	@mkdir -p $(@D)

@@ -9,6 +9,7 @@ usage() {
 		Analyse many runs as a Slurm job array, and write what one machine would have written.
 
 		  -n SHARDS   the number of tasks (16)
+		  -t TASKS    the most that may run at once
 		  -s OPTION   an option for sbatch; may be repeated
 		  -w DIR      where the shards wait; every node must see it (~/.cache)
 		  -o FILE     write to FILE, whole or not at all
@@ -55,7 +56,7 @@ write_task() {
 # In the background, or a signal would not be handled until the job had ended.
 run_array() {
 	sbatch --job-name=gpw --output=/dev/null "${sbatch_options[@]}" --parsable --wait \
-		--array="0-$((shards - 1))" "$work/task" >"$work/job" &
+		--array="0-$((shards - 1))${throttle:+%$throttle}" "$work/task" >"$work/job" &
 	waiter=$!
 	wait "$waiter"
 	waiter=
@@ -106,12 +107,13 @@ deliver() {
 	fi
 }
 
-shards=16 output='' partial='' waiter='' sbatch_options=()
+shards=16 throttle='' output='' partial='' waiter='' sbatch_options=()
 place=${XDG_CACHE_HOME:-${HOME:-.}/.cache}
 [ "${1:-}" != --help ] || set -- -h
-while getopts :n:s:w:o:h letter; do
+while getopts :n:t:s:w:o:h letter; do
 	case $letter in
 	n) shards=$OPTARG ;;
+	t) throttle=${OPTARG:-none} ;;
 	s) sbatch_options+=("$OPTARG") ;;
 	w) place=$OPTARG ;;
 	o) [ "$OPTARG" = - ] || output=$OPTARG ;;
@@ -125,6 +127,7 @@ done
 shift $((OPTIND - 1))
 
 [[ $shards =~ ^[1-9][0-9]{0,5}$ ]] || die "-n is '$shards'; give a whole number from 1"
+[[ ${throttle:-1} =~ ^[1-9][0-9]{0,5}$ ]] || die "-t is '$throttle'; give a whole number from 1"
 [ $# -ge 2 ] || die "name a tool and its folders; see 'gpw-slurm --help'"
 for argument in "${@:2}"; do
 	case $argument in

@@ -14,15 +14,15 @@ bench) packages="$packages time" ;;
 fuzz) packages="$packages clang libclang-rt-dev" ;;
 slurm) packages="$packages slurm-wlm munge" ;;
 browser) packages="$packages chromium" ;;
-deb) packages="$packages dpkg-dev" ;;
-install) packages="$packages dpkg-dev g++ pkgconf" ;;
+deb | static) packages="$packages dpkg-dev" ;;
+install) packages="$packages dpkg-dev g++ pkgconf python3" ;;
 aarch64) packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user" ;;
 --libraries)
 	echo "$libraries"
 	exit
 	;;
 *)
-	echo "usage: $0 [lint|bench|fuzz|slurm|browser|deb|install|aarch64|--libraries]" >&2
+	echo "usage: $0 [lint|bench|fuzz|slurm|browser|deb|static|install|aarch64|--libraries]" >&2
 	exit 2
 	;;
 esac

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "io/input.h"
+#include "io/path.h"
 #include "io/zone_rule.h"
 
 #define TZIF_HEADER_BYTES 44
@@ -103,17 +104,23 @@ static int parse_tzif(struct gpw_zone *zone, struct gpw_span file, struct gpw_er
 	       gpw_zone_rule_parse((struct gpw_span){ b.after.p + 1, b.after.n - 2 }, &zone->rule);
 }
 
+static const char *database(void)
+{
+	const char *folder = getenv("TZDIR");
+
+	return folder ? folder : "/usr/share/zoneinfo";
+}
+
 /* 1: read. 0: there is no such zone. */
 static int load(struct gpw_zone *zone, const char *name, struct gpw_error *err)
 {
-	const char *folder = getenv("TZDIR");
 	struct gpw_input *in;
 	char path[1024];
 
 	if (name[0] == '/')
 		snprintf(path, sizeof path, "%s", name);
 	else
-		snprintf(path, sizeof path, "%s/%s", folder ? folder : "/usr/share/zoneinfo", name);
+		snprintf(path, sizeof path, "%s/%s", database(), name);
 	if (gpw_input_open(&in, path, err) < 0)
 		return err->status == GPW_E_MEMORY ? -1 : 0;
 
@@ -134,6 +141,11 @@ static int load_named(struct gpw_zone *zone, const char *name, struct gpw_error 
 	/* The name may come from a stranger's archive, so it stays within the database. */
 	int rc = name[0] == '/' || strstr(name, "..") ? 0 : load(zone, name, err);
 
+	if (rc == 0 && gpw_path_kind(database()) == GPW_PATH_ABSENT)
+		return gpw_fail_usage(err,
+				      "the time zone '%s' cannot be looked up, since there is no "
+				      "%s; give an offset such as +09:00, or install tzdata",
+				      name, database());
 	if (rc == 0)
 		return gpw_fail_usage(err,
 				      "'%s' is not a known time zone; give a name such as "

@@ -31,6 +31,8 @@ static void put_annotation(struct gpw_buffer *out, const struct gpw_finding *f)
 	put_escaped(out, f->message, "%\r\n");
 	if (!isnan(f->joules_at_stake))
 		gpw_buffer_printf(out, " (%.0f J at stake)", f->joules_at_stake);
+	if (gpw_finding_is_doubt(f))
+		gpw_buffer_puts(out, "%0AThis puts the total in doubt.");
 	gpw_buffer_puts(out, "%0AWhat to do: ");
 	put_escaped(out, f->hint, "%\r\n");
 	gpw_buffer_putc(out, '\n');

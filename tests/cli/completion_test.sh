@@ -65,7 +65,7 @@ test_the_recorders_options_end_at_its_command() {
 test_gpw_slurm_hands_over_to_its_tool() {
 	ln -s "$ROOT/tools/gpw-slurm.sh" gpw-slurm
 	complete -p gpw-slurm
-	same "$(offers ./gpw-slurm -)" '-n -s -w -o -h --help'
+	same "$(offers ./gpw-slurm -)" '-n -t -s -w -o -h --help'
 	same "$(offers ./gpw-slurm -w '')" '<dirnames>'
 	same "$(offers ./gpw-slurm -n 4 -s --mem = 1G power-a)" power-audit
 	same "$(offers ./gpw-slurm -n 4 power-audit --format j)" json

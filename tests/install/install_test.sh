@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-3.0-or-later
-# What "make install", "make dist" and "make deb" deliver, used away from the checkout.
+# What "make install", "make dist", "make deb" and "make static" deliver, used away from the checkout.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/../cli/lib.sh"
 # shellcheck source=tools/package/lib.sh
@@ -147,6 +147,76 @@ test_the_library_keeps_to_its_prefix_and_links_anywhere() {
 	lacks symbols '^gpw_'
 }
 
+test_the_shared_library_exports_the_api_alone_and_serves_python() {
+	make_in "$ROOT" install-shared prefix="$PWD"
+	objdump -p lib/libgpw.so.1 >headers
+	has headers 'SONAME +libgpw\.so\.1$'
+	grep -ohE '\bgpw_[a-z_]+\(' "$ROOT"/include/gpw/* | sed 's/(/@@GPW_1/' | sort -u >promised
+	nm -DP --defined-only lib/libgpw.so.1 | awk '$2 != "A" { print $1 }' | sort | diff - promised
+	sed -n '/^import json/,/^\.Ed/{/^\.Ed/d;p}' "$ROOT/man/libgpw.3" >example.py
+	export LD_LIBRARY_PATH=$PWD/lib
+	mkdir run
+	(cd run && write_run)
+	run 0 python3 example.py run
+	same "$(cat out)" '32000.0 J'
+	sed -i '30s/390/N\/A/' run/gpu_metrics.csv
+	run 1 python3 example.py run
+	has err 'does not hold'
+	rm run/result.json
+	run 1 python3 example.py run
+	has err '^no window is given'
+}
+
+# jailed TOOL ARGUMENT...: as an ordinary user, in a root that has only the download and a run.
+jailed() {
+	local command=("/any where/bin/$1" "${@:2}")
+	if [ "$(id -u)" -eq 0 ]; then
+		"$(PATH=$PATH:/usr/sbin type -P chroot)" --userspec=65534:65534 --groups=65534 root "${command[@]}"
+	elif unshare --map-current-user --root=root "${command[0]}" --version >/dev/null 2>&1; then
+		unshare --map-current-user --root=root "${command[@]}"
+	else
+		sudo chroot --userspec="$(id -u):$(id -g)" root "${command[@]}"
+	fi
+}
+
+# agrees TOOL ARGUMENT...: the static tool prints what the ordinary one does.
+agrees() {
+	run 0 jailed "$@"
+	(cd root && "$ROOT/${BUILD:-build}/bin/$1" "${@:2}") | cmp - out
+}
+
+test_the_static_tools_need_nothing_else() {
+	local source
+	make_in "$ROOT" static DISTDIR="$PWD"
+	tar -xf "gpw-$version-static-$(uname -m).tar.gz"
+	mkdir -p root/run
+	mv "gpw-$version-static-$(uname -m)" 'root/any where'
+	(cd root/run && write_run && xz gpu_metrics.csv && iconv -t UTF-16 kernels.csv >../wide.csv)
+	tar -C root -caf root/runs.tar.zst run
+	chmod -R a+rX root
+	chmod 777 root
+	agrees power-window run
+	json .metrics.total_gpu_energy_j 32000
+	agrees smi-parse run/gpu_metrics.csv.xz --tz +09:00
+	jailed smi-parse run/gpu_metrics.csv.xz | jailed power-window --bench-result run/result.json -o r.json
+	json .metrics.joules_per_output_token 4 root/r.json
+	agrees power-audit --recursive -j 2 runs.tar.zst
+	agrees power-report --format html run
+	agrees trace-normalize --summary wide.csv
+	has out '^gemm,2,400,200,'
+	for source in "$ROOT"/tools/*.c; do
+		agrees "$(basename "$source" .c)" --version
+	done
+	run 2 jailed power-window run --tz Asia/Seoul
+	has err 'no /usr/share/zoneinfo; give an offset'
+	cd 'root/any where' || return
+	cmp "$ROOT/man/gpw.7" share/man/man7/gpw.7
+	cmp "$ROOT/LICENSE" LICENSE
+	has share/licenses/README '^glibc='
+	has share/licenses/cjson 'Dave Gamble'
+	[ -s share/licenses/libgsl-dev ]
+}
+
 test_the_tarball_is_reproducible_even_from_itself() {
 	local name=gpw-$version
 	make_in "$ROOT" dist DISTDIR="$PWD/first"
@@ -198,6 +268,9 @@ test_the_packages_run_and_name_what_they_need() {
 		depends_on_owner gpw-tools_*.deb "$library"
 	done <needed
 	has depends '\btzdata\b'
+	dpkg-deb -c libgpw1_*.deb >listed
+	has listed '/libgpw\.so\.1$'
+	depends_on_owner libgpw1_*.deb libcsv.so.3
 	depends_on_owner libgpw-dev_*.deb libcsv.so
 	depends_on_owner libgpw-dev_*.deb libzstd.so
 	depends_on_owner libgpw-dev_*.deb liblzma.so

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-3.0-or-later
-# deb.sh VERSION DIR: writes the packages gpw-tools and libgpw-dev, for the system that it runs on.
+# deb.sh VERSION DIR: writes gpw-tools, libgpw1 and libgpw-dev, for the system that it runs on.
 # Debian's own package "gpw" is a password generator, hence the names.
 set -euo pipefail
 export LC_ALL=C
@@ -28,7 +28,8 @@ stage() {
 	chmod 644 "$doc/copyright"
 	printf 'gpw (%s) unstable; urgency=medium\n\n  * Version %s.\n\n -- %s  %s\n' "$version" \
 		"$version" "$maintainer" "$(date -uR -d "@$SOURCE_DATE_EPOCH")" >"$doc/changelog"
-	gzip -9n "$doc/changelog" "$root"/usr/share/man/*/*
+	gzip -9n "$doc/changelog"
+	[ ! -d "$root/usr/share/man" ] || gzip -9n "$root"/usr/share/man/*/*
 }
 
 # dpkg-shlibdeps wants to stand in a source package.
@@ -76,6 +77,22 @@ Description: energy of a GPU benchmark run, with a verdict
  and joules per token. It traces every doubt to its line in the log.
  .
  This package has the command-line tools and their manual.
+END
+
+stage libgpw1 install-shared
+library=$work/debian/libgpw1/usr/lib/$multiarch/libgpw.so.1
+strip --strip-unneeded --remove-section=.comment "$library"
+depends=$(shared_library_packages "$library")
+echo 'activate-noawait ldconfig' >"$work/debian/libgpw1/DEBIAN/triggers"
+echo "libgpw 1 libgpw1 (>= $version)" >"$work/debian/libgpw1/DEBIAN/shlibs"
+pack libgpw1 <<END
+Section: libs
+Depends: $depends, tzdata
+Description: energy of a GPU benchmark run - shared library
+ gpw turns amd-smi and nvidia-smi telemetry, and kernel traces, into joules
+ and joules per token. It traces every doubt to its line in the log.
+ .
+ This package has the shared library.
 END
 
 stage libgpw-dev install-library

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 # Installing and packaging. The folders may hold spaces, so make's word functions never see them.
 
-.PHONY: install install-tools install-library uninstall absolute-folders dist deb
+.PHONY: install install-tools install-library install-shared uninstall absolute-folders
+.PHONY: dist deb static
 
 # With -D, and never -d, which would reset the mode of a folder that is there already.
 INSTALL ?= install
@@ -16,19 +17,21 @@ each_page = for page in man/*.[$(1)]; do \
 	target="$(DESTDIR)$(mandir)/man$${page\#\#*.}/$${page\#man/}"; $(2) || exit; done
 install_pages = $(call each_page,$(1),$(INSTALL_DATA) -D "$$page" "$$target")
 
-install: install-tools install-library
+install: install-tools install-library install-shared
 
 # Some shells leave the ~ of prefix=~/.local alone, which would make a folder of that name here.
-install-tools install-library uninstall: | absolute-folders
+install-tools install-library install-shared uninstall: | absolute-folders
 absolute-folders:
 	@for folder in $(foreach name,bin lib include man pkgconfig completion,"$($(name)dir)"); do \
 		case $$folder in /*) ;; *) \
 			echo "'$$folder' is not an absolute path; for ~, write \$$HOME" >&2; exit 2;; \
 		esac; done
 
+PROGRAMS = $(TOOLS)
+
 # bash-completion looks for a file of the command's name.
-install-tools: $(TOOLS)
-	$(INSTALL_PROGRAM) -D -t "$(DESTDIR)$(bindir)" $(TOOLS)
+install-tools: $(PROGRAMS)
+	$(INSTALL_PROGRAM) -D -t "$(DESTDIR)$(bindir)" $(PROGRAMS)
 	$(INSTALL) -m 755 tools/gpw-slurm.sh "$(DESTDIR)$(bindir)/gpw-slurm"
 	$(INSTALL_DATA) -D tools/completion.bash "$(DESTDIR)$(completiondir)/power-window"
 	$(Q)for name in $(filter-out power-window,$(COMMANDS)); do \
@@ -57,10 +60,15 @@ install-library: $(LIBRARY)
 	$(Q)printf '%s\n' $(PC_LINES) >"$(DESTDIR)$(pkgconfigdir)/gpw.pc"
 	$(Q)$(call install_pages,3)
 
+# Without a libgpw.so beside it, so -lgpw links the static library, and needs no path at run time.
+install-shared: $(SHARED_LIBRARY)
+	$(INSTALL_DATA) -D -t "$(DESTDIR)$(libdir)" $(SHARED_LIBRARY)
+
 uninstall:
 	for name in $(COMMANDS); do \
 		rm -f "$(DESTDIR)$(bindir)/$$name" "$(DESTDIR)$(completiondir)/$$name" || exit; done
-	rm -f "$(DESTDIR)$(libdir)/libgpw.a" "$(DESTDIR)$(pkgconfigdir)/gpw.pc"
+	rm -f "$(DESTDIR)$(libdir)/libgpw.a" "$(DESTDIR)$(libdir)/$(SONAME)"
+	rm -f "$(DESTDIR)$(pkgconfigdir)/gpw.pc"
 	$(Q)rm -f $(foreach header,$(HEADERS:include/%=%),"$(DESTDIR)$(includedir)/$(header)")
 	$(Q)[ ! -d "$(DESTDIR)$(includedir)/gpw" ] || \
 		rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(includedir)/gpw"
@@ -75,3 +83,21 @@ dist:
 deb: all
 	@tools/setup.sh deb
 	@MAKE="$(MAKE)" tools/package/deb.sh $(VERSION) "$(DISTDIR)"
+
+STATIC_TOOLS = $(patsubst tools/%.c,$(BUILD)/static/%,$(TOOL_SOURCES))
+
+# Debian ships no libcjson.a.
+$(BUILD)/cjson/libcjson.a:
+	@tools/setup.sh static
+	@CC="$(CC)" AR="$(AR)" tools/package/cjson.sh $(@D)
+
+# The linker warns of SQLite's dlopen(), which is for extensions, and gpw loads none.
+$(BUILD)/static/%: $(BUILD)/obj/tools/%.o $(call objects,$(SHARED_TOOL_SOURCES)) $(LIBRARY) \
+		   $(BUILD)/cjson/libcjson.a
+	@mkdir -p $(@D)
+	$(SAY) LD $@
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -static -s -L$(BUILD)/cjson -o $@ $^ $(LDLIBS)
+
+static: $(STATIC_TOOLS)
+	@MAKE="$(MAKE)" CC="$(CC)" LDLIBS="$(LDLIBS)" \
+		tools/package/static.sh $(VERSION) "$(DISTDIR)" $(BUILD)
