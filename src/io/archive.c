@@ -24,6 +24,11 @@ bool gpw_archive_is_named(const char *path)
 	return gpw_span_ends_nocase(gpw_path_bare_name(path), ".tar");
 }
 
+bool gpw_starts_as_archive(struct gpw_span head)
+{
+	return gpw_starts_as_zip(head) || gpw_starts_as_tar(head);
+}
+
 bool gpw_file_is_archive(struct gpw_file file)
 {
 	struct gpw_error ignored;
@@ -34,8 +39,7 @@ bool gpw_file_is_archive(struct gpw_file file)
 
 	/* What came before a cut may be enough to tell. */
 	bool has_head = gpw_input_want(in, GPW_TAR_BLOCK_BYTES, &ignored) >= 0 || in->end;
-	bool is_archive = has_head && (gpw_starts_as_zip(gpw_input_held(in)) ||
-				       gpw_starts_as_tar(gpw_input_held(in)));
+	bool is_archive = has_head && gpw_starts_as_archive(gpw_input_held(in));
 
 	gpw_input_close(in);
 	return is_archive;

@@ -10,6 +10,9 @@ struct gpw_archive;
 /* By name, since checkpoints and much else are zip files too. */
 bool gpw_archive_is_named(const char *path);
 
+/* By the bytes that it starts with, once unpacked. */
+bool gpw_starts_as_archive(struct gpw_span head);
+
 /* By its first bytes, packed or not. False for a pipe or "-", which a look would use up. */
 bool gpw_file_is_archive(struct gpw_file file);
 

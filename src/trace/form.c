@@ -2,6 +2,7 @@
 /* The table of forms, and how a file is told to be one of them. */
 #include "trace/form.h"
 
+#include "io/archive.h"
 #include "trace/table.h"
 
 #define HEAD_BYTES ((size_t)256 << 10)
@@ -138,7 +139,7 @@ static void name_remains(struct gpw_trace_file *file)
 		file->form = NULL;
 }
 
-static int find_form(struct gpw_trace_file *file, struct gpw_error *err)
+static int find_form(struct gpw_trace_file *file, struct gpw_file place, struct gpw_error *err)
 {
 	if (gpw_input_want(file->in, HEAD_BYTES, err) < 0) {
 		if (err->status == GPW_E_DAMAGED && gpw_input_held(file->in).n)
@@ -152,6 +153,10 @@ static int find_form(struct gpw_trace_file *file, struct gpw_error *err)
 		return gpw_fail(err, GPW_E_FORMAT, file->in->name, 0,
 				"the file is empty, so it has no kernels; check that the profiler "
 				"ran to its end");
+	if (gpw_starts_as_archive(head) && gpw_file_type(place) != GPW_PATH_FILE)
+		return gpw_fail(err, GPW_E_FORMAT, file->in->name, 0,
+				"this is an archive, which cannot be read from a pipe; name its "
+				"file instead");
 	head.n = GPW_MIN(head.n, HEAD_BYTES);
 	file->form = form_of_bytes(head);
 	if (!file->form && find_header(file, err) < 0)
@@ -168,7 +173,7 @@ int gpw_trace_file_open(struct gpw_trace_file *file, struct gpw_file place,
 			struct gpw_findings *findings, struct gpw_error *err)
 {
 	*file = (struct gpw_trace_file){ .tree = place.tree, .findings = findings };
-	if (gpw_file_open(&file->in, place, err) < 0 || find_form(file, err) < 0)
+	if (gpw_file_open(&file->in, place, err) < 0 || find_form(file, place, err) < 0)
 		return -1;
 	if (file->form->refusal)
 		return gpw_fail(err, GPW_E_FORMAT, place.path, 0, "%s", file->form->refusal);

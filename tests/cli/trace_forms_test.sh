@@ -349,4 +349,11 @@ test_a_timeline_nests_its_ranges() {
 	json '[.traceEvents[] | select(.cat == "range") | [.name, .tid]]' '[["outer",2],["inner",2],["across",3],["later",2]]'
 }
 
+test_an_archive_on_a_pipe_is_not_called_damaged() {
+	printf '%s\n' Kernel_Name,Agent_Id,Start_Timestamp,End_Timestamp k,1,10,20 >kernel_trace.csv
+	tar czf traces.tgz kernel_trace.csv
+	run 2 trace-normalize - < <(cat traces.tgz)
+	has err 'archive, which cannot be read from a pipe'
+}
+
 run_tests
