@@ -346,7 +346,7 @@ static void account_by_glance(const struct gpw_scan *s, const char *path, enum g
 	struct gpw_glimpse seen;
 	struct gpw_error err;
 
-	if (gpw_scan_look(s, gpw_glance(&seen, file, &err), &err) < 0)
+	if (gpw_scan_look(s, gpw_glance(&seen, file, s->options, &err), &err) < 0)
 		return;
 	if (naming == GPW_NAMED_COMPANION && seen.holding != GPW_HOLDS_SAMPLES)
 		account_for_companion(s, path);

@@ -57,7 +57,7 @@ static bool has_unread_power(const struct gpw_scan *s, struct gpw_file file)
 	struct gpw_error err;
 
 	return !gpw_naming_of(file.path) &&
-	       gpw_scan_look(s, gpw_glance(&seen, file, &err), &err) == 0 &&
+	       gpw_scan_look(s, gpw_glance(&seen, file, s->options, &err), &err) == 0 &&
 	       (seen.holding == GPW_HOLDS_UNREAD_POWER || seen.holding == GPW_HOLDS_SAMPLES);
 }
 

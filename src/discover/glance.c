@@ -55,7 +55,8 @@ static enum gpw_holding holding_of_log(const struct gpw_log_info *info, const st
 }
 
 /* Leaves *holding alone unless some form finds a header or a record. */
-static int glance_as_log(enum gpw_holding *holding, struct gpw_span head, struct gpw_error *err)
+static int glance_as_log(enum gpw_holding *holding, struct gpw_span head,
+			 const struct gpw_options *options, struct gpw_error *err)
 {
 	struct gpw_log_request request = { .file = gpw_on_disk("-") };
 	struct gpw_log_info info = { 0 };
@@ -64,7 +65,7 @@ static int glance_as_log(enum gpw_holding *holding, struct gpw_span head, struct
 	struct gpw_log *log = NULL;
 	int rc = gpw_stream_open_memory(&request.stream, head, err) < 0
 			 ? -1
-			 : gpw_log_open(&log, &request, &gpw_default_options, &info, err);
+			 : gpw_log_open(&log, &request, options, &info, err);
 
 	while (rc >= 0 && info.rows < MOST_ROWS && (rc = gpw_log_next(log, &s, err)) > 0) {
 		if (info.rows == 1)
@@ -80,6 +81,11 @@ static int glance_as_log(enum gpw_holding *holding, struct gpw_span head, struct
 	}
 	if (info.rows || info.skipped[GPW_SKIP_HEADER].count)
 		*holding = holding_of_log(&info, &rows);
+	/* A service's series of GPUs, under no name or one that may be of power. */
+	if (!info.columns[GPW_FIELD_POWER] && info.hints[GPW_FIELD_POWER] &&
+	    gpw_log_is_exporters(&info) &&
+	    (info.columns[GPW_FIELD_GPU] || info.columns[GPW_FIELD_UUID]))
+		*holding = GPW_HOLDS_UNREAD_POWER;
 	if (rows.first_gpu.failed)
 		rc = gpw_fail_memory(err);
 	gpw_log_close(log);
@@ -236,10 +242,30 @@ static int glance_at_head(enum gpw_holding *holding, struct gpw_span head, struc
 	if (by_lines == GPW_HOLDS_UNKNOWN_BYTES ||
 	    (is_text(by_lines) && find_power(head) == head.n))
 		return 0;
-	if (glance_as_log(holding, head, err) < 0)
+	if (glance_as_log(holding, head, &gpw_default_options, err) < 0)
 		return -1;
 	if (*holding == GPW_HOLDS_OTHER_DATA && by_lines == GPW_HOLDS_UNREAD_POWER)
 		*holding = by_lines;
+	return 0;
+}
+
+/* In addition, since a log that lacks the names that the options give is a log all the same. */
+static int glance_by_names(enum gpw_holding *holding, struct gpw_span head,
+			   const struct gpw_options *options, struct gpw_error *err)
+{
+	struct gpw_options named = gpw_default_options;
+	enum gpw_holding seen = *holding;
+
+	if (!options->power_column || seen == GPW_HOLDS_UNKNOWN_BYTES || is_known_binary(head) ||
+	    is_own_output(head))
+		return 0;
+	named.power_column = options->power_column;
+	named.time_column = options->time_column;
+	named.gpu_column = options->gpu_column;
+	if (glance_as_log(&seen, head, &named, err) < 0)
+		return -1;
+	if (seen >= GPW_HOLDS_POWER_SUMMARY)
+		*holding = GPW_MAX(*holding, seen);
 	return 0;
 }
 
@@ -266,7 +292,8 @@ static int search_text(struct gpw_glimpse *out, struct gpw_input *in, struct gpw
 			return gpw_failure_is_system(err) ? -1 : 0;
 		if (at < text.n && (at < HEAD_BYTES / 2 || !more)) {
 			tries++;
-			if (glance_as_log(&holding, gpw_span_from(text, at), err) < 0)
+			if (glance_as_log(&holding, gpw_span_from(text, at), &gpw_default_options,
+					  err) < 0)
 				return -1;
 		}
 		if (holding == GPW_HOLDS_SAMPLES)
@@ -280,7 +307,8 @@ static int search_text(struct gpw_glimpse *out, struct gpw_input *in, struct gpw
 	return 0;
 }
 
-int gpw_glance(struct gpw_glimpse *out, struct gpw_file file, struct gpw_error *err)
+int gpw_glance(struct gpw_glimpse *out, struct gpw_file file, const struct gpw_options *options,
+	       struct gpw_error *err)
 {
 	struct gpw_input *in;
 	int rc = gpw_file_open(&in, file, err) < 0 ? -1 : gpw_input_want(in, HEAD_BYTES, err);
@@ -288,6 +316,8 @@ int gpw_glance(struct gpw_glimpse *out, struct gpw_file file, struct gpw_error *
 	out->is_partial = rc > 0;
 	if (rc >= 0) {
 		rc = glance_at_head(&out->holding, head_of(in), err);
+		if (rc == 0)
+			rc = glance_by_names(&out->holding, head_of(in), options, err);
 		if (rc == 0 && out->is_partial &&
 		    (is_text(out->holding) || out->holding == GPW_HOLDS_BARE_NUMBERS))
 			rc = search_text(out, in, err);

@@ -3,8 +3,10 @@
 #ifndef GPW_DISCOVER_GLANCE_H
 #define GPW_DISCOVER_GLANCE_H
 
+#include "base/options.h"
 #include "io/file.h"
 
+/* From GPW_HOLDS_POWER_SUMMARY on, each is more like a log than the one before. */
 enum gpw_holding {
 	GPW_HOLDS_NO_FILE, /* it is a link to nothing */
 	GPW_HOLDS_NOTHING,
@@ -29,6 +31,7 @@ struct gpw_glimpse {
 };
 
 /* Fails only if the system does. */
-GPW_MUST_USE int gpw_glance(struct gpw_glimpse *out, struct gpw_file file, struct gpw_error *err);
+GPW_MUST_USE int gpw_glance(struct gpw_glimpse *out, struct gpw_file file,
+			    const struct gpw_options *options, struct gpw_error *err);
 
 #endif

@@ -219,7 +219,7 @@ static int sniff_head(struct gpw_sniffed *out, struct gpw_file file, struct gpw_
 	}
 	/* A Perfetto file's power track may start anywhere in it. */
 	if (!gpw_span_ends_nocase(gpw_span_of(out->path), ".proto")) {
-		if (!may_be_log(head))
+		if (!options->power_column && !may_be_log(head))
 			return 0;
 		if (gpw_stream_open_memory(&stream, head, err) < 0)
 			return -1;
