@@ -8,6 +8,8 @@
 /* Several GPUs are read in a burst, so one step in 16 or fewer is a long one. */
 #define MOST_UNEVEN_SHARE 0.04
 #define MOST_JITTER 0.25
+/* With more long steps, a period of 1.5 s looks just like two GPUs that are read every 3 s. */
+#define MOST_ROUNDED_SHARE 0.18
 #define MOST_GPUS_IN_TURN 16
 #define LEAST_ROUNDS 4
 
@@ -25,6 +27,7 @@ static bool is_evenly_spaced(struct gpw_store *store, const struct gpw_device *d
 {
 	GPW_ARRAY(int64_t) steps = { 0 };
 	size_t uneven = 0;
+	size_t rounded = 0;
 
 	for (size_t i = 1; i < d->rows.n; i++)
 		store->pool.failed |= !gpw_append(&steps, step_ns(&d->rows, i));
@@ -36,10 +39,13 @@ static bool is_evenly_spaced(struct gpw_store *store, const struct gpw_device *d
 	/* Whole-second stamps make steps of 1 s and 2 s from a period between them. */
 	double slack_ns = fmax(MOST_JITTER * usual_ns, d->has_fine_stamps ? 0 : GPW_NS_PER_S);
 
-	gpw_each (step, &steps)
+	gpw_each (step, &steps) {
 		uneven += fabs((double)*step - usual_ns) > slack_ns;
+		rounded += fabs((double)*step - usual_ns) > MOST_JITTER * usual_ns;
+	}
 	free(steps.v);
-	return is_ordered && (double)uneven <= MOST_UNEVEN_SHARE * (double)d->rows.n;
+	return is_ordered && (double)uneven <= MOST_UNEVEN_SHARE * (double)d->rows.n &&
+	       (double)rounded <= MOST_ROUNDED_SHARE * (double)d->rows.n;
 }
 
 static double mean_change_w(const struct gpw_readings *rows, size_t lag)
