@@ -7,6 +7,9 @@
 #include "base/array.h"
 
 #define KEY_BYTES 80
+#define MOST_ID_DIGITS 5
+
+static const char *const devices[] = { "gpu", "card", "device" };
 
 /* clang-format off */
 static const struct gpw_unit units[] = {
@@ -27,6 +30,12 @@ static const struct gpw_unit units[] = {
 	UNIT(GFX, "%", 0, 1), UNIT(GFX, "pct", 0, 1), UNIT(GFX, "percent", 0, 1),
 	UNIT(TIME, "s", 9, 1), UNIT(TIME, "sec", 9, 1), UNIT(TIME, "seconds", 9, 1),
 	UNIT(TIME, "ms", 6, 1), UNIT(TIME, "us", 3, 1), UNIT(TIME, "ns", 0, 1),
+	UNIT(TIME, "secs", 9, 1), UNIT(TIME, "msec", 6, 1), UNIT(TIME, "millis", 6, 1),
+	UNIT(TIME, "milliseconds", 6, 1), UNIT(TIME, "usec", 3, 1), UNIT(TIME, "microseconds", 3, 1),
+	UNIT(TIME, "nsec", 0, 1), UNIT(TIME, "nanoseconds", 0, 1),
+	UNIT(TIME, "min", 9, 60), UNIT(TIME, "mins", 9, 60), UNIT(TIME, "minutes", 9, 60),
+	UNIT(TIME, "h", 9, 3600), UNIT(TIME, "hr", 9, 3600), UNIT(TIME, "hrs", 9, 3600),
+	UNIT(TIME, "hours", 9, 3600), UNIT(TIME, "days", 9, 86400),
 	/* Of columns that are not read, but whose words a plain table must keep together. */
 	UNIT(NONE, "mv", 0, 1), UNIT(NONE, "mbs", 0, 1), UNIT(NONE, "gts", 0, 1),
 #undef UNIT
@@ -254,11 +263,11 @@ static bool look_up(struct gpw_span key, struct gpw_meaning *m)
 /* Removes the key's first number, with a "gpu" or the like before it. -1 if it has none. */
 static long strip_number(struct key *key)
 {
-	static const char *const devices[] = { "gpu", "card", "device" };
+
 	size_t from = strcspn(key->text, "0123456789");
 	size_t to = from + strspn(key->text + from, "0123456789");
 
-	if (from == to || to - from > 5)
+	if (from == to || to - from > MOST_ID_DIGITS)
 		return -1;
 
 	long number = strtol(key->text + from, NULL, 10);
@@ -279,6 +288,39 @@ static bool is_word_edge(char c)
 	return !gpw_is_letter(c) && (unsigned char)c < 0x80;
 }
 
+/* Later letters are likelier a plural or a unit, as in gpus and gpu_w. */
+static bool starts_with_device_letter(struct gpw_span s)
+{
+	return s.n && gpw_lower(s.p[0]) >= 'a' && gpw_lower(s.p[0]) <= 'p' &&
+	       (s.n == 1 || (is_word_edge(s.p[1]) && !gpw_is_digit(s.p[1])));
+}
+
+struct gpw_span gpw_device_in_name(struct gpw_span name)
+{
+	for (size_t at = 1; at < name.n; at++) {
+		struct gpw_span before = { name.p, at - (strchr("_-. [", name.p[at - 1]) != NULL) };
+		struct gpw_span rest = gpw_span_from(name, at);
+		size_t n = 0;
+
+		while (n < rest.n && gpw_is_digit(rest.p[n]))
+			n++;
+		n = n ? n : starts_with_device_letter(rest);
+		for (size_t i = 0; n && n <= MOST_ID_DIGITS && i < GPW_COUNT(devices); i++)
+			if (gpw_span_ends_nocase(before, devices[i]))
+				return (struct gpw_span){ rest.p, n };
+	}
+	return (struct gpw_span){ 0 };
+}
+
+/* Of a name that a pattern fits. The 100 of h100_gpu0 is no GPU's. */
+static long device_number(struct gpw_span name)
+{
+	struct gpw_span id = gpw_device_in_name(name);
+	struct key key = fold(id.n ? id : name);
+
+	return id.n && gpw_is_letter(id.p[0]) ? key.text[0] - 'a' : strip_number(&key);
+}
+
 static struct gpw_span take_last_word(struct gpw_span *name)
 {
 	while (name->n && is_word_edge(name->p[name->n - 1]))
@@ -296,8 +338,13 @@ static const struct gpw_unit *unit_in_name(struct gpw_span name, enum gpw_field 
 {
 	const struct gpw_unit *unit = NULL;
 
-	while (name.n && !unit)
+	for (bool is_last = name.n && !gpw_is_digit(name.p[name.n - 1]); name.n && !unit;
+	     is_last = false) {
 		unit = gpw_unit_find(take_last_word(&name), field);
+		/* Neither min_time nor time_h100 has a unit. */
+		if (unit && field == GPW_FIELD_TIME && unit->factor > 1 && !is_last)
+			unit = NULL;
+	}
 	return unit;
 }
 
@@ -337,6 +384,15 @@ bool gpw_names_other_than_draw(struct gpw_span name)
 	       gpw_span_holds_any(key, other_parts) || gpw_span_holds_any(key, other_measures) ||
 	       gpw_span_holds_any(key, ratios_and_spreads) || has_word(name, "per") ||
 	       gpw_span_holds_any(name, "/w /kw") || unit_in_name(name, GPW_FIELD_ENERGY);
+}
+
+bool gpw_group_is_other_than_draw(struct gpw_span name)
+{
+	/* Word by word, or GPU-bb12 would hold a baseboard's "ubb". */
+	while (name.n)
+		if (gpw_names_other_than_draw(take_last_word(&name)))
+			return true;
+	return false;
 }
 
 /* The length of the longest of the words that the key starts with. */
@@ -468,9 +524,18 @@ static bool take_named(struct gpw_span name, const char *wanted, enum gpw_field 
 	if (!is_glob && !given.n && !gpw_span_is(name, wanted))
 		return false;
 	if (is_glob)
-		named.number = strip_number(&key);
+		named.number = device_number(name);
 	*m = named;
 	return true;
+}
+
+static bool may_be_sibling(struct gpw_span name, const struct gpw_meaning *m, const char *wanted)
+{
+	if (m->field == GPW_FIELD_POWER || m->guess == GPW_FIELD_POWER)
+		return true;
+	return (m->field == GPW_FIELD_NONE || (m->field == GPW_FIELD_GPU && m->number >= 0)) &&
+	       (gpw_device_in_name(name).n ||
+		gpw_span_alike_but_for_numbers(name, gpw_span_of(wanted)));
 }
 
 struct gpw_meaning gpw_column_meaning(struct gpw_span name, const struct gpw_options *options)
@@ -483,6 +548,8 @@ struct gpw_meaning gpw_column_meaning(struct gpw_span name, const struct gpw_opt
 		if (wanted && take_named(name, wanted, field, &m))
 			break;
 	}
+	m.may_be_sibling = options->power_column && !m.is_named &&
+			   may_be_sibling(name, &m, options->power_column);
 	if (!m.is_named && gpw_column_option(options, m.field))
 		m.field = GPW_FIELD_NONE;
 	if (gpw_column_option(options, m.guess))

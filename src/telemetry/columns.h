@@ -47,6 +47,9 @@ struct gpw_unit {
 	double factor;
 };
 
+/* A number in a name has five digits at most. */
+#define GPW_NUMBERS_IN_NAMES 100000
+
 struct gpw_meaning {
 	enum gpw_field field;
 	int rank;		     /* among names of one field, the lowest is read */
@@ -55,6 +58,7 @@ struct gpw_meaning {
 	long number;		     /* the 3 of gpu3_power or of socket_power.3; else -1 */
 	enum gpw_field guess;	     /* what an unknown name might be */
 	bool is_named;		     /* by an option */
+	bool may_be_sibling;	     /* --power-column leaves it out, and it may be a GPU's power */
 	bool implies_unit; /* the name is known to have that unit, and does not spell it out */
 };
 
@@ -78,10 +82,17 @@ const struct gpw_unit *gpw_unit_find(struct gpw_span text, enum gpw_field field)
 /* True for a limit, a state, another part's power, a ratio or a spread: power_cap, tokens_per_watt.
  */
 bool gpw_names_other_than_draw(struct gpw_span name);
+/* The same for the key of a group, which may be an id. */
+bool gpw_group_is_other_than_draw(struct gpw_span name);
 /* What the names of hosts are made of. */
 #define GPW_HOST_WORDS "node host worker rank prefill decode"
+#define GPW_OTHER_DEVICE_WORDS \
+	"cpu dram rapl psu pdu ups ipmi bmc idrac redfish wall meter outlet chassis"
 /* True if each word is of a GPU, its power or its tools, as in gpu_pwr; node_power has another. */
 bool gpw_names_only_gpu_power(struct gpw_span name);
+
+/* The 0 of h100_gpu0_power or the B of gpuB_power. Empty if the name has no such part. */
+struct gpw_span gpw_device_in_name(struct gpw_span name);
 
 /* True for "total", "mean" and the like, which stand where a sum of other rows has its id. */
 bool gpw_is_summary_label(struct gpw_span cell);

@@ -5,6 +5,7 @@
 
 struct dmon {
 	GPW_ARRAY(struct gpw_meaning) meanings; /* of the columns after the entity */
+	size_t model; /* the place of the one whose cells hold blanks, from 1; or 0 */
 };
 
 /* Leaves the names after the entity's in *line. */
@@ -27,7 +28,7 @@ static bool dmon_probe(const struct gpw_log *log, struct gpw_span line)
 static int take_header(struct gpw_log *log, struct dmon *d, struct gpw_span names,
 		       struct gpw_error *err)
 {
-	d->meanings.n = 0;
+	d->meanings.n = d->model = 0;
 	log->info->producer = "dcgm";
 	log->info->columns[GPW_FIELD_GPU] = "Entity";
 	for (struct gpw_span name; gpw_span_next_word(&names, &name);) {
@@ -42,8 +43,30 @@ static int take_header(struct gpw_log *log, struct dmon *d, struct gpw_span name
 			gpw_log_use_column(log, name, &m);
 		if (!gpw_append(&d->meanings, m))
 			return gpw_fail_memory(err);
+		if (gpw_span_is(name, "DVNAM"))
+			d->model = d->meanings.n;
 	}
 	return 0;
+}
+
+/* Takes the further words of a name such as "Tesla T4", which are those that the later columns
+ * leave. */
+static void skip_model(struct gpw_span *rest, size_t later_columns)
+{
+	struct gpw_span all = *rest;
+	struct gpw_span word;
+	size_t words = 0;
+
+	while (gpw_span_next_word(&all, &word))
+		words++;
+	for (; words > later_columns; words--) {
+		all = *rest;
+		/* A reading is no part of a name, but of another row that has run into this one. */
+		if (!gpw_span_next_word(&all, &word) ||
+		    (gpw_starts_with_digit(word) && memchr(word.p, '.', word.n)))
+			return;
+		*rest = all;
+	}
 }
 
 static int emit(struct gpw_log *log, const struct dmon *d, const struct gpw_line *line,
@@ -53,11 +76,14 @@ static int emit(struct gpw_log *log, const struct dmon *d, const struct gpw_line
 	size_t count = 0;
 
 	r.cell[GPW_FIELD_GPU] = gpu;
-	for (struct gpw_span cell; gpw_span_next_word(&rest, &cell); count++)
+	for (struct gpw_span cell; gpw_span_next_word(&rest, &cell); count++) {
+		if (count + 1 == d->model)
+			skip_model(&rest, d->meanings.n - d->model);
 		if (count < d->meanings.n && d->meanings.v[count].field != GPW_FIELD_NONE) {
 			r.cell[d->meanings.v[count].field] = cell;
 			r.unit[d->meanings.v[count].field] = d->meanings.v[count].unit;
 		}
+	}
 	if (!line->ended)
 		r.damage = GPW_SAMPLE_TRUNCATED;
 	else if (count != d->meanings.n || gpw_span_holds_nul(line->text))

@@ -10,6 +10,7 @@
 #include "device/identity.h"
 #include "io/zone.h"
 #include "telemetry/boards.h"
+#include "telemetry/headings.h"
 #include "telemetry/log.h"
 #include "telemetry/roster.h"
 #include "telemetry/turns.h"
@@ -26,6 +27,7 @@ struct gpw_stamp {
 	struct gpw_time time;
 	uint64_t time_line; /* the line that held only this time; 0 for a record's own */
 	bool is_of_prefix;
+	struct gpw_printing printed; /* of a record without a time of its own */
 };
 
 struct gpw_record {
@@ -97,7 +99,10 @@ struct gpw_log {
 		int64_t first_ns, last_ns;
 		bool has_fraction;
 	} bare_times;
+	struct gpw_names suggested; /* to --power-column */
+	struct gpw_names siblings;  /* that it leaves out */
 	struct gpw_watch watch;
+	struct gpw_headings headings;
 	struct gpw_boards boards;
 
 	struct gpw_turns turns;
@@ -111,6 +116,19 @@ struct gpw_log {
 GPW_MUST_USE int gpw_log_read_time(struct gpw_log *log, struct gpw_span text,
 				   const struct gpw_unit *unit, uint64_t line,
 				   struct gpw_stamp *out, struct gpw_error *err);
+
+/* Puts the date, if there is one, before a time of day, in `room`. False: out of memory. */
+static inline bool gpw_join_date(struct gpw_buffer *room, struct gpw_span date,
+				 struct gpw_span *time)
+{
+	if (!date.n || time->n <= 2 || (time->p[1] != ':' && time->p[2] != ':'))
+		return true;
+	gpw_buffer_set(room, date);
+	gpw_buffer_putc(room, ' ');
+	gpw_buffer_add(room, *time);
+	*time = gpw_buffer_span(room);
+	return !room->failed;
+}
 
 /* The time in a line such as "=== 2026-09-21T14:13:20Z ===" or "sample=1790000000"; else empty. */
 struct gpw_span gpw_time_in_line(struct gpw_span line);
@@ -152,6 +170,15 @@ void gpw_log_use_column(struct gpw_log *log, struct gpw_span name,
 
 /* Offers this name to --power-column, should the log turn out to have no known one. */
 void gpw_log_suggest_power(struct gpw_log *log, struct gpw_span name);
+
+/* Sets `out` to the pattern that fits this name and its like for other GPUs. */
+void gpw_put_power_glob(struct gpw_buffer *out, struct gpw_span name);
+
+/* Takes note of a name, if --power-column leaves it out and it may be a GPU's power. */
+void gpw_log_note_sibling(struct gpw_log *log, struct gpw_span name,
+			  const struct gpw_meaning *meaning);
+/* At the log's end, doubts the total if one of those seems to be another GPU's. */
+void gpw_log_check_siblings(struct gpw_log *log);
 
 /* Makes log->sample. Returns 1 or -1. */
 GPW_MUST_USE int gpw_log_emit(struct gpw_log *log, const struct gpw_record *record,

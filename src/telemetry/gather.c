@@ -10,6 +10,8 @@
 
 #define MOST_NAMES 65536
 #define MOST_NAME_BYTES 128
+/* The lines of one answer each get a time of their own as they are printed. */
+#define MOST_PRINTING_NS (GPW_NS_PER_S / 20)
 
 static const struct gpw_meaning no_meaning = { .field = GPW_FIELD_NONE, .guess = GPW_FIELD_NONE };
 
@@ -55,6 +57,7 @@ static bool is_reading(enum gpw_field field)
 bool gpw_gather_name(struct gpw_gather *g, struct gpw_log *log, struct gpw_span name)
 {
 	g->meaning = look_up(g, log, name, &g->name);
+	gpw_log_note_sibling(log, name, &g->meaning);
 	return is_reading(g->meaning.field) || g->meaning.guess == GPW_FIELD_POWER;
 }
 
@@ -81,14 +84,19 @@ static void use_name(const struct gpw_gather *g, struct gpw_log *log, size_t nam
 	gpw_log_use_column(log, gpw_span_of(gpw_names_text(&g->names, name)), m);
 }
 
+void gpw_gather_use_ids(const struct gpw_gather *g, struct gpw_log *log)
+{
+	for (enum gpw_field field = GPW_FIELD_HOST; field < GPW_FIELD_POWER; field++)
+		if (g->ids.record.cell[field].p)
+			use_name(g, log, g->id_names[field], &g->id_meanings[field]);
+}
+
 /* A name such as gpu3_power, or a line's prefix, gives what no label does. */
 static void complete_ids(struct gpw_gather *g, struct gpw_log *log, uint64_t line,
 			 struct gpw_record *ids, char digits[24])
 {
 	*ids = g->ids.record;
-	for (enum gpw_field field = GPW_FIELD_HOST; field < GPW_FIELD_POWER; field++)
-		if (ids->cell[field].p)
-			use_name(g, log, g->id_names[field], &g->id_meanings[field]);
+	gpw_gather_use_ids(g, log);
 	if (!ids->cell[GPW_FIELD_GPU].p && g->meaning.number >= 0) {
 		snprintf(digits, 24, "%ld", g->meaning.number);
 		ids->cell[GPW_FIELD_GPU] = gpw_span_of(digits);
@@ -100,9 +108,9 @@ static void complete_ids(struct gpw_gather *g, struct gpw_log *log, uint64_t lin
 }
 
 /* NULL: see err. */
-static struct gpw_gathered *find_device(struct gpw_gather *g, const struct gpw_log *log,
-					const struct gpw_record *ids, uint64_t line,
-					struct gpw_error *err)
+static struct gpw_gathered *find_by_id(struct gpw_gather *g, const struct gpw_log *log,
+				       const struct gpw_record *ids, uint64_t line,
+				       struct gpw_error *err)
 {
 	const struct gpw_span parts[] = {
 		ids->cell[GPW_FIELD_HOST],
@@ -131,6 +139,46 @@ static struct gpw_gathered *find_device(struct gpw_gather *g, const struct gpw_l
 	return NULL;
 }
 
+/* One exporter may know a GPU only by the UUID that another gives beside its id. */
+static struct gpw_gathered *find_device(struct gpw_gather *g, const struct gpw_log *log,
+					const struct gpw_record *ids, uint64_t line,
+					struct gpw_error *err)
+{
+	struct gpw_span uuid = ids->cell[GPW_FIELD_UUID];
+	size_t number = uuid.n ? gpw_names_find(&g->uuids, uuid) : GPW_NO_NAME;
+	bool has_id = ids->cell[GPW_FIELD_GPU].p;
+
+	if (number != GPW_NO_NAME && g->devices.v[g->owners.v[number]].has_id != has_id)
+		return &g->devices.v[g->owners.v[number]];
+
+	struct gpw_gathered *d = find_by_id(g, log, ids, line, err);
+
+	if (!d)
+		return NULL;
+	d->has_id = has_id;
+	if (number != GPW_NO_NAME || !gpw_is_real_uuid(uuid) || g->owners.n == GPW_MAX_DEVICES ||
+	    (gpw_append(&g->owners, (size_t)(d - g->devices.v)) &&
+	     gpw_names_intern(&g->uuids, uuid)))
+		return d;
+	(void)gpw_fail_memory(err);
+	return NULL;
+}
+
+/* Before a reading is dropped as a repeat, since it may be of another GPU with that id. */
+static int check_uuid(const struct gpw_gather *g, const struct gpw_log *log, struct gpw_gathered *d,
+		      const struct gpw_record *ids, const struct gpw_gathered_reading *reading,
+		      struct gpw_error *err)
+{
+	struct gpw_sample s = { .source = log->info->source,
+				.line = reading->line,
+				.gpu = ids->cell[GPW_FIELD_GPU].p,
+				.uuid = gpw_buffer_text(&g->ids.text[GPW_FIELD_UUID]) };
+
+	return !s.gpu || reading->damage || !gpw_is_real_uuid(ids->cell[GPW_FIELD_UUID])
+		       ? 0
+		       : gpw_check_uuid(&d->uuid, &s, err);
+}
+
 static bool is_positive(struct gpw_span text)
 {
 	struct gpw_decimal d;
@@ -140,6 +188,8 @@ static bool is_positive(struct gpw_span text)
 
 static bool is_same_instant(const struct gpw_stamp *a, const struct gpw_stamp *b)
 {
+	if (a->is_of_prefix && b->is_of_prefix)
+		return llabs(a->time.ns - b->time.ns) <= MOST_PRINTING_NS;
 	return a->when == b->when && a->time_line == b->time_line &&
 	       (a->when != GPW_WHEN_KNOWN || a->time.ns == b->time.ns);
 }
@@ -181,6 +231,17 @@ static bool wants_power(const struct gpw_gather *g, struct gpw_log *log,
 {
 	struct gpw_span held = d->held.record.cell[GPW_FIELD_POWER];
 
+	if (g->name != d->power_name && d->power.is_named && g->meaning.is_named)
+		gpw_findings_add(
+			&log->info->findings, GPW_CODE_power_column_in_doubt,
+			(struct gpw_site){
+				.source = log->info->source,
+				.line = reading->line,
+				.hint = "narrow the pattern, or give each host a log of its own" },
+			"--power-column fits both '%.60s' and '%.60s' for one GPU, and one was "
+			"read",
+			gpw_names_text(&g->names, d->power_name),
+			gpw_names_text(&g->names, g->name));
 	if (g->name != d->power_name)
 		return !d->is_settled &&
 		       (!held.p || !is_positive(held) ||
@@ -222,8 +283,9 @@ int gpw_gather_add(struct gpw_gather *g, struct gpw_log *log,
 
 	struct gpw_gathered *d = find_device(g, log, &ids, reading->line, err);
 
-	if (!d)
+	if (!d || (is_power && check_uuid(g, log, d, &ids, reading, err) < 0))
 		return -1;
+	gpw_prefix_credit(log, reading->line);
 
 	struct gpw_record *r = &d->held.record;
 	bool is_now = is_same_instant(&r->stamp, &reading->stamp);
@@ -235,8 +297,8 @@ int gpw_gather_add(struct gpw_gather *g, struct gpw_log *log,
 			 ? close_instant(g, log, d, err)
 			 : 0;
 
-	r->stamp = reading->stamp;
 	if (is_power || !r->cell[GPW_FIELD_POWER].p) {
+		r->stamp = reading->stamp;
 		for (enum gpw_field field = GPW_FIELD_HOST; field < GPW_FIELD_POWER; field++)
 			gpw_held_set(&d->held, field, ids.cell[field], NULL);
 		r->line = reading->line;
@@ -293,8 +355,12 @@ void gpw_gather_close(void *gather)
 {
 	struct gpw_gather *g = gather;
 
-	gpw_each (d, &g->devices)
+	gpw_each (d, &g->devices) {
 		gpw_held_free(&d->held);
+		free(d->uuid);
+	}
+	free(g->owners.v);
+	gpw_names_free(&g->uuids);
 	free(g->devices.v);
 	free(g->meanings.v);
 	gpw_held_free(&g->ids);

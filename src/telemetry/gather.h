@@ -13,6 +13,8 @@ struct gpw_gathered {
 	struct gpw_meaning power; /* of the name that is read */
 	size_t power_name;	  /* its number; it is kept once it has given a positive reading */
 	bool is_settled, has_sample;
+	bool has_id;
+	char *uuid;			 /* the first that its power had; or NULL */
 	uint32_t labels, earlier_labels; /* hashes of the power's unread labels */
 };
 
@@ -32,6 +34,8 @@ struct gpw_gather {
 	GPW_ARRAY(struct gpw_meaning) meanings;
 	struct gpw_names keys;
 	GPW_ARRAY(struct gpw_gathered) devices;
+	struct gpw_names uuids;
+	GPW_ARRAY(size_t) owners; /* the device that first had each */
 	struct gpw_buffer key;
 	size_t flushed;
 };
@@ -51,6 +55,9 @@ void gpw_gather_start(struct gpw_gather *g);
 bool gpw_gather_name(struct gpw_gather *g, struct gpw_log *log, struct gpw_span name);
 void gpw_gather_label(struct gpw_gather *g, struct gpw_log *log, struct gpw_span key,
 		      struct gpw_span value);
+
+/* Notes the labels that name the series' device as the log's columns. */
+void gpw_gather_use_ids(const struct gpw_gather *g, struct gpw_log *log);
 
 /* Both return 1 if they made a sample, and else 0 or -1. */
 GPW_MUST_USE int gpw_gather_add(struct gpw_gather *g, struct gpw_log *log,

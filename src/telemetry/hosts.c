@@ -123,8 +123,6 @@ static struct gpw_span telling_name(const char *path, const char *other)
 static void doubt_other_device(const struct gpw_log_requests *requests, const char *path,
 			       const struct gpw_log_info *info, struct gpw_findings *findings)
 {
-	static const char words[] = "cpu dram rapl psu pdu ups ipmi bmc idrac redfish wall meter "
-				    "outlet chassis";
 
 	/* A GPU's tool reads only GPUs, and a row that states its kind is no guess. */
 	if (info->producer || info->columns[GPW_FIELD_UUID] || info->columns[GPW_FIELD_KIND])
@@ -134,7 +132,8 @@ static void doubt_other_device(const struct gpw_log_requests *requests, const ch
 
 		if (gpw_is_meters_name(other->file.path) ||
 		    gpw_span_has_word(name, "gpu", gpw_span_of("")) ||
-		    !gpw_span_has_word(name, words, telling_name(other->file.path, path)))
+		    !gpw_span_has_word(name, GPW_OTHER_DEVICE_WORDS,
+				       telling_name(other->file.path, path)))
 			continue;
 		gpw_findings_add(
 			findings, GPW_CODE_unlike_device,

@@ -16,7 +16,8 @@ struct json {
 	struct {
 		char text[KEY_BYTES];
 		size_t n;
-		size_t queued; /* the samples that waited when its container opened */
+		size_t queued;	   /* the samples that waited when its container opened */
+		uint64_t hostless; /* the records that then had no host */
 	} key[GPW_MAX_JSON_DEPTH + 1];
 	/* For {"value": 468, "unit": "W"}, whose members come in either order. */
 	struct gpw_keyed_slot *valued;
@@ -94,6 +95,7 @@ static int open_container(struct gpw_log *log, struct json *j, struct gpw_error 
 
 	j->key[s->depth].n = 0;
 	j->key[s->depth].queued = j->keyed.queued;
+	j->key[s->depth].hostless = j->keyed.hostless;
 	gpw_buffer_cut(&j->unit, 0);
 	if (gpw_keyed_skips_group(name))
 		return gpw_json_skip(s, err);
@@ -142,14 +144,20 @@ static int close_record(struct gpw_log *log, struct json *j, struct gpw_error *e
 	return rc;
 }
 
-/* A loop may write the time after the records that it is of. */
+/* A loop may write the time or the host after the records that it is of. */
 static int close_container(struct gpw_log *log, struct json *j, struct gpw_error *err)
 {
 	struct gpw_keyed *k = &j->keyed;
 	const struct gpw_keyed_slot *time = &k->slot[GPW_FIELD_TIME];
+	const struct gpw_keyed_slot *host = &k->slot[GPW_FIELD_HOST];
 	size_t depth = j->scanner.depth + 1;
 	bool ends_wait = k->queued > j->key[depth].queued && time->set && time->depth == depth;
 
+	if (host->set && host->depth >= depth && k->hostless > j->key[depth].hostless) {
+
+		gpw_keyed_give_host(k, log, k->hostless - j->key[depth].hostless);
+		k->hostless = j->key[depth].hostless;
+	}
 	if ((ends_wait || depth == 1) &&
 	    gpw_keyed_release(k, log, ends_wait ? j->key[depth].queued : SIZE_MAX, err) < 0)
 		return -1;
@@ -196,10 +204,12 @@ static int json_next(struct gpw_log *log, struct gpw_error *err)
 		j->done = true;
 		j->keyed.may_wait = false;
 		rc = gpw_keyed_emit(&j->keyed, log, GPW_SAMPLE_TRUNCATED, err);
-		/* The time that they waited for is lost with the rest. */
+		/* The time or the host that they waited for is lost with the rest. */
 		for (size_t i = j->keyed.sent; i < j->keyed.queued; i++)
-			if (j->keyed.queue.v[i].record.stamp.when == GPW_WHEN_ABSENT &&
-			    log->previous_ns >= 0)
+			if ((j->keyed.queue.v[i].record.stamp.when == GPW_WHEN_ABSENT &&
+			     log->previous_ns >= 0) ||
+			    (j->keyed.host_is_late &&
+			     !j->keyed.queue.v[i].record.cell[GPW_FIELD_HOST].p))
 				j->keyed.queue.v[i].record.damage = GPW_SAMPLE_TRUNCATED;
 		return rc != 0 ? rc : gpw_keyed_send(&j->keyed, log, err);
 	}

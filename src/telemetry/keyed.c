@@ -28,7 +28,7 @@ static struct gpw_meaning work_out(const struct gpw_keyed *k, const struct gpw_l
 	if (m.is_named)
 		return m;
 	/* The "power" of {"cpu": {"power": 200}} is no GPU's. */
-	if (m.field == GPW_FIELD_POWER && !m.producer && gpw_names_other_than_draw(parent))
+	if (m.field == GPW_FIELD_POWER && !m.producer && gpw_group_is_other_than_draw(parent))
 		m.field = GPW_FIELD_NONE;
 	/* The 0 of power_0 need not be a GPU's. */
 	if ((m.number >= 0 &&
@@ -69,22 +69,22 @@ static void pass_over(struct gpw_keyed *k, struct gpw_log *log, const struct gpw
 		k->unread_power_line = line;
 		gpw_log_suggest_power(log, key);
 	}
+	if (gpw_starts_with_digit(value))
+		gpw_log_note_sibling(log, key, m);
 	if (gpw_log_is_watched(log))
 		gpw_watch_cell(&log->watch, k->number, value);
 }
 
-/* Two keys of one record that no tool's name tells apart. A node's own, further out, is no rival.
- */
+/* One name twice in a record, which loses a reading. A node's own, further out, is no rival. */
 static void check_second_power(const struct gpw_keyed *k, struct gpw_log *log,
-			       const struct gpw_meaning *m, struct gpw_span value, size_t depth,
-			       uint64_t line)
+			       const struct gpw_keyed_slot *held, const struct gpw_meaning *m,
+			       struct gpw_span value, size_t depth, uint64_t line)
 {
-	const struct gpw_keyed_slot *held = &k->slot[GPW_FIELD_POWER];
 	const struct gpw_keyed_slot *gpu = &k->slot[GPW_FIELD_GPU];
 
-	if (held->set && held->number != k->number && held->meaning.rank == m->rank &&
-	    !m->producer && gpw_starts_with_digit(value) &&
-	    (held->depth >= depth || (gpu->set && gpu->depth <= held->depth)))
+	if (held->set && held->meaning.rank == m->rank &&
+	    (gpw_starts_with_digit(value) || gpw_starts_with_digit(gpw_buffer_span(&held->text))) &&
+	    (m->number >= 0 || held->depth >= depth || (gpu->set && gpu->depth <= held->depth)))
 		gpw_findings_add(
 			&log->info->findings, GPW_CODE_power_column_in_doubt,
 			(struct gpw_site){ .source = log->info->source, .line = line },
@@ -130,8 +130,9 @@ struct gpw_keyed_slot *gpw_keyed_offer(struct gpw_keyed *k, struct gpw_log *log,
 		slot = numbered_slot(k, log, m.number);
 		if (!slot)
 			return NULL;
-	} else if (m.field == GPW_FIELD_POWER)
-		check_second_power(k, log, &m, value, depth, line);
+	}
+	if (m.field == GPW_FIELD_POWER)
+		check_second_power(k, log, slot, &m, value, depth, line);
 	/* rocm-smi may give both of its readings, and either may be N/A. */
 	if (slot->set && m.rank != slot->meaning.rank) {
 		bool known = gpw_is_known_id(value);
@@ -193,13 +194,40 @@ static bool mixes_hosts(const struct gpw_keyed *k, const struct gpw_log *log)
 	       gpw_prefix_host(log, gpu->line, none).p != gpw_prefix_host(log, power->line, none).p;
 }
 
-/* The watch is left out, since the cells that it was given are gone by the sample's turn. */
-static int queue(struct gpw_keyed *k, const struct gpw_record *r, struct gpw_error *err)
+static bool lacks_time(const struct gpw_record *r)
 {
+	return r->stamp.when == GPW_WHEN_ABSENT || r->stamp.is_of_prefix;
+}
+
+/* The log's first tick waits, to see whether a host follows. More would be lost to the watch. */
+static bool waits_for_host(const struct gpw_keyed *k, const struct gpw_log *log,
+			   const struct gpw_record *r)
+{
+	if (r->cell[GPW_FIELD_HOST].p)
+		return false;
+	return k->host_is_late || log->options->host_column ||
+	       (!log->info->rows &&
+		(!k->queued || !gpw_span_equal(r->cell[GPW_FIELD_GPU],
+					       k->queue.v[0].record.cell[GPW_FIELD_GPU])));
+}
+
+static bool waits(const struct gpw_keyed *k, const struct gpw_log *log, const struct gpw_record *r)
+{
+	return k->may_wait && (lacks_time(r) || waits_for_host(k, log, r));
+}
+
+/* The watch is left out, since the cells that it was given are gone by the sample's turn. */
+static int queue(struct gpw_keyed *k, const struct gpw_log *log, const struct gpw_record *r,
+		 struct gpw_error *err)
+{
+	bool holds_back = waits(k, log, r) || (k->may_wait && k->released < k->queued &&
+					       lacks_time(&k->queue.v[k->released].record));
+
 	if (k->queued == k->queue.n && !gpw_push(&k->queue))
 		return gpw_fail_memory(err);
 	gpw_held_copy(&k->queue.v[k->queued++], r);
-	if (!k->may_wait || k->queued >= MOST_QUEUED)
+	k->hostless += !r->cell[GPW_FIELD_HOST].p;
+	if (!holds_back || k->queued >= MOST_QUEUED)
 		k->released = k->queued;
 	return 0;
 }
@@ -222,7 +250,7 @@ static int queue_numbered(struct gpw_keyed *k, struct gpw_log *log, struct gpw_r
 		gpw_log_use_column(log, gpw_buffer_span(&power->name), &power->meaning);
 		if (power->text.failed || power->name.failed)
 			return gpw_fail_memory(err);
-		if (queue(k, &r, err) < 0)
+		if (queue(k, log, &r, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -263,16 +291,55 @@ int gpw_keyed_emit(struct gpw_keyed *k, struct gpw_log *log, enum gpw_sample_sta
 		return -1;
 	if (mixes_hosts(k, log))
 		r.damage = GPW_SAMPLE_MALFORMED;
+	if (!r.damage)
+		gpw_prefix_credit(log, r.line);
 	k->unread_power_line = 0;
 	if (k->numbered && !k->slot[GPW_FIELD_GPU].set)
 		return queue_numbered(k, log, r, err);
-	if (k->queued || (k->may_wait && (r.stamp.when == GPW_WHEN_ABSENT || r.stamp.is_of_prefix)))
-		return queue(k, &r, err);
+	if (k->queued || waits(k, log, &r))
+		return queue(k, log, &r, err);
+	k->hostless += !r.cell[GPW_FIELD_HOST].p;
 	if (gpw_log_emit(log, &r, err) < 0)
 		return -1;
 	if (gpw_log_is_watched(log))
 		gpw_log_watch_sample(log);
 	return 1;
+}
+
+void gpw_keyed_give_host(struct gpw_keyed *k, struct gpw_log *log, uint64_t count)
+{
+	const struct gpw_keyed_slot *host = &k->slot[GPW_FIELD_HOST];
+	struct gpw_span name = gpw_buffer_span(&host->text);
+	uint64_t waiting = 0;
+	size_t first = k->queued;
+
+	while (first > k->sent && waiting < count)
+		waiting += !k->queue.v[--first].record.cell[GPW_FIELD_HOST].p;
+	k->missed_host |= waiting < count;
+	/* One host's records may all go without its name, but not some of them. */
+	if (k->missed_host &&
+	    (k->host_is_late || log->options->host_column ||
+	     (k->late_host.n && !gpw_span_equal(name, gpw_buffer_span(&k->late_host)))))
+		gpw_findings_add(&log->info->findings, GPW_CODE_shared_device_id,
+				 (struct gpw_site){ .source = log->info->source,
+						    .line = host->line,
+						    .hint = "put the host before its records, or "
+							    "give each host a file of its own" },
+				 "'%.60s' comes too long after its records to be read, so hosts "
+				 "may be mixed",
+				 gpw_buffer_text(&host->name));
+	gpw_buffer_set(&k->late_host, name);
+	log->info->findings.failed |= k->late_host.failed || host->text.failed;
+	log->named_fields |= (unsigned)host->meaning.is_named << GPW_FIELD_HOST;
+	if (k->missed_host)
+		return;
+	k->host_is_late = true;
+	gpw_log_use_column(log, gpw_buffer_span(&host->name), &host->meaning);
+	for (size_t i = first; i < k->queued; i++)
+		if (!k->queue.v[i].record.cell[GPW_FIELD_HOST].p)
+			gpw_held_set(&k->queue.v[i], GPW_FIELD_HOST, name, NULL);
+	if (!lacks_time(&k->queue.v[k->sent].record) && !lacks_time(&k->queue.v[first].record))
+		k->released = k->queued;
 }
 
 int gpw_keyed_release(struct gpw_keyed *k, struct gpw_log *log, size_t first, struct gpw_error *err)
@@ -319,4 +386,5 @@ void gpw_keyed_free(struct gpw_keyed *k)
 	gpw_names_free(&k->keys);
 	free(k->meanings.v);
 	gpw_buffer_free(&k->joined);
+	gpw_buffer_free(&k->late_host);
 }

@@ -25,6 +25,11 @@ struct gpw_keyed {
 	GPW_ARRAY(struct gpw_held) queue; /* all of it is allocated; `queued` are in use */
 	size_t queued, released, sent;
 	bool may_wait; /* an object around the record is still open */
+	/* A host may follow its records too. */
+	uint64_t hostless;	     /* records that have none, in the containers that are open */
+	bool host_is_late;	     /* it has been seen to, so records wait for theirs */
+	bool missed_host;	     /* some were gone when it came */
+	struct gpw_buffer late_host; /* the last */
 	GPW_ARRAY(struct gpw_keyed_slot)
 	powers; /* under keys such as gpu3_power; `numbered` are in use */
 	size_t numbered;
@@ -56,6 +61,8 @@ void gpw_keyed_forget(struct gpw_keyed *k, size_t depth);
 GPW_MUST_USE int gpw_keyed_emit(struct gpw_keyed *k, struct gpw_log *log,
 				enum gpw_sample_status damage, struct gpw_error *err);
 
+/* Gives the host that is set to the last `count` records that have none. */
+void gpw_keyed_give_host(struct gpw_keyed *k, struct gpw_log *log, uint64_t count);
 /* Lets the queued samples go. Those from `first` on that lack a time get the one that is set. */
 GPW_MUST_USE int gpw_keyed_release(struct gpw_keyed *k, struct gpw_log *log, size_t first,
 				   struct gpw_error *err);

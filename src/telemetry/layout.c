@@ -399,12 +399,12 @@ static void note_doubtful_host(const struct gpw_layout *layout, struct gpw_log *
 static bool repeats_number(const struct gpw_layout *layout, struct gpw_log *log,
 			   const struct gpw_row *first_row, uint64_t line)
 {
-	const struct gpw_meaning *first = NULL;
+	uint8_t seen[GPW_NUMBERS_IN_NAMES / 8] = { 0 };
 
 	gpw_each (m, &layout->meanings) {
-		if (m->field != GPW_FIELD_POWER || !m->is_named)
+		if (m->field != GPW_FIELD_POWER || !m->is_named || m->number < 0)
 			continue;
-		if (first && first->number == m->number) {
+		if (seen[m->number / 8] >> m->number % 8 & 1) {
 			if (first_row)
 				gpw_findings_add(&log->info->findings,
 						 GPW_CODE_power_column_in_doubt,
@@ -419,7 +419,7 @@ static bool repeats_number(const struct gpw_layout *layout, struct gpw_log *log,
 						 m->number);
 			return true;
 		}
-		first = first ? first : m;
+		seen[m->number / 8] |= (uint8_t)(1U << m->number % 8);
 	}
 	return false;
 }

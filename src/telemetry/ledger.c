@@ -24,7 +24,18 @@ void gpw_log_weigh_line(struct gpw_log *log, const struct gpw_line *line)
 static void conclude_watch(struct gpw_log *log)
 {
 	struct gpw_site site = { .source = log->info->source, .line = log->watch.line };
-	size_t column = gpw_watch_conclude(&log->watch, log->info->rows);
+	size_t column = gpw_watch_other_part(&log->watch);
+
+	if (column != SIZE_MAX)
+		gpw_findings_add(
+			&log->info->findings, GPW_CODE_unlike_device,
+			(struct gpw_site){ .source = site.source,
+					   .line = site.line,
+					   .hint = "keep only the GPUs' rows; if these are a "
+						   "GPU's, give --accept unlike_device" },
+			"the rows name no GPU, and their '%.*s' names another kind of device",
+			GPW_QUOTE(log->form->column_name(log->state, column)));
+	column = gpw_watch_conclude(&log->watch, log->info->rows);
 
 	if (column == SIZE_MAX)
 		return;
@@ -75,12 +86,13 @@ static void check_time_unit(struct gpw_log *log)
 	if (t->count < 2 || t->count <= t->others || gpw_span_holds_any(name, "unix epoch sec") ||
 	    strcmp(log->info->format, "samples") == 0)
 		return;
-	if (t->has_fraction &&
+	/* Brackets hold a unit, which is then not a known one. */
+	if (t->has_fraction && !gpw_span_holds_any(name, "( [") &&
 	    llabs(t->last_ns - t->first_ns) / (int64_t)(t->count - 1) < MOST_PLAIN_STEP_NS)
 		return;
 	gpw_findings_add(&log->info->findings, GPW_CODE_time_unit_assumed,
 			 (struct gpw_site){ .source = log->info->source, .line = t->first_line },
-			 "'%.*s' is no date and names no unit, and was read as seconds",
+			 "'%.*s' is no date and names no known unit, and was read as seconds",
 			 GPW_QUOTE(name));
 }
 
@@ -88,8 +100,10 @@ void gpw_log_account(struct gpw_log *log)
 {
 	if (log->watch.rows)
 		conclude_watch(log);
+	gpw_headings_account(log);
 	check_lines(log);
 	check_time_unit(log);
+	gpw_log_check_siblings(log);
 	gpw_period_check(log);
 	if (log->prefix)
 		gpw_prefix_account(log);

@@ -177,6 +177,8 @@ void gpw_log_close(struct gpw_log *log)
 	gpw_zone_close(log->zone);
 	gpw_roster_free(&log->roster);
 	gpw_watch_free(&log->watch);
+	gpw_names_free(&log->suggested);
+	gpw_names_free(&log->siblings);
 	free(log->boards.v);
 	gpw_buffer_free(&log->time_text);
 	gpw_buffer_free(&log->host);
@@ -227,6 +229,7 @@ int gpw_log_skip_text(struct gpw_log *log, const struct gpw_line *line, struct g
 	} else {
 		gpw_log_skip(log, text.n ? GPW_SKIP_TEXT : GPW_SKIP_BLANK, line->number);
 		gpw_log_weigh_line(log, line);
+		gpw_headings_add(log, line);
 	}
 	return 0;
 }

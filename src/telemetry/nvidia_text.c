@@ -23,11 +23,15 @@ static const struct {
 	{ "Temperature", "GPU Current Temp", "temperature.gpu" },
 };
 
+struct block {
+	struct gpw_buffer gpu; /* empty outside a block */
+	struct gpw_buffer uuid, heading;
+};
+
 struct query {
 	struct gpw_gather gather; /* first, so that take_line() can find the rest */
-	struct gpw_buffer gpu;	  /* empty outside a block */
-	struct gpw_buffer uuid, heading;
-	struct gpw_span host; /* that the line's prefix gave the block */
+	GPW_ARRAY(struct block)
+	blocks; /* one for each host, since their lines may run into each other */
 };
 
 static struct gpw_span address_in(struct gpw_span line)
@@ -45,8 +49,8 @@ static bool query_probe(const struct gpw_log *log, struct gpw_span line)
 	return gpw_span_starts_nocase(line, "==============NVSMI LOG") || address_in(line).n;
 }
 
-static int add(struct gpw_log *log, struct query *q, const char *name, struct gpw_span value,
-	       const struct gpw_line *line, struct gpw_error *err)
+static int add(struct gpw_log *log, struct query *q, const struct block *b, const char *name,
+	       struct gpw_span value, const struct gpw_line *line, struct gpw_error *err)
 {
 	struct gpw_gathered_reading reading = {
 		.value = value,
@@ -58,31 +62,43 @@ static int add(struct gpw_log *log, struct query *q, const char *name, struct gp
 
 	gpw_gather_start(&q->gather);
 	gpw_gather_name(&q->gather, log, gpw_span_of(name));
-	gpw_gather_label(&q->gather, log, gpw_span_of("pci.bus_id"), gpw_buffer_span(&q->gpu));
-	if (q->uuid.n)
-		gpw_gather_label(&q->gather, log, gpw_span_of("uuid"), gpw_buffer_span(&q->uuid));
+	gpw_gather_label(&q->gather, log, gpw_span_of("pci.bus_id"), gpw_buffer_span(&b->gpu));
+	if (b->uuid.n)
+		gpw_gather_label(&q->gather, log, gpw_span_of("uuid"), gpw_buffer_span(&b->uuid));
 	return gpw_gather_add(&q->gather, log, &reading, err);
 }
 
-static int take_entry(struct gpw_log *log, struct query *q, const struct gpw_line *line,
-		      struct gpw_error *err)
+/* --power-column may give the key as the log has it. */
+static const char *name_for(const struct gpw_log *log, size_t reading)
+{
+	const char *key = readings[reading].key;
+
+	return log->options->power_column &&
+			       gpw_column_meaning(gpw_span_of(key), log->options).field ==
+				       GPW_FIELD_POWER
+		       ? key
+		       : readings[reading].name;
+}
+
+static int take_entry(struct gpw_log *log, struct query *q, struct block *b,
+		      const struct gpw_line *line, struct gpw_error *err)
 {
 	struct gpw_span value = gpw_span_trim(line->text);
 	struct gpw_span key = value;
 
 	if (value.p - line->text.p <= HEADING_INDENT)
 		gpw_buffer_set(
-			&q->heading,
+			&b->heading,
 			gpw_span_from(value, gpw_span_is(value, "GPU Power Readings") ? 4 : 0));
 	if (!gpw_span_next_item(&value, ':', &key) || !value.p)
 		return 0;
 	value = gpw_span_trim(value);
 	if (gpw_span_is(key, "GPU UUID") && line->ended)
-		gpw_buffer_set(&q->uuid, value);
+		gpw_buffer_set(&b->uuid, value);
 	for (size_t i = 0; i < GPW_COUNT(readings); i++)
 		if (gpw_span_is_nocase(key, readings[i].key) &&
-		    gpw_span_is(gpw_buffer_span(&q->heading), readings[i].heading))
-			return add(log, q, readings[i].name, value, line, err);
+		    gpw_span_is(gpw_buffer_span(&b->heading), readings[i].heading))
+			return add(log, q, b, name_for(log, i), value, line, err);
 	return 0;
 }
 
@@ -90,19 +106,24 @@ static int take_line(struct gpw_log *log, struct gpw_gather *g, const struct gpw
 		     struct gpw_error *err)
 {
 	struct query *q = (struct query *)g;
-	struct gpw_span host = gpw_prefix_host(log, line->number, (struct gpw_span){ 0 });
+	size_t host = gpw_prefix_host_number(log, line->number);
 	struct gpw_span address = address_in(line->text);
 
-	if (q->gpu.failed || q->uuid.failed || q->heading.failed)
+	while (q->blocks.n <= host)
+		if (!gpw_push(&q->blocks))
+			return gpw_fail_memory(err);
+
+	struct block *b = &q->blocks.v[host];
+
+	if (b->gpu.failed || b->uuid.failed || b->heading.failed)
 		return gpw_fail_memory(err);
-	if (q->gpu.n && line->text.n && gpw_is_blank(line->text.p[0]) && host.p == q->host.p &&
+	if (b->gpu.n && line->text.n && gpw_is_blank(line->text.p[0]) &&
 	    !gpw_span_holds_nul(line->text))
-		return take_entry(log, q, line, err);
+		return take_entry(log, q, b, line, err);
 	if (line->text.n) {
-		gpw_buffer_set(&q->gpu, address);
-		gpw_buffer_cut(&q->uuid, 0);
-		gpw_buffer_cut(&q->heading, 0);
-		q->host = host;
+		gpw_buffer_set(&b->gpu, address);
+		gpw_buffer_cut(&b->uuid, 0);
+		gpw_buffer_cut(&b->heading, 0);
 	}
 	if (!query_probe(log, line->text) && !gpw_span_holds_any(line->text, "version attached"))
 		return gpw_log_skip_text(log, line, err);
@@ -120,9 +141,12 @@ static void query_close(void *state)
 	struct query *q = state;
 
 	gpw_gather_close(&q->gather);
-	gpw_buffer_free(&q->gpu);
-	gpw_buffer_free(&q->uuid);
-	gpw_buffer_free(&q->heading);
+	gpw_each (b, &q->blocks) {
+		gpw_buffer_free(&b->gpu);
+		gpw_buffer_free(&b->uuid);
+		gpw_buffer_free(&b->heading);
+	}
+	free(q->blocks.v);
 }
 
 const struct gpw_form gpw_nvidia_text_form = {

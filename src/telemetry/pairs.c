@@ -7,14 +7,14 @@
 struct columns {
 	char delimiter;
 	struct gpw_row names;
-	size_t time, metric, value, unit;
+	size_t date, time, metric, value, unit;
 	struct gpw_meaning time_meaning;
 };
 
 struct pairs {
 	struct gpw_gather gather; /* first, so that take_line() can find the rest */
 	struct columns columns;
-	struct gpw_buffer header;
+	struct gpw_buffer header, date_and_time;
 	struct gpw_row row;
 };
 
@@ -46,6 +46,7 @@ static bool read_header(const struct gpw_log *log, struct columns *c, struct gpw
 	gpw_csv_split_slowly(&c->names, line, c->delimiter);
 	log->info->findings.failed |= c->names.failed;
 	c->time = find_column(log, &c->names, GPW_FIELD_TIME, &c->time_meaning);
+	c->date = find_column(log, &c->names, GPW_FIELD_DATE, &m);
 	c->metric = find_column(log, &c->names, GPW_FIELD_METRIC, &m);
 	c->value = find_column(log, &c->names, GPW_FIELD_VALUE, &m);
 	c->unit = find_column(log, &c->names, GPW_FIELD_UNIT, &m);
@@ -76,6 +77,20 @@ static void take_header(struct gpw_log *log, struct pairs *p, const struct gpw_l
 				   &p->columns.time_meaning);
 }
 
+static bool is_label(const struct columns *c, size_t i)
+{
+	return i != c->date && i != c->time && i != c->metric && i != c->value && i != c->unit;
+}
+
+/* The sample that a row ends is of that row's device. */
+static void watch_row(struct gpw_log *log, const struct pairs *p)
+{
+	for (size_t i = 0; gpw_watch_wants(&log->watch, &log->sample) && i < p->row.width; i++)
+		if (is_label(&p->columns, i))
+			gpw_watch_cell(&log->watch, i, gpw_row_cell(&p->row, i));
+	gpw_log_watch_sample(log);
+}
+
 static int take_row(struct gpw_log *log, struct pairs *p, const struct gpw_line *line,
 		    struct gpw_error *err)
 {
@@ -97,14 +112,23 @@ static int take_row(struct gpw_log *log, struct pairs *p, const struct gpw_line 
 	for (size_t i = 0; i < p->row.width; i++) {
 		struct gpw_span name = gpw_row_cell(&c->names, i);
 
-		if (i != c->time && i != c->metric && i != c->value && i != c->unit)
+		if (is_label(c, i))
 			gpw_gather_label(&p->gather, log, name, gpw_row_cell(&p->row, i));
 	}
-	if (c->time != GPW_NO_COLUMN &&
-	    gpw_log_read_time(log, gpw_row_cell(&p->row, c->time), c->time_meaning.unit,
-			      line->number, &reading.stamp, err) < 0)
+
+	struct gpw_span time = gpw_row_cell(&p->row, c->time);
+
+	if (!gpw_join_date(&p->date_and_time, gpw_row_cell(&p->row, c->date), &time))
+		return gpw_fail_memory(err);
+	if (c->time != GPW_NO_COLUMN && gpw_log_read_time(log, time, c->time_meaning.unit,
+							  line->number, &reading.stamp, err) < 0)
 		return -1;
-	return gpw_gather_add(&p->gather, log, &reading, err);
+
+	int rc = gpw_gather_add(&p->gather, log, &reading, err);
+
+	if (rc > 0 && gpw_log_is_watched(log))
+		watch_row(log, p);
+	return rc;
 }
 
 static int take_line(struct gpw_log *log, struct gpw_gather *g, const struct gpw_line *line,
@@ -136,6 +160,11 @@ static int pairs_next(struct gpw_log *log, struct gpw_error *err)
 	return gpw_gather_lines(log->state, log, take_line, err);
 }
 
+static struct gpw_span pairs_column_name(const void *state, size_t column)
+{
+	return gpw_row_cell(&((const struct pairs *)state)->columns.names, column);
+}
+
 static void pairs_close(void *state)
 {
 	struct pairs *p = state;
@@ -144,8 +173,9 @@ static void pairs_close(void *state)
 	gpw_row_free(&p->columns.names);
 	gpw_row_free(&p->row);
 	gpw_buffer_free(&p->header);
+	gpw_buffer_free(&p->date_and_time);
 }
 
 const struct gpw_form gpw_pairs_form = {
-	"name-value", pairs_probe, pairs_next, sizeof(struct pairs), pairs_close, NULL,
+	"name-value", pairs_probe, pairs_next, sizeof(struct pairs), pairs_close, pairs_column_name,
 };

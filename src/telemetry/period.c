@@ -8,6 +8,9 @@
 
 /* Some thirty years, which keeps the sum with any time of a log within 64 bits. */
 #define MOST_ELAPSED_S 1e9
+/* Between two dates lie the sampler's start and end too, and a date is cut to the second. */
+#define MOST_IDLE_S 3.0
+#define MOST_DRIFT 0.02
 
 static bool is_later_partition(const struct gpw_record *r)
 {
@@ -22,6 +25,39 @@ static bool lacks_time(const struct gpw_log *log, const struct gpw_record *r)
 	return (log->previous_ns < 0 || log->counts_from_zero) &&
 	       (r->stamp.when == GPW_WHEN_ABSENT ||
 		gpw_span_is(r->cell[GPW_FIELD_STATUS], gpw_sample_status_name(GPW_SAMPLE_NO_TIME)));
+}
+
+/* The seconds from the member's last counted row to a later line of time; NAN if there is none. */
+static double time_left_s(const struct gpw_member *member, const struct gpw_stamp *line)
+{
+	return member->time_line && line->when == GPW_WHEN_KNOWN &&
+			       line->time_line > member->time_line &&
+			       line->time.zoned == member->counted.zoned
+		       ? (double)(line->time.ns - member->counted.ns) / 1e9
+		       : NAN;
+}
+
+/* Rows that end early leave a gap, which is seen as one unless they are the log's last. */
+static void check_time_line(struct gpw_log *log, const struct gpw_member *member,
+			    const struct gpw_stamp *line, bool is_last)
+{
+	double period_s = log->options->period_s;
+	double counted_s = (double)(member->ticks - 1) * period_s;
+	double left_s = time_left_s(member, line);
+
+	if (member->ticks > 1 &&
+	    (left_s < -1 - MOST_DRIFT * counted_s ||
+	     (is_last && left_s > period_s + MOST_IDLE_S + MOST_DRIFT * counted_s)))
+		gpw_findings_add(
+			&log->info->findings, GPW_CODE_times_in_doubt,
+			(struct gpw_site){
+				.source = log->info->source,
+				.line = line->time_line,
+				.hint = "give the true period; if the sampler stopped well before "
+					"this line, give --accept times_in_doubt" },
+			"by --period the rows take %.6g s, but the times around them are %.6g s "
+			"apart",
+			counted_s, counted_s + left_s);
 }
 
 int gpw_period_stamp(struct gpw_log *log, struct gpw_record *r, struct gpw_error *err)
@@ -43,13 +79,17 @@ int gpw_period_stamp(struct gpw_log *log, struct gpw_record *r, struct gpw_error
 		return -1;
 	/* The id of a damaged row may be debris, whose count would put it at the start. */
 	if (!log->gpu.n || (r->damage && !member->ticks)) {
+		gpw_options_meet(log->options, GPW_MET_ROW_WITHOUT_TIME);
 		r->stamp.when = GPW_WHEN_BAD;
 		return 0;
 	}
-	if (member->time_line != time_line)
+	if (member->time_line != time_line) {
+		check_time_line(log, member, &r->stamp, false);
 		member->ticks = 0;
+	}
 	member->time_line = time_line;
-	member->ticks += !member->ticks || !is_later_partition(r);
+	if (!member->ticks || !is_later_partition(r))
+		gpw_pace_add(&member->pace, r->stamp.printed, member->ticks++ > 0);
 
 	double elapsed_s = (double)(member->ticks - 1) * log->options->period_s;
 
@@ -66,6 +106,8 @@ int gpw_period_stamp(struct gpw_log *log, struct gpw_record *r, struct gpw_error
 	if (elapsed_s > MOST_ELAPSED_S ||
 	    __builtin_add_overflow(r->stamp.time.ns, llround(elapsed_s * 1e9), &r->stamp.time.ns))
 		r->stamp.when = GPW_WHEN_BAD;
+	else
+		member->counted = r->stamp.time;
 	return 0;
 }
 
@@ -77,6 +119,16 @@ void gpw_period_check(struct gpw_log *log)
 	gpw_each (member, &log->roster.members) {
 		if (!member->ticks)
 			continue;
+		check_time_line(log, member, &log->time_line, true);
+		if (!gpw_pace_fits_period(&member->pace, log->options->period_s))
+			gpw_findings_add(
+				&log->info->findings, GPW_CODE_times_in_doubt,
+				(struct gpw_site){
+					.source = log->info->source,
+					.hint = "give the true period, or leave --period out" },
+				"the times before the lines show a period of %.4g s, which is not "
+				"that of --period",
+				(double)member->pace.total_ns / 1e9 / (double)member->pace.steps);
 		least = GPW_MIN(least, member->ticks);
 		most = GPW_MAX(most, member->ticks);
 	}

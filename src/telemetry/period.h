@@ -12,7 +12,7 @@
 GPW_MUST_USE int gpw_period_stamp(struct gpw_log *log, struct gpw_record *record,
 				  struct gpw_error *err);
 
-/* At the log's end, doubts the times if the devices' rows show that some were lost. */
+/* At the log's end, doubts the times if rows were lost, or the log's own times disagree. */
 void gpw_period_check(struct gpw_log *log);
 
 #endif

@@ -9,6 +9,8 @@
  */
 #define MOST_SHARE_APART 0.25
 
+#define MOST_SIBLINGS 4096
+
 #define GPU_WORDS "gpu accel card"
 #define NODE_WORDS "total node system host server wall chassis sum"
 
@@ -105,6 +107,9 @@ void gpw_layout_check_power(const struct gpw_layout *layout, struct gpw_log *log
 						    .hint = "give each log a file of its own" },
 				 "a row has one id twice, as if two logs were pasted side by side; "
 				 "they were averaged where they should add");
+	for (size_t i = 0; i < layout->meanings.n; i++)
+		gpw_log_note_sibling(log, gpw_span_trim(gpw_row_cell(&layout->names, i)),
+				     &layout->meanings.v[i]);
 	if (at == GPW_NO_COLUMN || layout->groups.n > 1 || log->options->power_column)
 		return;
 
@@ -137,4 +142,53 @@ void gpw_layout_check_power(const struct gpw_layout *layout, struct gpw_log *log
 					 "which was not, may be a GPU's too",
 					 GPW_QUOTE(chosen.name), GPW_QUOTE(rival.name));
 	}
+}
+
+void gpw_log_note_sibling(struct gpw_log *log, struct gpw_span name,
+			  const struct gpw_meaning *meaning)
+{
+	if (meaning->may_be_sibling && log->siblings.list.n < MOST_SIBLINGS)
+		log->info->findings.failed |= gpw_names_add(&log->siblings, name) == GPW_NO_NAME;
+}
+
+/* Where nothing names a GPU, left_power beside right_power is likely to be another one's. */
+static bool may_be_other_gpus(struct gpw_span read, struct gpw_span name)
+{
+	if (!gpw_span_holds_any(name, "power pwr watt") || gpw_span_holds_any(name, NODE_WORDS) ||
+	    (gpw_names_only_gpu_power(read) && gpw_names_only_gpu_power(name)))
+		return false;
+	return gpw_span_holds_any(name, GPU_WORDS) || !gpw_span_holds_any(read, GPU_WORDS);
+}
+
+void gpw_log_check_siblings(struct gpw_log *log)
+{
+	const char *const *columns = log->info->columns;
+	struct gpw_span read = gpw_span_of(columns[GPW_FIELD_POWER]);
+	const char *id = columns[GPW_FIELD_GPU] ? columns[GPW_FIELD_GPU] : columns[GPW_FIELD_UUID];
+	/* In rows that name their GPU, power1 and power2 are two sensors of it. */
+	bool names_are_of_gpus = !id || *id == '(' || gpw_device_in_name(read).n;
+	struct gpw_buffer own = { 0 };
+	struct gpw_buffer other = { 0 };
+
+	for (size_t i = 0; read.n && names_are_of_gpus && i < log->siblings.list.n; i++) {
+		struct gpw_span name = gpw_span_of(gpw_names_text(&log->siblings, i));
+
+		gpw_put_power_glob(&own, read);
+		gpw_put_power_glob(&other, name);
+		if (gpw_span_equal(gpw_buffer_span(&own), gpw_buffer_span(&other)) ||
+		    (!id && may_be_other_gpus(read, name)))
+			gpw_findings_add(
+				&log->info->findings, GPW_CODE_power_column_in_doubt,
+				(struct gpw_site){
+					.source = log->info->source,
+					.hint = "give a pattern that fits each GPU's power, and "
+						"choose GPUs with --gpus; if it is no GPU's, give "
+						"--accept power_column_in_doubt" },
+				"--power-column fits '%.*s' and leaves out '%.*s', which may be "
+				"another GPU's",
+				GPW_QUOTE(read), GPW_QUOTE(name));
+	}
+	log->info->findings.failed |= own.failed || other.failed;
+	gpw_buffer_free(&own);
+	gpw_buffer_free(&other);
 }

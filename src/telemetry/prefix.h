@@ -35,8 +35,14 @@ static inline struct gpw_stamp gpw_log_time_at(struct gpw_log *log, uint64_t lin
 	return log->prefix ? gpw_prefix_time_at(log, line) : log->time_line;
 }
 
-/* For each record whose time is its prefix's. */
-void gpw_prefix_count(struct gpw_log *log, const struct gpw_record *record);
+/* Notes that the host of this line has given a reading. */
+void gpw_prefix_credit(struct gpw_log *log, uint64_t line);
+
+/* If the host of log->sample is a thread or a process, what stands for its machine; else NULL. */
+const char *gpw_prefix_machine(const struct gpw_log *log);
+
+/* The place of a recent line's host among the log's, from 1; 0 if it has none. */
+size_t gpw_prefix_host_number(const struct gpw_log *log, uint64_t line);
 
 /* At the log's end, says what was assumed. */
 void gpw_prefix_account(struct gpw_log *log);

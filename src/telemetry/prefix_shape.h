@@ -10,8 +10,9 @@
 
 enum gpw_piece_kind {
 	GPW_PIECE_TIME,
-	GPW_PIECE_LABEL,   /* "node1: " or " 0: " */
-	GPW_PIECE_BRACKET, /* "[1,0]<stdout>:" or "(Worker pid=7) " */
+	GPW_PIECE_CLOCK, /* a time of day, or since some start: "[14:13:07]", "Sep 21 14:13:07 " */
+	GPW_PIECE_LABEL, /* "node1: ", " 0: " or grep's "node1.csv:" */
+	GPW_PIECE_BRACKET, /* "[1,0]<stdout>:", "(Worker pid=7) " or "INFO:logger:" */
 	GPW_PIECE_NOISE,   /* "INFO ", "- " or "| " */
 	GPW_PIECE_WORD,	   /* any other, which cannot end a prefix */
 };
@@ -19,7 +20,7 @@ enum gpw_piece_kind {
 struct gpw_piece {
 	enum gpw_piece_kind kind;
 	struct gpw_span text;
-	struct gpw_time time;
+	struct gpw_time time; /* a clock's counts from its 0 */
 };
 
 /* Takes a piece and the one blank after it, so that the rest keeps its indent. False if there is

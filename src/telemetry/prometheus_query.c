@@ -32,6 +32,7 @@ static bool query_probe(const struct gpw_log *log, struct gpw_span line)
 
 	return gpw_span_starts_nocase(line, "{") &&
 	       (gpw_span_holds_nocase(head, "\"resultType\"") ||
+		gpw_span_holds_nocase(head, "\"errorType\"") ||
 		(gpw_span_holds_nocase(head, "\"result\"") &&
 		 gpw_span_holds_nocase(head, "\"__name__\"")));
 }
@@ -53,6 +54,7 @@ static void open_part(struct gpw_log *log, struct query *q)
 		gpw_gather_name(&q->gather, log, gpw_span_of("value"));
 	} else if (q->part == POINTS && q->gather.meaning.field == GPW_FIELD_VALUE) {
 		gpw_log_suggest_power(log, gpw_span_of("value"));
+		gpw_gather_use_ids(&q->gather, log);
 	}
 }
 
@@ -72,6 +74,13 @@ static int take_scalar(struct gpw_log *log, struct query *q, struct gpw_error *e
 		gpw_gather_name(&q->gather, log, s->text);
 	else if (q->part == LABELS)
 		gpw_gather_label(&q->gather, log, gpw_buffer_span(&q->key), s->text);
+	else if (key_is(q, "status") && gpw_span_is(s->text, "error"))
+		gpw_findings_add(
+			&log->info->findings, GPW_CODE_host_without_log,
+			(struct gpw_site){ .source = log->info->source,
+					   .line = s->line,
+					   .hint = "run that query again" },
+			"this answer is an error, so the series that it was to give are missing");
 	else if (key_is(q, "warnings") || (key_is(q, "isPartial") && s->token == GPW_JSON_TRUE))
 		gpw_findings_add(&log->info->findings, GPW_CODE_unread_lines,
 				 (struct gpw_site){ .source = log->info->source,

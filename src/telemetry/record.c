@@ -204,7 +204,7 @@ static int check_device(struct gpw_log *log, const struct gpw_record *r, struct 
 
 	struct gpw_member *member = gpw_roster_find(&log->roster, &log->sample, err);
 
-	if (!member || gpw_member_check_uuid(member, &log->sample, err) < 0)
+	if (!member || gpw_check_uuid(&member->uuid, &log->sample, err) < 0)
 		return -1;
 	if (r->stamp.time_line && !gpw_member_fits_tick(member, r->stamp.time_line)) {
 		log->sample.has_time = false;
@@ -259,6 +259,28 @@ static int judge(struct gpw_log *log, const struct gpw_record *r, struct gpw_err
 	return 0;
 }
 
+static int follow_host(struct gpw_log *log, const struct gpw_record *r, struct gpw_error *err)
+{
+	const struct gpw_sample *s = &log->sample;
+
+	if (!r->damage)
+		gpw_prefix_credit(log, r->line);
+	if (s->status != GPW_SAMPLE_OK || s->kind != GPW_KIND_GPU)
+		return 0;
+	if (log->request.aliases)
+		gpw_aliases_check_host(log->request.aliases, s, gpw_prefix_machine(log),
+				       &log->info->findings);
+	if (!r->stamp.is_of_prefix)
+		return 0;
+
+	struct gpw_member *member = gpw_roster_find(&log->roster, s, err);
+
+	if (!member)
+		return -1;
+	gpw_pace_add(&member->pace, r->stamp.printed, true);
+	return 0;
+}
+
 int gpw_log_emit(struct gpw_log *log, const struct gpw_record *record, struct gpw_error *err)
 {
 	bool by_turn = name_device(log, record);
@@ -273,10 +295,11 @@ int gpw_log_emit(struct gpw_log *log, const struct gpw_record *record, struct gp
 		if (gpw_period_stamp(log, &counted, err) < 0)
 			return -1;
 	}
-	if (record->stamp.is_of_prefix)
-		gpw_prefix_count(log, record);
+
 	read_side_readings(log, record);
 	if (gpw_log_place(log, record, err) < 0 || judge(log, record, err) < 0)
+		return -1;
+	if ((log->prefix || log->host.n) && follow_host(log, record, err) < 0)
 		return -1;
 	if (by_turn && gpw_turns_check(&log->turns, log->info->rows, log->options->interleave.value,
 				       &log->sample, err) < 0)

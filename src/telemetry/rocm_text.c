@@ -115,6 +115,7 @@ static int take_line(struct gpw_log *log, struct gpw_gather *g, const struct gpw
 	if (is_header(text) || (r->has_table && gpw_span_starts_nocase(text, "(")) ||
 	    (gpw_span_starts_nocase(text, "===") && !gpw_time_in_line(text).n)) {
 		r->has_table |= is_header(text);
+		gpw_headings_add(log, line);
 		gpw_log_skip(log, GPW_SKIP_HEADER, line->number);
 		return 0;
 	}

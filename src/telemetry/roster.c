@@ -56,22 +56,21 @@ void gpw_roster_free(struct gpw_roster *roster)
 	gpw_buffer_free(&roster->name);
 }
 
-int gpw_member_check_uuid(struct gpw_member *member, const struct gpw_sample *s,
-			  struct gpw_error *err)
+int gpw_check_uuid(char **first, const struct gpw_sample *s, struct gpw_error *err)
 {
 	if (!s->uuid[0])
 		return 0;
-	if (!member->uuid)
-		member->uuid = strdup(s->uuid);
-	if (!member->uuid)
+	if (!*first)
+		*first = strdup(s->uuid);
+	if (!*first)
 		return gpw_fail_memory(err);
-	if (strcmp(member->uuid, s->uuid) == 0)
+	if (strcmp(*first, s->uuid) == 0)
 		return 0;
 	return gpw_fail(
 		err, GPW_E_AMBIGUOUS, s->source, s->line,
 		"GPU '%.40s' has two UUIDs, %.44s and %.44s; give each host a log of its own, or "
-		"with --header name the host's column host, or the UUID's gpu",
-		s->gpu, member->uuid, s->uuid);
+		"name what tells them apart with --host-column, --gpu-column or --header",
+		s->gpu, *first, s->uuid);
 }
 
 bool gpw_member_fits_tick(struct gpw_member *member, uint64_t time_line)
@@ -187,6 +186,55 @@ void gpw_aliases_check(struct gpw_aliases *aliases, const char *source,
 	}
 }
 
+/* The last group of a bare IPv6 address is no port. */
+static struct gpw_span without_port(struct gpw_span host)
+{
+	const char *colon = memrchr(host.p, ':', host.n);
+	struct gpw_span name = { host.p, colon ? (size_t)(colon - host.p) : 0 };
+
+	return name.n && gpw_span_is_digits(gpw_span_from(host, name.n + 1)) &&
+			       (colon[-1] == ']' || !memchr(name.p, ':', name.n))
+		       ? name
+		       : host;
+}
+
+void gpw_aliases_check_host(struct gpw_aliases *aliases, const struct gpw_sample *s,
+			    const char *machine, struct gpw_findings *findings)
+{
+	struct gpw_span host = gpw_span_of(s->host);
+	struct gpw_span name = machine ? gpw_span_of(machine) : without_port(host);
+
+	if ((!machine && name.n == host.n && !aliases->seated.n) ||
+	    aliases->seated.n == GPW_MAX_DEVICES)
+		return;
+	gpw_buffer_set(&aliases->seat, name);
+	gpw_buffer_putc(&aliases->seat, '\n');
+	gpw_buffer_puts(&aliases->seat, s->gpu);
+
+	struct gpw_seat seat = { gpw_span_hash(host), s->uuid[0] != '\0' };
+	size_t number =
+		aliases->seat.failed || !gpw_reserve(&aliases->seated, aliases->seated.n + 1)
+			? GPW_NO_NAME
+			: gpw_names_add(&aliases->seats, gpw_buffer_span(&aliases->seat));
+
+	if (number == GPW_NO_NAME)
+		findings->failed = true;
+	else if (number == aliases->seated.n)
+		aliases->seated.v[aliases->seated.n++] = seat;
+	/* Two UUIDs settle it either way. */
+	else if (aliases->seated.v[number].host != seat.host &&
+		 !(aliases->seated.v[number].has_uuid && seat.has_uuid))
+		gpw_findings_add(findings, GPW_CODE_logs_may_share_gpus,
+				 (struct gpw_site){
+					 .source = s->source,
+					 .line = s->line,
+					 .hint = "keep one view of each GPU; if they are different "
+						 "GPUs, give --accept logs_may_share_gpus" },
+				 "'%.60s' is counted as a host of its own, but only a %s tells it "
+				 "from another that has a GPU '%.40s' too",
+				 s->host, machine ? "process" : "port", s->gpu);
+}
+
 void gpw_aliases_free(struct gpw_aliases *aliases)
 {
 	gpw_each (owner, &aliases->owners) {
@@ -195,5 +243,8 @@ void gpw_aliases_free(struct gpw_aliases *aliases)
 	}
 	free(aliases->owners.v);
 	gpw_names_free(&aliases->uuids);
+	gpw_names_free(&aliases->seats);
+	free(aliases->seated.v);
+	gpw_buffer_free(&aliases->seat);
 	*aliases = (struct gpw_aliases){ 0 };
 }

@@ -9,13 +9,17 @@
 #include "base/error.h"
 #include "base/findings.h"
 #include "base/names.h"
+#include "base/timetext.h"
+#include "telemetry/pace.h"
 
 struct gpw_member {
 	char *uuid; /* the first that it had; or NULL */
 	uint64_t time_line;
-	uint64_t samples; /* under that line */
-	uint64_t usual;	  /* the fewest under any earlier one; 0 if there was none */
-	uint64_t ticks;	  /* under that line, as --period counts them */
+	uint64_t samples;	 /* under that line */
+	uint64_t usual;		 /* the fewest under any earlier one; 0 if there was none */
+	uint64_t ticks;		 /* under that line, as --period counts them */
+	struct gpw_time counted; /* the time that it gave the last of those */
+	struct gpw_pace pace;
 };
 
 /* The devices of one log. Zeroed, it is empty. */
@@ -30,9 +34,9 @@ struct gpw_member *gpw_roster_find(struct gpw_roster *roster, const struct gpw_s
 				   struct gpw_error *err);
 void gpw_roster_free(struct gpw_roster *roster);
 
-/* Fails if the device had another UUID before. */
-GPW_MUST_USE int gpw_member_check_uuid(struct gpw_member *member, const struct gpw_sample *s,
-				       struct gpw_error *err);
+/* Fails if the device had another UUID before. *first starts as NULL, and is the caller's to free.
+ */
+GPW_MUST_USE int gpw_check_uuid(char **first, const struct gpw_sample *s, struct gpw_error *err);
 
 /* Counts a sample. False if it is one too many for its time line, so that its own was lost. */
 bool gpw_member_fits_tick(struct gpw_member *member, uint64_t time_line);
@@ -53,10 +57,19 @@ struct gpw_owner {
 	uint64_t unequal, differed; /* of those; the second by more than a sensor moves in a tick */
 };
 
+struct gpw_seat {
+	uint32_t host; /* a hash */
+	bool has_uuid;
+};
+
 /* The UUIDs of all the logs of one run. Zeroed, it is empty. */
 struct gpw_aliases {
 	struct gpw_names uuids;
 	GPW_ARRAY(struct gpw_owner) owners;
+	/* Each GPU of a machine that goes by several names, and the first of those. */
+	struct gpw_names seats;
+	GPW_ARRAY(struct gpw_seat) seated;
+	struct gpw_buffer seat;
 };
 
 /*
@@ -65,6 +78,12 @@ struct gpw_aliases {
  */
 GPW_MUST_USE int gpw_aliases_add(struct gpw_aliases *aliases, const struct gpw_sample *s,
 				 struct gpw_error *err);
+/*
+ * Doubts the sample if its GPU came first under another host name of the same machine. That is
+ * `machine` where the host is a process, else NULL for the host without its port.
+ */
+void gpw_aliases_check_host(struct gpw_aliases *aliases, const struct gpw_sample *s,
+			    const char *machine, struct gpw_findings *findings);
 /* At a log's end, reports the UUIDs whose second name the readings do not bear out. */
 void gpw_aliases_check(struct gpw_aliases *aliases, const char *source,
 		       struct gpw_findings *findings);

@@ -20,6 +20,14 @@ static void count_stamp(struct gpw_bare_times *bare, const struct gpw_time *time
 	bare->has_fraction |= time->ns % GPW_NS_PER_S != 0;
 }
 
+/* Minutes and hours were parsed as seconds. An epoch under time_min is the least of some times. */
+static bool scale(struct gpw_time *time, const struct gpw_unit *unit)
+{
+	return !unit || !time->epoch_digits || gpw_time_is_modern(time) ||
+	       (!__builtin_mul_overflow(time->ns, (int64_t)unit->factor, &time->ns) &&
+		time->ns <= GPW_LAST_NS);
+}
+
 int gpw_log_read_time(struct gpw_log *log, struct gpw_span text, const struct gpw_unit *unit,
 		      uint64_t line, struct gpw_stamp *out, struct gpw_error *err)
 {
@@ -46,6 +54,8 @@ int gpw_log_read_time(struct gpw_log *log, struct gpw_span text, const struct gp
 				"day and month cannot be told apart in '%.*s'; give --date-order "
 				"dmy or --date-order mdy",
 				GPW_QUOTE(text));
+	if (outcome == GPW_TIME_OK && !scale(&out->time, unit))
+		outcome = GPW_TIME_NONE;
 	out->when = outcome == GPW_TIME_OK ? GPW_WHEN_KNOWN : GPW_WHEN_BAD;
 	out->time_line = 0;
 	out->is_of_prefix = false;

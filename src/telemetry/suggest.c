@@ -30,22 +30,18 @@ static void put_option(struct gpw_buffer *out, const char *option, struct gpw_sp
 	gpw_buffer_putc(out, '\'');
 }
 
-/* GPU* for GPU0. False for a name without a number. */
-static bool put_glob(struct gpw_buffer *out, struct gpw_span name)
+/* GPU* for GPU0, and gpu?_power for gpuA_power. Any of a name's numbers may be the one that varies.
+ */
+void gpw_put_power_glob(struct gpw_buffer *out, struct gpw_span name)
 {
-	size_t from = 0;
+	const char *device = gpw_device_in_name(name).p;
 
-	while (from < name.n && !gpw_is_digit(name.p[from]))
-		from++;
-
-	size_t to = from;
-
-	while (to < name.n && gpw_is_digit(name.p[to]))
-		to++;
-	gpw_buffer_set(out, (struct gpw_span){ name.p, from });
-	gpw_buffer_puts(out, to > from ? "*" : "");
-	gpw_buffer_add(out, gpw_span_from(name, to));
-	return to > from;
+	gpw_buffer_cut(out, 0);
+	for (size_t i = 0; i < name.n; i++)
+		if (!gpw_is_digit(name.p[i]))
+			gpw_buffer_putc(out, (char)(name.p + i == device ? '?' : name.p[i]));
+		else if (!i || !gpw_is_digit(name.p[i - 1]))
+			gpw_buffer_putc(out, '*');
 }
 
 /* One of several GPUs' columns must never be offered alone, or its energy would be the total. */
@@ -65,8 +61,10 @@ static void put_candidates(struct gpw_buffer *out, const struct gpw_layout *layo
 		    (m->field != GPW_FIELD_NONE && (m->field != GPW_FIELD_GPU || m->number < 0)) ||
 		    !(field == GPW_FIELD_TIME ? may_be_time(cell, m) : may_be_power(name, cell, m)))
 			continue;
-		if (field == GPW_FIELD_POWER && put_glob(&glob, name))
+		if (field == GPW_FIELD_POWER) {
+			gpw_put_power_glob(&glob, name);
 			name = gpw_buffer_span(&glob);
+		}
 
 		size_t number = gpw_names_add(&offered, name);
 
@@ -107,14 +105,21 @@ void gpw_log_suggest_power(struct gpw_log *log, struct gpw_span name)
 {
 	struct gpw_log_info *info = log->info;
 	struct gpw_buffer glob = { 0 };
-	struct gpw_buffer option = { 0 };
+	struct gpw_buffer options = { 0 };
+	size_t known = log->suggested.list.n;
 
-	if (info->hints[GPW_FIELD_POWER])
+	if (info->columns[GPW_FIELD_POWER] || known == MOST_SUGGESTED)
 		return;
-	put_option(&option, "power-column", put_glob(&glob, name) ? gpw_buffer_span(&glob) : name);
-	info->pool.failed |= glob.failed || option.failed;
-	info->hints[GPW_FIELD_POWER] =
-		gpw_pool_printf(&info->pool, POWER_HINT, gpw_buffer_text(&option));
+	gpw_put_power_glob(&glob, name);
+
+	size_t number = gpw_names_add(&log->suggested, gpw_buffer_span(&glob));
+
+	for (size_t i = 0; number == known && i <= known; i++)
+		put_option(&options, "power-column",
+			   gpw_span_of(gpw_names_text(&log->suggested, i)));
+	if (options.n)
+		info->hints[GPW_FIELD_POWER] = gpw_pool_printf(&info->pool, POWER_HINT, options.p);
+	info->pool.failed |= glob.failed || options.failed || number == GPW_NO_NAME;
 	gpw_buffer_free(&glob);
-	gpw_buffer_free(&option);
+	gpw_buffer_free(&options);
 }

@@ -193,8 +193,12 @@ static bool take_units(struct table *t, const struct gpw_group *group)
 	for (size_t i = 0; i < t->layout.meanings.n; i++) {
 		struct gpw_meaning *m = &t->layout.meanings.v[i];
 
-		if (m->field != GPW_FIELD_TIME && !m->unit)
-			m->unit = gpw_unit_find(unbracket(gpw_row_cell(&t->row, i)), m->field);
+		const struct gpw_unit *unit =
+			gpw_unit_find(unbracket(gpw_row_cell(&t->row, i)), m->field);
+
+		/* An epoch's size tells seconds from their parts, and not from minutes. */
+		if (!m->unit && unit && (m->field != GPW_FIELD_TIME || unit->factor > 1))
+			m->unit = unit;
 	}
 	t->has_picks = false;
 	return true;

@@ -25,14 +25,8 @@ int gpw_table_read_stamp(struct gpw_log *log, struct table *t, const struct gpw_
 		*stamp = gpw_log_time_at(log, t->line.number);
 		return 0;
 	}
-	if (date.n && text.n > 2 && (text.p[1] == ':' || text.p[2] == ':')) {
-		gpw_buffer_set(&t->date_and_time, date);
-		gpw_buffer_putc(&t->date_and_time, ' ');
-		gpw_buffer_add(&t->date_and_time, text);
-		if (t->date_and_time.failed)
-			return gpw_fail_memory(err);
-		text = gpw_buffer_span(&t->date_and_time);
-	}
+	if (!gpw_join_date(&t->date_and_time, date, &text))
+		return gpw_fail_memory(err);
 	if (gpw_log_read_time(log, text, unit, t->line.number, stamp, err) < 0)
 		return -1;
 	if (!log->info->rows && !unit && !t->layout.is_samples && is_day_number(stamp, text))

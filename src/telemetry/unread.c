@@ -147,6 +147,9 @@ enum gpw_look gpw_line_look(struct gpw_span line)
 	}
 	if (c.has_power || starts_with_power(line))
 		return GPW_LOOKS_LIKE_POWER;
+	/* So is curl's, unless a series has run into it. */
+	if (gpw_span_holds_nocase(line, "--:--:--") && !memchr(line.p, '{', line.n))
+		return GPW_LOOKS_LIKE_PROSE;
 	return (c.numbers >= 2 && c.words <= c.numbers + c.times) ||
 			       (c.numbers && c.times && !c.words)
 		       ? GPW_LOOKS_LIKE_A_ROW

@@ -3,6 +3,7 @@
 #include "telemetry/watch.h"
 
 #include "base/names.h"
+#include "telemetry/columns.h"
 
 /* Each rest ends at this many times the rows so far, which finds a host that joins late. */
 #define REST_FACTOR 8
@@ -22,6 +23,16 @@ bool gpw_watch_wants(const struct gpw_watch *w, const struct gpw_sample *s)
 			     strcmp(s->host, gpw_buffer_text(&w->host)) == 0));
 }
 
+/* As the SN of the serial number 1320SN does. Flags are written as 0x4. */
+static bool continues_as_name(struct gpw_span cell, size_t digits)
+{
+	struct gpw_span rest = gpw_span_from(cell, digits);
+
+	return rest.n > 1 && gpw_is_letter(rest.p[0]) && !gpw_span_starts_nocase(cell, "0x") &&
+	       !gpw_span_holds_any(rest, ": - + /") && !gpw_span_is_nocase(rest, "rpm") &&
+	       !gpw_unit_find(rest, GPW_FIELD_NONE);
+}
+
 /* As "45" and "2100 MHz" are, and an address or "0:" is not. */
 static bool is_number(struct gpw_span cell)
 {
@@ -30,7 +41,8 @@ static bool is_number(struct gpw_span cell)
 
 	for (; n < cell.n && (gpw_is_digit(cell.p[n]) || cell.p[n] == '.' || cell.p[n] == '-'); n++)
 		points += cell.p[n] == '.';
-	return (n && points < 2 && cell.p[cell.n - 1] != ':') || !cell.n || cell.p[0] == '[';
+	return (n && points < 2 && cell.p[cell.n - 1] != ':' && !continues_as_name(cell, n)) ||
+	       !cell.n || cell.p[0] == '[';
 }
 
 /* As node12, 10.0.0.1 and srun's "3:" are, and the P0 of a power state is not. */
@@ -42,6 +54,18 @@ static bool is_like_host(struct gpw_span cell)
 		 !gpw_span_holds_any(cell, "step phase batch layer iter req")));
 }
 
+/* As cpu and PSU_1 do. */
+static bool names_other_part(struct gpw_span cell)
+{
+	cell = gpw_span_trim(cell);
+	while (cell.n && !gpw_is_letter(cell.p[cell.n - 1]))
+		cell.n--;
+	for (size_t i = 0; i < cell.n; i++)
+		if (!gpw_is_letter(cell.p[i]))
+			return false;
+	return gpw_span_has_word(cell, GPW_OTHER_DEVICE_WORDS " system", gpw_span_of(""));
+}
+
 void gpw_watch_cell(struct gpw_watch *w, size_t column, struct gpw_span cell)
 {
 	while (w->columns.n <= column && column < GPW_WATCH_COLUMNS && !w->failed)
@@ -50,6 +74,7 @@ void gpw_watch_cell(struct gpw_watch *w, size_t column, struct gpw_span cell)
 		return;
 	w->columns.v[column].now = gpw_span_hash(cell);
 	w->columns.v[column].has_other_than_hosts |= !is_like_host(cell);
+	w->columns.v[column].of_other_part = names_other_part(cell);
 	w->columns.v[column].has_number |= is_number(cell);
 	w->columns.v[column].has_measurement |= cell.n > 1 || !gpw_starts_with_digit(cell);
 }
@@ -67,8 +92,10 @@ bool gpw_watch_row(struct gpw_watch *w, const struct gpw_sample *s, uint64_t row
 		w->line = s->line;
 		w->devices = GPW_MAX(w->devices, row - w->first_row);
 	}
-	gpw_each (column, &w->columns)
+	gpw_each (column, &w->columns) {
 		column->cells[w->rows] = column->now;
+		column->rows_of_other_part += column->of_other_part;
+	}
 	w->time_ns[w->rows++] = s->time_ns;
 	return w->rows == GPW_WATCH_ROWS;
 }
@@ -103,7 +130,8 @@ static bool cycles(const struct gpw_watch *w, const struct gpw_watched_column *c
 	if (w->rows < 3 * values)
 		return false;
 	if (c->has_number)
-		return w->rows >= LEAST_NUMBER_ROWS && !misses && !c->has_measurement;
+		return w->rows >= LEAST_NUMBER_ROWS && !misses &&
+		       (!c->has_measurement || !w->gpu.n);
 	return w->rows >= LEAST_NAME_ROWS && misses * 4 <= w->rows - values;
 }
 
@@ -136,6 +164,15 @@ static bool parts_instants(const struct gpw_watch *w, const struct gpw_watched_c
 		most = GPW_MAX(most, i - first + 1);
 	}
 	return values == most && pairs >= (c->has_number ? LEAST_NUMBER_PAIRS : LEAST_NAME_PAIRS);
+}
+
+size_t gpw_watch_other_part(const struct gpw_watch *w)
+{
+	/* Beside a GPU's id, "cpu" is likelier a setting. */
+	for (size_t i = 0; !w->gpu.n && i < w->columns.n; i++)
+		if (w->columns.v[i].rows_of_other_part)
+			return i;
+	return SIZE_MAX;
 }
 
 size_t gpw_watch_conclude(struct gpw_watch *w, uint64_t row)

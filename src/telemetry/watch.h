@@ -19,6 +19,8 @@ struct gpw_watched_column {
 	uint32_t now; /* a hash of its latest cell */
 	uint32_t cells[GPW_WATCH_ROWS];
 	bool has_number, has_other_than_hosts;
+	bool of_other_part; /* its latest cell names a CPU or the like */
+	size_t rows_of_other_part;
 	bool has_measurement; /* a number that no rank or slot would be */
 };
 
@@ -42,6 +44,8 @@ bool gpw_watch_wants(const struct gpw_watch *w, const struct gpw_sample *s);
 void gpw_watch_cell(struct gpw_watch *w, size_t column, struct gpw_span cell);
 /* Takes the log's `row`th sample. True if there are enough to call gpw_watch_conclude(). */
 bool gpw_watch_row(struct gpw_watch *w, const struct gpw_sample *s, uint64_t row);
+/* The column that says that rows without an id are of another part than a GPU, or SIZE_MAX. */
+size_t gpw_watch_other_part(const struct gpw_watch *w);
 /* The column that tells the device's rows apart, or SIZE_MAX. The watch then rests. */
 size_t gpw_watch_conclude(struct gpw_watch *w, uint64_t row);
 void gpw_watch_free(struct gpw_watch *w);

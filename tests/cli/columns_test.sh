@@ -140,4 +140,115 @@ test_a_monitor_table_that_lost_an_ecc_cell() {
 	same "$(cat err)" ''
 }
 
+test_a_hint_covers_every_gpu() {
+	local names a b glob form
+	for names in 'h100_gpu0_power h100_gpu1_power h*_gpu*_power' 'gpuA_power gpuB_power gpu?_power'; do
+		read -r a b glob <<<"$names"
+		for form in json pairs table; do
+			case $form in
+			json) printf "{\"time\":%s,\"$a\":%s,\"$b\":%s}\n" 1790000000 500 1250 1790000001 510 1260 ;;
+			pairs) echo time,name,value && printf "%s,$a,%s\n%s,$b,%s\n" 1790000000 500 1790000000 1250 1790000001 510 1790000001 1260 ;;
+			table) printf '%s\n' "time,$a,$b" 1790000000,500,1250 1790000001,510,1260 ;;
+			esac >log
+			run 1 power-window log --window whole
+			grep -qF -- "--power-column '$glob'" err || fail "no hint of $glob in $form"
+			reads "$CLEAN" --power-column "$glob"
+			doubted power_column_in_doubt --power-column "$a"
+		done
+	done
+}
+
+test_a_named_column_leaves_no_other_gpu_out() {
+	lines time,left_power,right_power 1790000000,500,600
+	doubted power_column_in_doubt --power-column left_power
+	lines time,gpu,rail1_power,rail2_power 1790000000,0,500,600
+	undoubted --power-column rail1_power
+	lines time,board_power,node_power 1790000000,500,900
+	undoubted --power-column board_power
+	lines time,n1_gpu0,n1_gpu1,n2_gpu1 1790000000,500,600,700
+	doubted power_column_in_doubt --power-column 'n*_gpu*'
+	lines time,name,value 1790000000,n1_gpu0_power,500 1790000000,n2_gpu0_power,600
+	doubted power_column_in_doubt --power-column 'n*_gpu*_power'
+}
+
+test_a_record_with_one_name_for_power_twice() {
+	local members
+	for members in '"a":{"gpu0_power":300},"b":{"gpu0_power":300}' '"GPU-aaa":{"power":300},"GPU-bbb":{"power":400}' \
+		'"a":{"now":{"power_draw":300}},"b":{"now":{"power_draw":400}}'; do
+		lines "{\"time\":1790000000,$members}"
+		doubted power_column_in_doubt
+	done
+}
+
+test_a_host_after_the_records() {
+	local tick='{time: (1790000000 + .), gpus: [{index: 0, power: 500}, {index: 1, power: 600}]}'
+	jq -nc "range(2) | $tick + {hostname: (\"a\", \"b\")}" >log
+	gives host,gpu 'a,0 a,1 b,0 b,1 a,0 a,1 b,0 b,1'
+	gives host,gpu 'a,0 a,1 b,0 b,1 a,0 a,1 b,0 b,1' --host-column hostname
+	rewrite jq -sc .
+	gives host,gpu 'a,0 a,1 b,0 b,1 a,0 a,1 b,0 b,1'
+	rewrite head -c -18
+	gives host,status 'a,ok a,ok b,ok b,ok a,ok a,ok ,truncated ,truncated ,truncated'
+	jq -nc "{ticks: [range(3) | $tick], hostname: (\"a\", \"b\")}" >log
+	doubted shared_device_id
+	rewrite head -n 1
+	undoubted
+}
+
+test_a_time_in_minutes() {
+	local name
+	for name in 'time (min)' elapsed_minutes; do
+		lines "$name,gpu,power" 0,0,500 0.5,0,510
+		reads '0,0,500,ok 30,0,510,ok'
+	done
+	lines 'age [h],gpu,power' 0,0,500 0.01,0,510
+	reads '0,0,500,ok 36,0,510,ok' --time-column 'age [h]'
+	lines min_age,gpu,power 0,0,500 0.5,0,510
+	reads '0,0,500,ok 0.5,0,510,ok' --time-column min_age
+	lines 'time (ticks),gpu,power' 0,0,500 0.5,0,510
+	doubted time_unit_assumed --time-column 'time (ticks)'
+}
+
+test_a_period_is_held_against_lines_of_time() {
+	local end
+	for end in 1790000020 1790000060; do
+		{ echo 1790000000 && echo gpu,power && seq -f 0,%g 500 540 && echo $end; } >log
+		doubted times_in_doubt --period 1
+	done
+	undoubted --period 1.5
+	{ echo 1790000000 && echo gpu,power && seq -f 0,%g 500 540 && echo 1790000020 && echo 0,500; } >log
+	doubted times_in_doubt --period 1
+}
+
+test_rows_without_an_id_that_are_not_one_gpus() {
+	loop 40 'if (!i) print "time,slot,metric,value"; print t "," i % 2 ",power,300"'
+	doubted shared_device_id
+	loop 40 'if (!i) print "time,serial,power"; print t "," 1320 + i % 2 "SN,300"'
+	doubted shared_device_id
+	loop 40 'if (!i) print "time,component,metric,value"; print t ",cpu,power,300"'
+	doubted unlike_device
+	loop 40 'if (!i) print "time,row,component,metric,value"; print t "," i ",gpu,power,300"'
+	undoubted
+	loop 40 'if (!i) print "time,power"; print t + int(i / 2) ",300"'
+	run 1 power-window log --window whole
+	json .reasons '["gpu_identity_column_missing"]'
+	# A loop that takes 1.1 s: 39 steps, of which three are of 2 s.
+	loop 40 'if (!i) print "time,power"; print t + int(i / 10) ",300"'
+	run 0 power-window log --window whole
+	near .metrics.total_gpu_energy_j $((300 * 42))
+}
+
+test_a_folder_is_searched_by_the_named_column() {
+	mkdir job
+	loop 11 'if (!i) print "time,GPU0,GPU1"; print t "," 300 + i "," 400 + 2 * i'
+	mv log job/alpha.csv
+	loop 11 'if (!i) print "time,GPU0,GPU1"; print t "," 500 - i "," 600 - 3 * i'
+	mv log job/beta.csv
+	run 0 power-window job --window whole --power-column 'GPU*'
+	near .metrics.total_gpu_energy_j $((10 * (305 + 410 + 495 + 585)))
+	echo time,GPU0,GPU1 >job/gamma.dat
+	run 0 power-window job --window whole --power-column 'GPU*'
+	finding host_without_log .source '["job/gamma.dat"]'
+}
+
 run_tests

@@ -52,3 +52,21 @@ rewrite() {
 	"$@" <log >next
 	mv next log
 }
+
+# doubted CODE [OPTION...], undoubted [OPTION...]: of the file "log".
+doubted() {
+	local code=$1
+	shift
+	run 0 smi-parse "$@" log
+	has out "doubt:$code"
+}
+
+undoubted() {
+	run 0 smi-parse "$@" log
+	lacks out doubt:
+}
+
+# loop COUNT STATEMENTS: writes "log" by awk, with i from 0 and the time t = 1790000000 + i.
+loop() {
+	awk "BEGIN { for (i = 0; i < $1; i++) { t = 1790000000 + i; $2 } }" >log
+}

@@ -156,4 +156,86 @@ test_an_exporters_log_beside_a_samplers_is_another_view() {
 	json .in_doubt false
 }
 
+# answer LABELS: of a range query, with 500 W for ten seconds.
+answer() {
+	jq -nc "{status: \"success\", data: {resultType: \"matrix\", result: [{metric: {$1}, values: [range(11) | [1790000000 + ., \"500\"]]}]}}"
+}
+
+test_an_answer_that_gives_no_samples_is_a_lost_host() {
+	mkdir job
+	answer '__name__: "DCGM_FI_DEV_POWER_USAGE", gpu: "0", Hostname: "a"' >job/alpha.json
+	answer 'gpu: "0", Hostname: "b"' >job/beta.json
+	run 0 power-window job --window whole
+	finding host_without_log .source '["job/beta.json"]'
+	echo '{"status":"error","errorType":"timeout","error":"query timed out"}' >failed
+	cat job/alpha.json failed >log
+	doubted host_without_log
+	cat failed job/alpha.json >log
+	doubted host_without_log
+}
+
+test_two_uuids_under_one_id_are_refused() {
+	lines 1790000000 'DCGM_FI_DEV_POWER_USAGE{gpu="0",UUID="GPU-a"} 350' 'DCGM_FI_DEV_POWER_USAGE{gpu="0",UUID="GPU-b"} 350'
+	refused 'two UUIDs'
+	gives gpu,power_w 'GPU-a,350 GPU-b,350' --gpu-column UUID
+	lines 1790000000 'DCGM_FI_DEV_POWER_USAGE{gpu="0",UUID="GPU-a"} 300' 'gpu_package_power{gpu_id="0",gpu_uuid="b"} 400'
+	refused 'two UUIDs'
+}
+
+test_two_exporters_of_one_gpu() {
+	lines 1790000000 'gpu_package_power{gpu_id="0",instance="n1:5000"} 300' 'rocm_average_socket_power_watts{card="0",instance="n1:8001"} 301'
+	doubted logs_may_share_gpus
+	sed -i s/n1:8001/n2:8001/ log
+	undoubted
+	local dcgm='DCGM_FI_DEV_POWER_USAGE{gpu="0",UUID="GPU-a"} 300' triton='nv_gpu_power_usage{gpu_uuid="GPU-a"} 320'
+	lines 1790000000 "$dcgm" "$triton" 1790000001 "$dcgm" "$triton"
+	reads '0,0,300,ok 1,0,300,ok'
+	lines 1790000000 "$triton" "$dcgm" 1790000001 "$triton" "$dcgm"
+	reads '0,0,300,ok 1,0,300,ok'
+}
+
+test_two_pods_of_one_gpu_under_times_of_printing() {
+	loop 2 'for (k = 0; k < 2; k++) print t ".000" k, "DCGM_FI_DEV_POWER_USAGE{gpu=\"0\",pod=\"p" k "\",Hostname=\"n1\"} 300"'
+	reads '0,0,300,ok 1,0,300,ok'
+}
+
+test_curls_progress_is_no_sample() {
+	loop 20 'print t; print "100  8123    0  8123    0     0  1234k      0 --:--:-- --:--:-- --:--:-- 1234k"
+		print "DCGM_FI_DEV_POWER_USAGE{gpu=\"0\"} 300"'
+	undoubted
+}
+
+test_names_of_hosts_on_lines_of_their_own() {
+	local reading='print t; print "GPU[0] : Current Socket Graphics Package Power (W): 300"'
+	loop 20 "print i % 2 ? \"alpha\" : \"beta\"; $reading"
+	doubted shared_device_id
+	loop 20 "if (i % 10 == 0) print \"=== node\" i \" ===\"; $reading"
+	doubted shared_device_id
+	loop 20 "print \"Sampling\"; print \"tick \" i; $reading; print \"Done\""
+	undoubted
+	loop 60 "if (i % 5 == 0) print i % 2 ? \"prefill\" : \"Server ready\"; $reading"
+	undoubted
+	loop 20 'if (i % 10 == 0) print "-----\n" (i ? "alpha" : "beta") "\n-----\n#Entity POWER"; print "GPU 0 300"'
+	doubted shared_device_id --period 1
+}
+
+test_nvidia_smis_text_by_its_own_key_and_from_two_hosts() {
+	lines 'Timestamp : 1790000000' 'GPU 00000000:10:00.0' '    GPU Power Readings' \
+		'        Average Power Draw : 300 W' '        Instantaneous Power Draw : 310 W'
+	gives power_w 300 --power-column 'Average Power Draw'
+	gives power_w 310 --power-column 'Instantaneous Power Draw'
+	rewrite awk '{ print "n1: " $0; sub(/310/, "410"); print "n2: " $0 }'
+	gives host,power_w 'n1,310 n2,410'
+}
+
+test_a_model_with_blanks_in_dcgmis_rows() {
+	lines '#Entity DVNAM POWER' ID 'GPU 0 Tesla T4 60.0' 'GPU 0 Tesla T4 61.0GPU 0 Tesla T4 62.0' 'GPU 0 A100 63.0'
+	reads '0,0,60,ok 1,0,,malformed 2,0,63,ok' --period 1
+}
+
+test_names_and_values_with_a_date_and_a_time() {
+	lines date,time,gpu,metric,value 2026-09-21,14:13:20,0,power,500 2026-09-21,14:13:21,0,power,510
+	reads '0,0,500,ok 1,0,510,ok' --tz UTC
+}
+
 run_tests
