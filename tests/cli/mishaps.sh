@@ -39,6 +39,8 @@ merged_by_time      some  csv,hosts,steady  join
 merged_with_ip      some  csv,hosts         join
 srun_prefix         some  -                 join
 pdsh_prefix         some  -                 join
+thread_prefix       some  -                 join
+compose_prefix      some  -                 join
 after_chatter       some  -                 -
 crlf                none  -                 -
 bom                 none  -                 -
@@ -286,6 +288,14 @@ mishap_srun_prefix() {
 
 mishap_pdsh_prefix() {
 	join_logs labelled 'node%d: '
+}
+
+mishap_thread_prefix() {
+	join_logs labelled '[Thread-%d] '
+}
+
+mishap_compose_prefix() {
+	join_logs labelled '\033[32msampler-%d |\033[0m '
 }
 
 # Other systems' habits, and copies
