@@ -232,7 +232,7 @@ void gpw_aliases_check_host(struct gpw_aliases *aliases, const struct gpw_sample
 						 "GPUs, give --accept logs_may_share_gpus" },
 				 "'%.60s' is counted as a host of its own, but only a %s tells it "
 				 "from another that has a GPU '%.40s' too",
-				 s->host, machine ? "process" : "port", s->gpu);
+				 s->host, machine ? "process" : "port or line number", s->gpu);
 }
 
 void gpw_aliases_free(struct gpw_aliases *aliases)

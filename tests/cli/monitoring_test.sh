@@ -1,5 +1,6 @@
 #!/bin/bash
 # Logs of cluster monitoring, and the vendors' text for people.
+# shellcheck disable=SC2119,SC2016
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=tests/cli/forms.sh
