@@ -70,6 +70,8 @@ void gpw_gather_label(struct gpw_gather *g, struct gpw_log *log, struct gpw_span
 	/* A number under an unknown name may be a row's or a reading, and names no device. */
 	if (m.field < GPW_FIELD_POWER || g->needs_id || !gpw_parse_double(value, &(double){ 0 }))
 		g->labels += gpw_span_hash(value);
+	if (m.field == GPW_FIELD_GPU && gpw_pci_parse(value) != GPW_PCI_UNKNOWN)
+		gpw_held_set(&g->ids, GPW_FIELD_PCI, value, NULL);
 	if (m.field < GPW_FIELD_HOST || m.field >= GPW_FIELD_POWER || m.number >= 0 || !value.n ||
 	    (g->ids.record.cell[m.field].p && m.rank >= g->id_meanings[m.field].rank))
 		return;
@@ -87,7 +89,7 @@ static void use_name(const struct gpw_gather *g, struct gpw_log *log, size_t nam
 void gpw_gather_use_ids(const struct gpw_gather *g, struct gpw_log *log)
 {
 	for (enum gpw_field field = GPW_FIELD_HOST; field < GPW_FIELD_POWER; field++)
-		if (g->ids.record.cell[field].p)
+		if (g->ids.record.cell[field].p && field != GPW_FIELD_PCI)
 			use_name(g, log, g->id_names[field], &g->id_meanings[field]);
 }
 

@@ -200,7 +200,8 @@ test_an_address_selects_in_every_place() {
 	smi-parse bare.csv --identity id.json >samples.csv
 	same "$(tail -n 2 samples.csv | cut -d, -f17 | xargs)" '0000:0b:00.0 0000:1b:00.0'
 	local log
-	for log in own.csv named.csv samples.csv 'bare.csv --identity=id.json'; do
+	awk -F ', ' 'NR > 1 { printf "DCGM_FI_DEV_POWER_USAGE{gpu=\"%d\",pci_bus_id=\"%s\"} %d %d000\n", $2, $3, $4, $1 }' own.csv >scraped.txt
+	for log in scraped.txt own.csv named.csv samples.csv 'bare.csv --identity=id.json'; do
 		# shellcheck disable=SC2086
 		run 0 power-window $log --window whole --gpus 1B:00.0
 		near .metrics.avg_total_gpu_power_w 400.5

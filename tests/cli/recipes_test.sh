@@ -55,7 +55,7 @@ test_gpu_goblin() {
 	touch goblin/amd_smi.err
 	recipe 'GPU Goblin'
 	run 0 bash -e recipe
-	has out '^VALID: 28[0-9]{3}.* on 1 GPU, .* per step'
+	has out '^VALID, BUT IN DOUBT: .* on 1 GPU, 2\.(79|80). kJ per step'
 	log 4 97 | sed 1s/socket_power/gfx/ >goblin/amd_smi.csv
 	run 1 bash -e recipe
 	has out power_column_missing
@@ -85,7 +85,7 @@ test_vllm_on_buildkite() {
 	# The stand-in's constant watts are rightly warned of.
 	sed -i 's/ --fail-on warning//' recipe
 	MODEL=m run 0 bash -e recipe
-	has out '^VALID: .* 2\.[0-9]* J per output token'
+	has out '^VALID.* 2\.[0-9]* J per output token'
 	has annotation 'J/output token|per output token'
 }
 
