@@ -140,8 +140,10 @@ static struct gpw_socket *find_socket(struct reader *r, int64_t number)
 }
 
 /* Keeps the curve in order of time. False: out of memory. */
-static bool add_point(struct reader *r, struct gpw_cpu_series *series, struct gpw_point point)
+static bool add_point(struct reader *r, struct gpw_socket *socket, enum gpw_cpu_sensor sensor,
+		      struct gpw_point point)
 {
+	struct gpw_cpu_series *series = &socket->series[sensor];
 	struct gpw_series *curve = &series->curve;
 	size_t at = gpw_series_find(curve, point.t_ns);
 
@@ -156,8 +158,8 @@ static bool add_point(struct reader *r, struct gpw_cpu_series *series, struct gp
 	curve->v[at] = point;
 	if (!series->first_line)
 		series->first_line = r->line.number;
-	if (!series->blank_line && point.w >= GPW_DCGM_LEAST_BLANK_W)
-		series->blank_line = r->line.number;
+	if (!series->absurd_line && gpw_cpu_reading_is_absurd(sensor, point.w))
+		series->absurd_line = r->line.number;
 	return true;
 }
 
@@ -183,15 +185,14 @@ static int take_row(struct reader *r, struct gpw_error *err)
 
 	struct gpw_socket *socket = find_socket(r, number);
 	bool stored = socket &&
-		      add_point(r, &socket->series[sensor], (struct gpw_point){ t_ns, w[POWER] }) &&
+		      add_point(r, socket, sensor, (struct gpw_point){ t_ns, w[POWER] }) &&
 		      gpw_names_intern(&r->cpu->sources[sensor], gpw_row_cell(&r->row, SOURCE));
 
 	for (enum column rail = RAIL; stored && sensor == GPW_SENSOR_GRACE && rail <= SYSIO; rail++)
 		if (has_rail(r, rail))
-			stored = add_point(
-				r,
-				&socket->series[rail == RAIL ? GPW_SENSOR_RAIL : GPW_SENSOR_SYSIO],
-				(struct gpw_point){ t_ns, w[rail] });
+			stored = add_point(r, socket,
+					   rail == RAIL ? GPW_SENSOR_RAIL : GPW_SENSOR_SYSIO,
+					   (struct gpw_point){ t_ns, w[rail] });
 	if (r->cpu->sockets.n > GPW_MAX_DEVICES)
 		return gpw_fail(err, GPW_E_LIMIT, r->cpu->samples_path, r->line.number,
 				"it has more sockets than the limit of 65,536; check that this is "

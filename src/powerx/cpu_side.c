@@ -108,20 +108,19 @@ static double integrate_series(struct hearing *h, struct gpw_socket *socket,
 	return series->energy_j;
 }
 
-/* PowerX would add up DCGM's blank values as watts. */
-static void check_blanks(struct hearing *h, enum gpw_cpu_sensor sensor)
+/* PowerX would add them up as watts. */
+static void check_readings(struct hearing *h, enum gpw_cpu_sensor sensor)
 {
 	gpw_each (socket, &h->cpu->sockets) {
 		const struct gpw_cpu_series *series = &socket->series[sensor];
 		struct gpw_series around = gpw_series_around(&series->curve, h->span);
 
 		gpw_each (point, &around)
-			if (point->w >= GPW_DCGM_LEAST_BLANK_W)
+			if (gpw_cpu_reading_is_absurd(sensor, point->w))
 				gpw_findings_add(&h->faults, GPW_CODE_cpu_samples_malformed,
 						 (struct gpw_site){ .source = h->cpu->samples_path,
-								    .line = series->blank_line },
-						 "%g W is a driver's mark for no reading",
-						 point->w);
+								    .line = series->absurd_line },
+						 "no working sensor reads %g W", point->w);
 	}
 }
 
@@ -163,7 +162,7 @@ static void integrate(struct hearing *h)
 		if (isnan(energy_j))
 			continue;
 		if (isfinite(energy_j))
-			check_blanks(h, families[i].sensor);
+			check_readings(h, families[i].sensor);
 		if (families[i].sensor == grace_side)
 			add_figure(&cpu->verdict, "avg_cpu_socket_power_w",
 				   energy_j / duration_s / (double)cpu->sockets.n);

@@ -3,6 +3,7 @@
 #ifndef GPW_POWERX_CPU_SIDE_H
 #define GPW_POWERX_CPU_SIDE_H
 
+#include "device/kind.h"
 #include "powerx/package.h"
 
 #define GPW_SOCKETS_PER_HOST 2
@@ -23,9 +24,15 @@ extern const char *const gpw_cpu_sensor_names[GPW_SENSOR_COUNT];
 
 struct gpw_cpu_series {
 	struct gpw_series curve;
-	uint64_t first_line, blank_line; /* the latter has the first blank value, or is 0 */
+	uint64_t first_line, absurd_line; /* the latter has the first absurd reading, or is 0 */
 	double max_gap_s, energy_j; /* in the window last judged; NAN where they are not taken */
 };
+
+/* A blank value of DCGM's, a reading that no such part could give, or a socket at 0 W. */
+static inline bool gpw_cpu_reading_is_absurd(enum gpw_cpu_sensor sensor, double w)
+{
+	return w > gpw_kinds[GPW_KIND_MODULE].max_power_w || (w <= 0 && sensor < GPW_SENSOR_RAIL);
+}
 
 struct gpw_socket {
 	const char *host;

@@ -144,7 +144,7 @@ test_each_fault_of_the_cpu_side() {
 	cpu_fails cpu_samples_header_mismatch
 	has err 'version 3'
 	local edit
-	for edit in 's/,100,/,-1,/' 's/,100,/,,/' 's/,50,/,x,/' 's/^2/1/' 's/,,$//' 's/acpi//' p 's/,100,/,140737488355328,/'; do
+	for edit in 's/,100,/,-1,/' 's/,100,/,,/' 's/,50,/,x,/' 's/^2/1/' 's/,,$//' 's/acpi//' p 's/,100,/,140737488355328,/' 's/,100,/,0,/' 's/,100,/,60000,/'; do
 		sed -i "100$edit" "$CPU"
 		cpu_fails cpu_samples_malformed
 		has err 'samples.csv:10[01]'
@@ -275,6 +275,13 @@ test_an_agentic_sidecar_names_the_window_file_also_after_a_failure() {
 		json '[.power_valid, .benchmark_result]' "[$valid,\"R/agentic_power_window.json\"]" R/power_validation.json
 		profile R
 	done
+}
+
+test_a_report_takes_the_options_of_a_package() {
+	dcgm
+	cpu_side 'Grace Power Socket 0@acpi@100'
+	run 0 power-report --expected-cpu-source dcgm --format markdown .
+	has out cpu_sensor_source_mismatch
 }
 
 run_tests

@@ -75,13 +75,13 @@ int cli_run(struct cli *cli, int argc, char **argv, int (*work)(struct cli *, st
 /* The groups of the tools that take results. They are for the operands that are runs. */
 #define CLI_RESULT_GROUPS                                                                     \
 	(GPW_OPTIONS_WINDOW | GPW_OPTIONS_RULES | GPW_OPTIONS_READING | GPW_OPTIONS_RESULTS | \
-	 GPW_OPTIONS_MANY)
+	 GPW_OPTIONS_CLUSTER | GPW_OPTIONS_POWERX | GPW_OPTIONS_MANY)
 
 /* Such a tool always searches its folders, and has no shards. */
 static inline bool cli_takes_results(const struct cli *cli)
 {
 	return (cli->groups & CLI_RESULT_GROUPS) == CLI_RESULT_GROUPS &&
-	       !(cli->groups & GPW_OPTIONS_POWERX);
+	       !(cli->groups & GPW_OPTIONS_TRACE);
 }
 
 bool cli_was_given(const struct cli *cli, const char *name);
