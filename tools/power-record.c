@@ -92,6 +92,7 @@ static void take_place(struct gpw_record_request *request, const char *host_name
 
 	request->host = under_srun && node ? node : host_name;
 	request->job = variable("SLURM_JOB_ID");
+	request->step = variable("SLURM_STEP_ID");
 	request->per_host = under_srun || flags.role;
 	request->bystander = under_srun &&
 			     gpw_parse_int64(gpw_span_of(variable("SLURM_LOCALID")), &task) &&
@@ -166,6 +167,7 @@ static int work(struct cli *cli, struct gpw_error *err)
 		.role = flags.role,
 		.sampler = flags.sampler,
 		.gpus = &gpus.named,
+		.gpus_text = flags.gpus,
 		.require_power = flags.require,
 		.trace = flags.trace,
 		.rotate = flags.rotate,

@@ -109,7 +109,7 @@
 	  "mend that device's log; the other kinds' totals stand") \
 	X(identical_device_series, WARNING, true, \
 	  "give --identity with the output of amd-smi list --json, or choose one device a board with --gpus") \
-	X(hidden_gpus_included, WARNING, false, \
+	X(hidden_gpus_included, WARNING, true, \
 	  "name those in use with --gpus, by their PCI addresses") \
 	X(idle_gpus_included, WARNING, true, \
 	  "leave them out with --gpus") \
@@ -214,6 +214,8 @@
 	  "fetch that host's log, or name every log on the command line; if it is no host, move it away") \
 	X(result_not_used, WARNING, false, \
 	  "name it with --bench-result, and give --start and --end if it has no window") \
+	X(result_predates_recording, WARNING, true, \
+	  "see why the benchmark saved no new result, and move the old one away") \
 	X(command_failed, WARNING, true, \
 	  "see its output; the energy is that of what it did before it failed") \
 	X(sampler_restarted, NOTE, false, \

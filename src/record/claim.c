@@ -10,6 +10,11 @@
 
 #define DETACHED "detached"
 
+static const char *or_empty(const char *text)
+{
+	return text ? text : "";
+}
+
 bool gpw_badge_is_held(int fd)
 {
 	if (flock(fd, LOCK_SH | LOCK_NB) < 0)
@@ -18,15 +23,15 @@ bool gpw_badge_is_held(int fd)
 	return false;
 }
 
-/* Its first line has the host, the role and the mode, with tabs between. */
+/* Its first line has the host, the role, the mode, the job and the GPUs, with tabs between. */
 struct gpw_badge gpw_badge_read(struct gpw_pool *pool, const char *folder)
 {
 	struct gpw_badge badge = {
 		.fd = open(gpw_path_join(pool, folder, GPW_BADGE_FILE),
 			   O_RDONLY | O_CLOEXEC | O_NONBLOCK),
 	};
-	char text[512] = "";
-	struct gpw_span words[3] = { 0 };
+	char text[2048] = "";
+	struct gpw_span words[5] = { 0 };
 
 	badge.is_held = badge.fd >= 0 && gpw_badge_is_held(badge.fd);
 	if (badge.fd >= 0 && pread(badge.fd, text, sizeof text - 1, 0) > 0) {
@@ -35,19 +40,32 @@ struct gpw_badge gpw_badge_read(struct gpw_pool *pool, const char *folder)
 		for (size_t i = 0; i < GPW_COUNT(words); i++)
 			gpw_span_next_item(&rest, '\t', &words[i]);
 	}
-	badge.host = gpw_pool_printf(pool, "%.*s", (int)words[0].n, words[0].p ? words[0].p : "");
-	badge.role = gpw_pool_printf(pool, "%.*s", GPW_QUOTE(words[1]));
+	badge.host = gpw_pool_span(pool, words[0]);
+	badge.role = gpw_pool_span(pool, words[1]);
 	badge.is_detached = gpw_span_is(words[2], DETACHED);
+	badge.job = gpw_pool_span(pool, words[3]);
+	badge.gpus = gpw_pool_span(pool, words[4]);
 	return badge;
+}
+
+bool gpw_badge_is_like(const struct gpw_badge *badge, const struct gpw_record_request *request)
+{
+	return strcmp(badge->host, request->host) == 0 &&
+	       strcmp(badge->role, or_empty(request->role)) == 0 &&
+	       strcmp(badge->gpus, or_empty(request->gpus_text)) == 0;
 }
 
 static int wear_badge(struct gpw_recorder *r, struct gpw_error *err)
 {
 	const struct gpw_record_request *q = r->request;
 	const char *path = gpw_path_join(&r->pool, r->folder, GPW_BADGE_FILE);
-	const char *line = gpw_pool_printf(&r->pool, "%s\t%s\t%s\n", q->host,
-					   q->role ? q->role : "", q->argv ? "" : DETACHED);
+	const char *line =
+		gpw_pool_printf(&r->pool, "%s\t%s\t%s\t%s\t%s\n", q->host, or_empty(q->role),
+				q->argv ? "" : DETACHED, or_empty(q->job), or_empty(q->gpus_text));
 
+	/* From the moment that the badge is there, a request to stop is meant for this recorder. */
+	gpw_record_remove(r, GPW_STOP_FILE);
+	gpw_record_remove(r, GPW_AGAIN_FILE);
 	unlink(path);
 	r->badge_fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
 	if (r->badge_fd < 0)
@@ -83,10 +101,33 @@ struct gpw_strings gpw_record_places(struct gpw_pool *pool, const char *run)
 	return places;
 }
 
+bool gpw_is_name_of_host(const char *folder, const char *host)
+{
+	const char *name = gpw_path_name(folder);
+	size_t n = strlen(host);
+
+	return strncmp(name, host, n) == 0 && (!name[n] || name[n] == '-');
+}
+
 bool gpw_is_recorded_file(const char *name)
 {
-	return gpw_span_starts_nocase(gpw_span_of(name), GPW_LOG_STEM) ||
-	       strcmp(name, GPW_CLOCK_FILE) == 0 || strcmp(name, GPW_COMMAND_FILE) == 0;
+	static const char *const names[] = {
+		GPW_LOG_FILE,
+		GPW_MARKER_FILE,
+		GPW_CLOCK_FILE,
+		GPW_COMMAND_FILE,
+		GPW_LOG_STEM "_context.json",
+		GPW_LOG_STEM "_identity.json",
+		GPW_LOG_STEM "_identity.csv",
+		GPW_LOG_STEM "_devices.json",
+		GPW_LOG_STEM "_energy_start.csv",
+		GPW_LOG_STEM "_energy_end.csv",
+	};
+
+	for (size_t i = 0; i < GPW_COUNT(names); i++)
+		if (gpw_span_is(gpw_path_unpacked_name(name), names[i]))
+			return true;
+	return false;
 }
 
 const char *gpw_record_folder(struct gpw_recorder *r)
@@ -112,24 +153,43 @@ static int check_unused(struct gpw_recorder *r, const char *folder, struct gpw_e
 	gpw_each (path, &paths) {
 		const char *name = gpw_path_name(*path);
 
+		/* With --rotate the folder is a workspace, where a script may keep copies of old
+		 * logs. */
+		bool is_in_way = gpw_is_recorded_file(name) ||
+				 (!r->request->rotate &&
+				  gpw_span_starts_nocase(gpw_span_of(name), GPW_LOG_STEM));
+
 		/* A start that was refused leaves only its marker. */
-		if (rc == 0 && gpw_is_recorded_file(name) && strcmp(name, GPW_MARKER_FILE) != 0)
+		if (rc == 0 && is_in_way && strcmp(name, GPW_MARKER_FILE) != 0)
 			rc = fail_taken(*path, err);
 	}
 	free(paths.v);
 	return rc;
 }
 
-/* While another role records in the host's folder, this one takes a folder beside it. */
-static void choose_name(struct gpw_recorder *r)
+static bool is_held_by_neighbour(struct gpw_recorder *r)
 {
 	const struct gpw_record_request *q = r->request;
 	struct gpw_badge badge = gpw_badge_read(&r->pool, gpw_record_folder(r));
 
-	if (q->role && badge.is_held && *badge.role && strcmp(badge.role, q->role) != 0)
-		r->name = gpw_pool_printf(&r->pool, "%s-%s", q->host, q->role);
 	if (badge.fd >= 0)
 		close(badge.fd);
+	return q->per_host && badge.is_held && !gpw_badge_is_like(&badge, q) &&
+	       ((q->role && *badge.role && strcmp(badge.role, q->role) != 0) ||
+		(q->gpus_text && *badge.gpus));
+}
+
+/* While another worker records in the host's folder, this one takes a folder beside it. */
+static void choose_name(struct gpw_recorder *r)
+{
+	const struct gpw_record_request *q = r->request;
+	const char *role = q->role ? q->role : "worker";
+
+	r->name = q->host;
+	for (unsigned number = 1; is_held_by_neighbour(r) && !r->pool.failed; number++)
+		r->name = number == 1
+				  ? gpw_pool_printf(&r->pool, "%s-%s", q->host, role)
+				  : gpw_pool_printf(&r->pool, "%s-%s-%u", q->host, role, number);
 }
 
 static int take_folder(struct gpw_recorder *r, struct gpw_error *err)
@@ -173,7 +233,12 @@ int gpw_record_claim(struct gpw_recorder *r, struct gpw_error *err)
 		flock(lock_fd, LOCK_EX);
 	choose_name(r);
 
-	int rc = r->request->rotate && gpw_record_rotate(r, err) < 0 ? -1 : take_folder(r, err);
+	int rc = r->request->rotate ? gpw_record_rotate(r, err) : 0;
+
+	/* The host's own name may have come free. */
+	choose_name(r);
+	if (rc == 0)
+		rc = take_folder(r, err);
 
 	if (lock_fd >= 0)
 		close(lock_fd);
@@ -192,7 +257,7 @@ static int check_against(struct gpw_recorder *r, const char *folder, const char 
 		if (rc >= 0 && gpw_names_find(&theirs.names, gpw_span_of(gpu->text)) != GPW_NO_NAME)
 			rc = gpw_fail(err, GPW_E_AMBIGUOUS, folder, 0,
 				      "GPU %s is being recorded here for %s, and would count "
-				      "twice; give each role its own --gpus",
+				      "twice; give each worker its own --gpus",
 				      gpu->text, role);
 	gpw_coverage_free(&theirs);
 	return GPW_MIN(rc, 0);
@@ -203,7 +268,7 @@ int gpw_record_check_alone(struct gpw_recorder *r, const struct gpw_names *gpus,
 {
 	const struct gpw_record_request *q = r->request;
 
-	if (!q->role)
+	if (!q->per_host)
 		return 0;
 
 	struct gpw_strings places = gpw_record_places(&r->pool, q->folder);
@@ -213,8 +278,10 @@ int gpw_record_check_alone(struct gpw_recorder *r, const struct gpw_names *gpus,
 		struct gpw_badge badge = gpw_badge_read(&r->pool, *place);
 
 		if (rc == 0 && badge.is_held && strcmp(badge.host, q->host) == 0 &&
-		    strcmp(badge.role, q->role) != 0)
-			rc = check_against(r, *place, badge.role, gpus, err);
+		    gpw_is_name_of_host(*place, q->host) &&
+		    strcmp(gpw_path_name(*place), r->name) != 0)
+			rc = check_against(r, *place, *badge.role ? badge.role : "another worker",
+					   gpus, err);
 		if (badge.fd >= 0)
 			close(badge.fd);
 	}

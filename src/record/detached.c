@@ -7,6 +7,8 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,8 +17,6 @@
 #include "io/output.h"
 #include "record/recorder.h"
 
-/* It holds the span's end and the stop timeout. The recorder removes it once all is covered. */
-#define STOP_FILE ".stop"
 #define LOOK_EVERY_MS 50
 /* Past this a recorder is stuck: no wait of its own may be as long. */
 #define MOST_STOP_NS (600 * GPW_NS_PER_S)
@@ -54,6 +54,8 @@ static bool has_lost_folder(const struct gpw_recorder *r, const char *log_path)
 	       named.st_dev != held.st_dev || named.st_ino != held.st_ino;
 }
 
+/* The file holds the span's end and the stop timeout. The recorder removes it once all is covered.
+ */
 static bool take_stop_request(struct gpw_recorder *r, const char *path)
 {
 	char text[64];
@@ -79,7 +81,7 @@ static bool take_stop_request(struct gpw_recorder *r, const char *path)
 /* Only --stop gives the span an end: after a day of idling it would be no benchmark's. */
 static void serve(struct gpw_recorder *r)
 {
-	const char *stop_path = gpw_path_join(&r->pool, r->folder, STOP_FILE);
+	const char *stop_path = gpw_path_join(&r->pool, r->folder, GPW_STOP_FILE);
 	const char *log_path = gpw_path_join(&r->pool, r->folder, GPW_LOG_FILE);
 	int64_t deadline_ns = gpw_deadline_in(r->request->max_duration_ns);
 
@@ -92,26 +94,29 @@ static void serve(struct gpw_recorder *r)
 	if (!r->command.end_ns)
 		gpw_recorder_warn(r, "the recorder ended %s",
 				  r->command.cancelled_by ? "by a signal" : "at --max-duration");
+	r->was_started_again = unlink(gpw_path_join(&r->pool, r->folder, GPW_AGAIN_FILE)) == 0;
 	if (gpw_recorder_finish(r) && r->command.end_ns)
 		unlink(stop_path);
 	gpw_record_save_command(r);
 }
 
-/* An earlier run that is still being recorded covers this one too. */
-static void mark_earlier_run(struct gpw_recorder *r, const struct gpw_error *why)
+/* A like recorder that is still running covers this run too, though its span is not this run's. */
+static void mark_earlier_run(struct gpw_recorder *r)
 {
-	const char *folder = gpw_pool_span(&r->pool, gpw_path_folder(why->source));
-	struct gpw_badge badge = gpw_badge_read(&r->pool, folder);
+	const char *own = gpw_record_folder(r);
+	struct gpw_badge badge = gpw_badge_read(&r->pool, own);
+	bool has_own = gpw_file_exists(gpw_on_disk(gpw_path_join(&r->pool, own, GPW_LOG_FILE)));
+	bool is_covered = badge.is_held && gpw_badge_is_like(&badge, r->request);
 	struct gpw_buffer text = { 0 };
 
 	if (badge.fd >= 0)
 		close(badge.fd);
-	if (badge.is_held || gpw_path_kind(why->source) != GPW_PATH_FILE)
+	if (is_covered && !badge.is_detached)
 		return;
-	r->folder = folder;
+	r->folder = has_own ? own : r->request->folder;
 	gpw_buffer_puts(&text, "a later run was not recorded, since this one was in its way; if "
 			       "this one is meant, remove this file\n");
-	gpw_record_save(r, GPW_LATER_MARKER_FILE, &text);
+	gpw_record_save(r, is_covered ? GPW_AGAIN_FILE : GPW_LATER_MARKER_FILE, &text);
 }
 
 /* Tells the starter how the start went, with an error whose status is 0 if it went well. */
@@ -124,13 +129,14 @@ static void live_apart(const struct gpw_record_request *given, int report_fd)
 	if (gpw_command_prepare(&r.command, &outcome) == 0 &&
 	    gpw_recorder_begin(&r, &outcome) == 0) {
 		outcome = (struct gpw_error){ 0 };
-		gpw_record_remove(&r, STOP_FILE);
+
 		gpw_record_save_clock(&r);
 		r.command.start_ns = gpw_clock_ns(CLOCK_REALTIME);
 		gpw_record_save_command(&r);
 	} else if (outcome.status == GPW_E_USAGE) {
-		mark_earlier_run(&r, &outcome);
+		mark_earlier_run(&r);
 	}
+	prctl(PR_SET_PDEATHSIG, 0);
 	request.warn = note_in_badge;
 	request.context = &r;
 	point_at_nothing(STDERR_FILENO);
@@ -154,6 +160,8 @@ static int leave_caller(int report_fd)
 	int kept_fd = STDERR_FILENO + 1;
 
 	setsid();
+	/* Until then it ends with its starter, whose caller may be waiting for that stream. */
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	if (report_fd != kept_fd)
 		dup3(report_fd, kept_fd, O_CLOEXEC);
 	closefrom(kept_fd + 1);
@@ -224,18 +232,51 @@ static int await_end(const struct gpw_record_request *request, const struct stop
 	}
 	relay_messages(request, s);
 	unlink(gpw_path_join(pool, s->folder, GPW_BADGE_FILE));
-	if (unlink(gpw_path_join(pool, s->folder, STOP_FILE)) == 0)
+	if (unlink(gpw_path_join(pool, s->folder, GPW_STOP_FILE)) == 0)
 		return gpw_fail(err, GPW_E_IO, s->folder, 0,
 				"the recording ended before this call, or lacks its last samples; "
 				"see power-audit");
 	return 0;
 }
 
+/* Other folders in the run's may be recordings of their own, as when that is a workspace. */
 static bool is_meant(const struct gpw_record_request *request, const struct gpw_badge *badge,
-		     bool is_top)
+		     const char *subfolder)
 {
-	return badge->is_detached && (is_top || strcmp(badge->host, request->host) == 0) &&
-	       (!request->role || is_top || strcmp(badge->role, request->role) == 0);
+	if (!badge->is_detached || !subfolder)
+		return badge->is_detached;
+	return strcmp(badge->host, request->host) == 0 &&
+	       gpw_is_name_of_host(subfolder, request->host) &&
+	       (!request->role || strcmp(badge->role, request->role) == 0) &&
+	       (!request->gpus_text || strcmp(badge->gpus, request->gpus_text) == 0);
+}
+
+/* If the others' recordings are here and this host's is not, their total must not pass for the
+ * run's. */
+static void mark_absence(const struct gpw_record_request *request, const struct gpw_strings *places,
+			 struct gpw_pool *pool)
+{
+	struct gpw_buffer text = { 0 };
+	struct gpw_error trouble;
+	bool has_others = false;
+
+	for (size_t i = 1; i < places->n; i++) {
+		bool has_log = gpw_file_find(pool, gpw_on_disk(places->v[i]), GPW_LOG_FILE);
+
+		if (has_log && gpw_is_name_of_host(places->v[i], request->host))
+			return;
+		has_others |= has_log;
+	}
+
+	const char *path =
+		gpw_pool_printf(pool, "%s/%s/" GPW_MARKER_FILE, request->folder, request->host);
+
+	if (!request->per_host || !has_others || gpw_file_exists(gpw_on_disk(path)))
+		return;
+	gpw_buffer_puts(&text, "--stop found no recording of this host\n");
+	if (gpw_make_parents(path, &trouble) < 0 || gpw_write_file(path, &text, &trouble) < 0)
+		request->warn(request->context, &trouble);
+	gpw_buffer_free(&text);
 }
 
 static int ask_to_stop(const char *path, int64_t end_ns, int64_t timeout_ns, struct gpw_error *err)
@@ -257,9 +298,9 @@ int gpw_record_stop(const struct gpw_record_request *request, struct gpw_error *
 	/* All are asked before any is waited for, so that their logs end together. */
 	gpw_each (place, &places) {
 		struct gpw_badge badge = gpw_badge_read(&pool, *place);
-		bool is_asked = is_meant(request, &badge, place == places.v);
+		bool is_asked = is_meant(request, &badge, place == places.v ? NULL : *place);
 
-		if (is_asked && ask_to_stop(gpw_path_join(&pool, *place, STOP_FILE), end_ns,
+		if (is_asked && ask_to_stop(gpw_path_join(&pool, *place, GPW_STOP_FILE), end_ns,
 					    request->stop_timeout_ns, err) < 0)
 			rc = -1;
 		else if (is_asked && gpw_append(&asked, ((struct stopping){ *place, badge.fd })))
@@ -271,9 +312,11 @@ int gpw_record_stop(const struct gpw_record_request *request, struct gpw_error *
 		rc |= await_end(request, s, &pool, err);
 		close(s->badge_fd);
 	}
-	if (rc == 0 && !asked.n)
+	if (rc == 0 && !asked.n) {
+		mark_absence(request, &places, &pool);
 		rc = gpw_fail(err, GPW_E_MISSING, request->folder, 0,
 			      "nothing is being recorded here; see what --start said");
+	}
 	free(asked.v);
 	free(places.v);
 	gpw_pool_free(&pool);

@@ -15,8 +15,9 @@ struct gpw_record_request {
 	const char *role;	      /* may be NULL */
 	const char *sampler;	      /* a shell command; NULL finds one */
 	const struct gpw_names *gpus; /* indices, PCI addresses or render nodes; none for all */
+	const char *gpus_text;	      /* as they were given, or NULL */
 	const char *sysfs;
-	const char *job; /* the scheduler's id for it, or NULL */
+	const char *job, *step; /* the scheduler's ids for it, or NULL */
 	int64_t interval_ns, start_timeout_ns, max_duration_ns;
 	int64_t stop_timeout_ns; /* for gpw_record_stop(), -1 keeps that of the start */
 	bool require_power, trace, rotate, no_serials;

@@ -50,6 +50,7 @@ struct gpw_recorder {
 	struct gpw_logfile log;
 	struct gpw_clock_pair pairs[2];
 	size_t pair_count;
+	bool was_started_again;
 };
 
 /* record.c: the steps that a recording has, with a command or without. */
@@ -101,24 +102,33 @@ void gpw_devices_warn_of_hidden(const struct gpw_recorder *r);
 /* A hidden file in the recorder's folder. Whoever records there holds a lock on it. */
 #define GPW_BADGE_FILE ".recorder"
 
+/* What --stop asks of a recorder, and what a second --start tells it. */
+#define GPW_STOP_FILE ".stop"
+#define GPW_AGAIN_FILE ".again"
+
 struct gpw_badge {
 	int fd; /* -1 if there is none */
 	bool is_held, is_detached;
-	const char *host, *role;
+	const char *host, *role, *gpus, *job; /* each may be empty */
 };
 
 /* Close its fd. */
 struct gpw_badge gpw_badge_read(struct gpw_pool *pool, const char *folder);
 bool gpw_badge_is_held(int fd);
 
+/* True if it was asked for the same role and GPUs as this request, on this host. */
+bool gpw_badge_is_like(const struct gpw_badge *badge, const struct gpw_record_request *request);
+
 /* The run's folder, and after it those in it. Free the list. */
 struct gpw_strings gpw_record_places(struct gpw_pool *pool, const char *run);
-/* True for the name of a file that a recorder writes in its folder. */
+/* True for the folder's name that a recorder on this host may have in a run. */
+bool gpw_is_name_of_host(const char *folder, const char *host);
+/* True for the very name of a file that a recorder writes in its folder. */
 bool gpw_is_recorded_file(const char *name);
 const char *gpw_record_folder(struct gpw_recorder *r);
 /* Makes the folder and opens the log. An earlier run there is GPW_E_USAGE. */
 GPW_MUST_USE int gpw_record_claim(struct gpw_recorder *r, struct gpw_error *err);
-/* Fails if another role on this host records one of these GPUs. */
+/* Fails if another worker on this host records one of these GPUs. */
 GPW_MUST_USE int gpw_record_check_alone(struct gpw_recorder *r, const struct gpw_names *gpus,
 					struct gpw_error *err);
 

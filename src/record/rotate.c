@@ -10,82 +10,155 @@
 #include "record/recorder.h"
 
 #define EARLIER_FOLDER ".earlier"
-/* Locks may not reach across hosts, so a badge beside a log that grew this lately counts as held.
- */
+/* Locks may not reach across hosts, so a badge counts as held if its log grew this lately. */
 #define LATELY_S 60
+
+/* What a folder holds, as a recorder that is about to begin sees it. */
+enum state {
+	NO_RECORDING,
+	MARKER_ONLY, /* a start failed here, of this run or of an earlier one */
+	EARLIER,
+	LEFTOVER, /* another job's --start, which ends when its folder goes */
+	PEER,	  /* of the run that has begun, unless this recorder's own folder is taken */
+	BUSY,	  /* a peer whose command is running, and that must stay where it is */
+};
 
 struct survey {
 	struct gpw_strings moves; /* relative to the run's folder */
-	bool own_is_taken, own_is_live, other_is_live, other_is_of_job;
+	bool own_is_taken, has_earlier, has_peer, has_busy;
 };
 
-static bool is_live(struct gpw_recorder *r, const char *folder)
+static bool has_file(struct gpw_recorder *r, const char *folder, const char *name)
 {
-	struct gpw_badge badge = gpw_badge_read(&r->pool, folder);
-	struct stat log;
-
-	if (badge.fd < 0)
-		return false;
-	close(badge.fd);
-	return badge.is_held || (strcmp(badge.host, r->request->host) != 0 &&
-				 stat(gpw_path_join(&r->pool, folder, GPW_LOG_FILE), &log) == 0 &&
-				 log.st_mtime + LATELY_S > time(NULL));
+	return gpw_file_exists(gpw_on_disk(gpw_path_join(&r->pool, folder, name)));
 }
 
-static bool says(struct gpw_recorder *r, const char *folder, const char *name, const char *key,
-		 const char *value)
+/* NULL if it cannot be read. */
+static cJSON *load(struct gpw_recorder *r, const char *folder, const char *name)
 {
 	struct gpw_error absent;
 	cJSON *root = NULL;
-	bool is_so = value &&
-		     gpw_file_load_json(&root, gpw_on_disk(gpw_path_join(&r->pool, folder, name)),
-					0, &absent) == 0 &&
-		     gpw_json_is_at(root, key, value);
+
+	return gpw_file_load_json(&root, gpw_on_disk(gpw_path_join(&r->pool, folder, name)), 0,
+				  &absent) == 0
+		       ? root
+		       : NULL;
+}
+
+static bool grew_lately(struct gpw_recorder *r, const char *folder)
+{
+	struct stat log;
+
+	return stat(gpw_path_join(&r->pool, folder, GPW_LOG_FILE), &log) == 0 &&
+	       log.st_mtime + LATELY_S > time(NULL);
+}
+
+/* One that ended well in an earlier step was an earlier point of the job's sweep. */
+static bool ended_in_this_run(struct gpw_recorder *r, const char *folder)
+{
+	const struct gpw_record_request *q = r->request;
+	cJSON *root = q->job ? load(r, folder, GPW_COMMAND_FILE) : NULL;
+	int64_t end_ns;
+	bool ended_well = gpw_json_instant(gpw_json_get(root, "command_end_time_unix"), &end_ns) &&
+			  gpw_json_count_at(root, "exit_status") <= 0;
+	bool is_so = root && gpw_json_is_at(root, "job_id", q->job) &&
+		     (!ended_well || (q->step && gpw_json_is_at(root, "step_id", q->step)));
 
 	cJSON_Delete(root);
 	return is_so;
 }
 
+static enum state state_of(struct gpw_recorder *r, const char *folder)
+{
+	const struct gpw_record_request *q = r->request;
+	struct gpw_badge badge = gpw_badge_read(&r->pool, folder);
+	bool is_of_other_job = q->job && *badge.job && strcmp(badge.job, q->job) != 0;
+
+	if (badge.fd >= 0)
+		close(badge.fd);
+	if (badge.is_held && !badge.is_detached)
+		return BUSY;
+	if (is_of_other_job)
+		return LEFTOVER;
+	if (badge.is_held ||
+	    (badge.fd >= 0 && strcmp(badge.host, q->host) != 0 && grew_lately(r, folder)))
+		return badge.is_detached ? PEER : BUSY;
+	if (has_file(r, folder, GPW_CLOCK_FILE) || has_file(r, folder, GPW_LOG_FILE))
+		return ended_in_this_run(r, folder) ? PEER : EARLIER;
+	return has_file(r, folder, GPW_MARKER_FILE) ? MARKER_ONLY : NO_RECORDING;
+}
+
 static bool goes_with_a_recording(const char *name)
 {
-	return gpw_is_recorded_file(name) || strcmp(name, GPW_NODE_FILE) == 0 ||
-	       strcmp(name, GPW_ROLES_FILE) == 0 || fnmatch("trace_[0-9]*_*.csv", name, 0) == 0;
+	return strcmp(name, GPW_NODE_FILE) == 0 ||
+	       fnmatch("trace_[0-9]*_*_trace.csv", name, 0) == 0 ||
+	       fnmatch("trace_[0-9]*_agent_info.csv", name, 0) == 0;
 }
 
-/* Lists the files at the top of the run's folder. True if they are a recording. */
-static bool survey_top(struct gpw_recorder *r, struct survey *s)
+/* The top of the run's folder may be a workspace, full of the user's own files. */
+static void survey_top(struct gpw_recorder *r, struct survey *s)
 {
-	struct gpw_strings paths = { 0 };
+	struct gpw_strings names = { 0 };
 	struct gpw_error unlisted;
-	bool is_recording = false;
+	enum state state = state_of(r, r->request->folder);
 
-	if (gpw_file_list(&paths, &r->pool, gpw_on_disk(r->request->folder), &unlisted) < 0)
-		paths.n = 0;
-	gpw_each (path, &paths) {
-		is_recording |= gpw_is_recorded_file(gpw_path_name(*path));
-		if (goes_with_a_recording(gpw_path_name(*path)))
-			r->pool.failed |= !gpw_append(&s->moves, gpw_path_name(*path));
-	}
-	free(paths.v);
-	return is_recording;
+	if (gpw_file_list_names(&names, &r->pool, gpw_on_disk(r->request->folder), &unlisted) < 0)
+		names.n = 0;
+	gpw_each (name, &names)
+		if (gpw_is_recorded_file(*name) ||
+		    (state != NO_RECORDING && goes_with_a_recording(*name)))
+			r->pool.failed |= !gpw_append(&s->moves, *name);
+	free(names.v);
+	s->own_is_taken = s->moves.n;
+	s->has_busy = state == BUSY;
 }
 
-/* A host's folder is known by the name in its clock.json. Any other may be a run of its own. */
-static void survey_host(struct gpw_recorder *r, struct survey *s, const char *folder)
+/* A host's folder is known by the name in its badge or its clock.json. Any other is a run of its
+ * own. */
+static bool is_of_host(struct gpw_recorder *r, const char *folder)
 {
-	const char *name = gpw_path_name(folder);
-	bool is_own = r->request->per_host && strcmp(name, r->name) == 0;
-	bool live = is_live(r, folder);
+	struct gpw_badge badge = gpw_badge_read(&r->pool, folder);
+	cJSON *clock = load(r, folder, GPW_CLOCK_FILE);
+	bool is_so = gpw_json_is_at(clock, "host", gpw_path_name(folder)) ||
+		     (badge.fd >= 0 && gpw_is_name_of_host(folder, badge.host));
 
-	s->own_is_live |= is_own && live;
-	s->other_is_live |= !is_own && live && r->request->per_host;
-	if (!is_own && !says(r, folder, GPW_CLOCK_FILE, "host", name))
-		return;
-	s->own_is_taken |= is_own;
-	s->own_is_live |= live && !r->request->per_host;
-	s->other_is_of_job |=
-		!is_own && says(r, folder, GPW_COMMAND_FILE, "job_id", r->request->job);
-	r->pool.failed |= !gpw_append(&s->moves, name);
+	if (badge.fd >= 0)
+		close(badge.fd);
+	cJSON_Delete(clock);
+	return is_so;
+}
+
+/* True if the folder is to be moved with the run. */
+static bool survey_host(struct gpw_recorder *r, struct survey *s, const char *folder)
+{
+	bool is_own = r->request->per_host && strcmp(gpw_path_name(folder), r->name) == 0;
+	enum state state = state_of(r, folder);
+
+	if (state == NO_RECORDING || state == MARKER_ONLY)
+		return state == MARKER_ONLY && r->request->per_host;
+	if (!is_own && !is_of_host(r, folder))
+		return false;
+	s->own_is_taken |= is_own || !r->request->per_host;
+	s->has_earlier |= state == EARLIER || state == LEFTOVER;
+	s->has_peer |= state == PEER || state == BUSY;
+	s->has_busy |= state == BUSY;
+	return true;
+}
+
+static void survey_run(struct gpw_recorder *r, struct survey *s)
+{
+	struct gpw_strings places = gpw_record_places(&r->pool, r->request->folder);
+
+	survey_top(r, s);
+
+	size_t top_files = s->moves.n;
+
+	for (size_t i = 1; i < places.n; i++)
+		if (survey_host(r, s, places.v[i]))
+			r->pool.failed |= !gpw_append(&s->moves, gpw_path_name(places.v[i]));
+	if (s->moves.n > top_files && has_file(r, r->request->folder, GPW_ROLES_FILE))
+		r->pool.failed |= !gpw_append(&s->moves, GPW_ROLES_FILE);
+	free(places.v);
 }
 
 static int make_place(struct gpw_recorder *r, const char **place, struct gpw_error *err)
@@ -132,12 +205,14 @@ static int move_aside(struct gpw_recorder *r, const struct gpw_strings *names,
 	return -1;
 }
 
-/* A cancelled job leaves its --start running. Another role's is of the run that has begun. */
-static void stop_leftover(const struct gpw_recorder *r)
+/* A cancelled job leaves its --start running. */
+static void stop_leftover(struct gpw_recorder *r)
 {
 	struct gpw_record_request leftover = *r->request;
 	struct gpw_error none;
 
+	leftover.folder = gpw_record_folder(r);
+	leftover.per_host = false;
 	leftover.stop_timeout_ns = 0;
 	if (gpw_record_stop(&leftover, &none) == 0)
 		gpw_recorder_warn(
@@ -146,28 +221,20 @@ static void stop_leftover(const struct gpw_recorder *r)
 
 int gpw_record_rotate(struct gpw_recorder *r, struct gpw_error *err)
 {
-	const char *run = r->request->folder;
 	struct survey s = { 0 };
 
 	stop_leftover(r);
-
-	struct gpw_strings places = gpw_record_places(&r->pool, run);
-
-	s.own_is_taken = survey_top(r, &s);
-	s.own_is_live = is_live(r, run);
-	for (size_t i = 1; i < places.n; i++)
-		survey_host(r, &s, places.v[i]);
-	free(places.v);
+	survey_run(r, &s);
 
 	/* The first of a run's recorders moves the whole of the earlier run, for all of them. */
-	bool has_begun = s.other_is_live || (s.other_is_of_job && !s.own_is_taken);
+	bool is_first = s.own_is_taken || (s.has_earlier && !s.has_peer);
 	int rc = r->pool.failed ? gpw_fail_memory(err) : 0;
 
-	if (rc == 0 && (s.own_is_live || (s.other_is_live && s.own_is_taken)))
-		rc = gpw_fail(err, GPW_E_USAGE, run, 0,
+	if (rc == 0 && is_first && s.has_busy)
+		rc = gpw_fail(err, GPW_E_USAGE, r->request->folder, 0,
 			      "the run here is still being recorded, so no new one was begun; wait "
 			      "for it, or give -d a new folder");
-	else if (rc == 0 && !has_begun && s.moves.n)
+	else if (rc == 0 && is_first)
 		rc = move_aside(r, &s.moves, err);
 	/* Whatever the cause, an earlier run is still in the way. */
 	if (rc < 0)

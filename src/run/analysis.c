@@ -107,7 +107,7 @@ static int load(struct gpw_analysis *a, const struct gpw_files *operands, struct
 			     : gpw_store_load(&a->store, &a->inputs, a->options, err)) < 0)
 		return -1;
 	if (gpw_snapshots_check(&a->snapshots, &a->store, err) < 0 ||
-	    gpw_hidden_gpus_check(&a->store, &a->inputs.folder.commands, err) < 0)
+	    gpw_hidden_gpus_check(&a->store, &a->inputs.logs, err) < 0)
 		return -1;
 	gpw_each (window, &a->plan.windows) {
 		if (window->from_telemetry && a->store.logs.n)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The window of power-record's command.json: the span in which every node's command ran. */
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "discover/conventions.h"
 #include "io/file.h"
@@ -21,6 +22,9 @@ static void note_trouble(struct gpw_window *w, const cJSON *root, const char *pa
 		gpw_findings_add(&w->findings, GPW_CODE_command_failed,
 				 (struct gpw_site){ .source = path, .line = gpw_json_line(status) },
 				 "the recorded command exited with status %" PRId64, n);
+	if (cJSON_IsTrue(gpw_json_get(root, "started_again")))
+		w->doubt = "--start was called again during the recording, so its span may hold an "
+			   "earlier job too";
 	if (gpw_json_integer(restarts, &n) && n > 0)
 		gpw_findings_add(&w->findings, GPW_CODE_sampler_restarted,
 				 (struct gpw_site){ .source = path,
@@ -101,6 +105,29 @@ int gpw_window_from_commands(struct gpw_window *w, const struct gpw_options *opt
 	return 0;
 }
 
+static int64_t modified_ns(struct gpw_file file)
+{
+	struct stat status;
+
+	return !file.tree && stat(file.path, &status) == 0 ? (int64_t)status.st_mtime * GPW_NS_PER_S
+							   : -1;
+}
+
+/* Only the command's own file can show that the files' times were kept, and are on its clock. */
+static void check_result_age(struct gpw_window *w)
+{
+	int64_t written_ns = modified_ns(w->result);
+	double before_s = gpw_seconds(w->span.start_ns - written_ns);
+
+	if (written_ns >= 0 && before_s > 1 &&
+	    modified_ns(w->inputs->folder.commands.v[0]) >= w->span.start_ns)
+		gpw_findings_add(&w->findings, GPW_CODE_result_predates_recording,
+				 (struct gpw_site){ .source = w->result.path },
+				 "this result has no times, and was last written %.0f s before the "
+				 "recorded command began",
+				 before_s);
+}
+
 int gpw_window_within_commands(struct gpw_window *w, const struct gpw_options *options,
 			       struct gpw_error *err)
 {
@@ -110,6 +137,7 @@ int gpw_window_within_commands(struct gpw_window *w, const struct gpw_options *o
 		return -1;
 	if (!w->placed)
 		return 0;
+	check_result_age(w);
 	if (!(duration_s > 0)) {
 		w->doubt = "the result has counts and no duration, and the command may have done "
 			   "more than they count";

@@ -124,7 +124,7 @@ test_rotation_stops_a_leftover_and_spares_a_running_command() {
 
 # on NODE JOB ARGUMENT...
 on() {
-	SLURM_STEP_ID=0 SLURMD_NODENAME=$1 SLURM_JOB_ID=$2 power-record -d run --rotate --stop-timeout 0 "${@:3}"
+	SLURM_STEP_ID=${STEP:-0} SLURMD_NODENAME=$1 SLURM_JOB_ID=$2 power-record -d run --rotate --stop-timeout 0 "${@:3}"
 }
 
 test_the_first_host_moves_the_whole_earlier_job_and_no_peer() {
@@ -174,6 +174,8 @@ test_gpus_that_the_command_cannot_see_are_pointed_out() {
 	json .visible_devices '{"ROCR_VISIBLE_DEVICES":"0,1","HIP_VISIBLE_DEVICES":"1"}' run/command.json
 	run 1 power-window run --fail-on warning
 	has err 'command.json:[0-9]+: warning.*hidden_gpus_included'
+	run 0 power-window run/gpu_metrics.csv --window whole
+	json .in_doubt true
 	run 0 power-window run --gpus 00000000:15:00.0
 	lacks err hidden_gpus_included
 	near .metrics.avg_total_gpu_power_w 600
@@ -211,6 +213,98 @@ test_an_address_selects_in_every_place() {
 	printf ',0000:0b:00.0,prefill\n,1,decode\n' >roles.csv
 	run 0 power-window own.csv --window whole --roles roles.csv
 	near .metrics.prefill_avg_power_w 300.5
+}
+
+test_a_cancelled_job_of_two_roles_is_moved_whole() {
+	export AMD_MONITOR_STOP_TIMEOUT_S=0
+	for _ in cancelled again; do
+		power-record --start --rotate -d run --role prefill --gpus 0 --require-power
+		power-record --start --rotate -d run --role decode --gpus 1 --require-power
+	done
+	power-record --stop -d run --require-power
+	await all_gone
+	same "$(cd run && echo */ .earlier/*/*/)" "$(cd run && echo "$HOST"*/ .earlier/1/"$HOST"*/)"
+	same "$(find run -name gpu_metrics.csv | wc -l) $(ls run/.earlier)" '4 1'
+}
+
+test_a_new_host_moves_what_another_job_left_running() {
+	on a 1 --start
+	on b 2 --start --require-power
+	on b 2 --stop
+	await all_gone
+	same "$(cd run && echo * .earlier/*/*)" 'b .earlier/1/a'
+}
+
+test_a_host_that_recorded_nothing_is_missed() {
+	on a 1 --start
+	on b 1 --stop
+	on a 1 --stop
+	on a 1 --stop
+	run 1 power-window run --window whole
+	has err 'b/gpu_metrics.skipped.*no recording of this host'
+	on a 2 true
+	same "$(cd run && echo * .earlier/*/*)" 'a .earlier/1/a .earlier/1/b'
+}
+
+test_a_sweep_may_grow_and_its_folders_be_made_beforehand() {
+	mkdir -p run/a run/b
+	on a 1 true
+	[ ! -e run/.earlier ]
+	STEP=1 on b 1 true
+	STEP=1 on a 1 true
+	same "$(cd run && echo */clock.json .earlier/*/*)" 'a/clock.json b/clock.json .earlier/1/a'
+}
+
+test_two_workers_of_one_role_share_a_host() {
+	power-record --start --rotate -d run --role decode --gpus 0
+	power-record --start --rotate -d run --role decode --gpus 1
+	sleep 3
+	power-record --stop -d run --role decode --gpus 1 --require-power
+	power-record --stop -d run --role decode --gpus 0 --require-power
+	run 0 power-window run --window whole
+	near .metrics.avg_total_gpu_power_w 1000
+}
+
+test_a_workspace_keeps_what_is_not_the_recording() {
+	export AMD_MONITOR_STOP_TIMEOUT_S=0
+	touch gpu_metrics_plot.py roles.csv trace_2024_notes.csv
+	power-record --start -d other
+	for _ in first again; do
+		power-record --start --rotate -d . --require-power
+		power-record --stop -d . --require-power
+	done
+	! is_free other || fail 'another recording was stopped'
+	power-record --stop -d other --require-power
+	ls gpu_metrics_plot.py roles.csv trace_2024_notes.csv
+	same "$(ls .earlier)" 1
+}
+
+test_a_span_or_a_result_of_an_earlier_job_is_in_doubt() {
+	power-record --start -d run
+	sleep 2
+	power-record --start -d run
+	sleep 1
+	power-record --stop -d run
+	run 0 power-window run
+	json .in_doubt true
+	has err 'called again'
+	run 0 power-window run --window whole
+	json .in_doubt false
+	jq '{duration: (.command_end_time_unix - .command_start_time_unix), completed: 1,
+		total_input_tokens: 1, total_output_tokens: 1}' run/command.json >run/result.json
+	run 0 power-window run
+	lacks err result_predates_recording
+	touch -d '1 minute ago' run/result.json
+	run 0 power-window run
+	has err 'result.json.*result_predates_recording'
+}
+
+test_a_stop_during_the_start_is_heard() {
+	STANDIN=late power-record --start -d run &
+	await test -e run/.recorder
+	timeout 60 power-record --stop -d run --stop-timeout 0
+	wait
+	await all_gone
 }
 
 run_tests

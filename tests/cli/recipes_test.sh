@@ -37,8 +37,8 @@ test_inferencex() {
 	recipe InferenceX
 	stand_in client "$CLIENT"
 	echo 'start_gpu_monitor; client >c1.json; stop_gpu_monitor; echo {} >agg_c1.json; aggregate_power c1 2' >>recipe
-	for _ in first again; do
-		run 0 bash -e recipe
+	for step in "" 0; do
+		SLURM_STEP_ID=$step run 0 bash -e recipe
 		json '[.power_valid, .joules_per_output_token, .power_audit.source]' '[1,2,"power_validation_c1.json"]' agg_c1.json
 	done
 	all_gone
