@@ -56,8 +56,9 @@ struct gpw_sample {
 	double vram_used_mb;
 	double gfx_clock_mhz;
 	double temp_c;
-	enum gpw_kind kind; /* is_meter says whether this is GPW_KIND_METER */
-	const char *pci;    /* as 0000:75:00.0 */
+	enum gpw_kind kind;  /* is_meter says whether this is GPW_KIND_METER */
+	const char *pci;     /* as 0000:75:00.0 */
+	double sensor_lag_s; /* by how much an averaging sensor's power is late */
 };
 
 struct gpw_samples;

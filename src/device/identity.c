@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "device/lag.h"
 #include "io/sheet.h"
 
 #define MOST_NOTICE_LINES 32
@@ -155,6 +156,7 @@ static int add_device(struct gpw_identity *identity, const struct gpw_span facts
 			    !gpw_span_holds_nocase(facts[MODEL], "MI210"),
 	};
 
+	identity->averages |= gpw_model_averages(facts[MODEL]);
 	gpw_pci_format(device.pci, device.address);
 	if (gpw_decimal_scan(facts[CAP], '.', &cap) && cap.digits)
 		device.cap_w = gpw_decimal_double(&cap, 0);

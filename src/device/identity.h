@@ -28,7 +28,8 @@ struct gpw_identity {
 	GPW_ARRAY(struct gpw_identity_device) devices;
 	struct gpw_names by_gpu;
 	struct gpw_pool pool;
-	bool repeats; /* the file lists some GPU twice */
+	bool repeats;  /* the file lists some GPU twice */
+	bool averages; /* its models report only an average of their power */
 };
 
 /* Free the identity even after a failure. */

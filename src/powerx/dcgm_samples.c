@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "device/lag.h"
 #include "io/csv.h"
 #include "io/file.h"
 #include "powerx/dcgm.h"
@@ -123,6 +124,7 @@ static struct gpw_sample sample_of(const struct reader *r, const struct gpw_dcgm
 				   int64_t t_ns)
 {
 	struct gpw_sample s = {
+		.sensor_lag_s = GPW_NVIDIA_AVERAGE_LAG_S,
 		.has_time = true,
 		.time_ns = t_ns,
 		.host = d->host,

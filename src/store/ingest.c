@@ -58,6 +58,11 @@ static int add_device(struct gpw_ingest *in, const struct gpw_sample *s, struct 
 	d.selected = s->kind != GPW_KIND_GPU || gpw_store_selects(store, &d, s->uuid);
 	if (only && *s->gpu && gpw_names_find(only, gpw_span_of(s->gpu)) == GPW_NO_NAME)
 		d.selected = false;
+	d.sensor_lag_s = s->sensor_lag_s;
+	d.uuid = gpw_pool_copy(&store->pool, *s->uuid || !in->reader || s->kind != GPW_KIND_GPU
+						     ? s->uuid
+						     : gpw_log_listed_uuid(in->reader, s->gpu));
+	d.uuid = d.uuid && *d.uuid ? d.uuid : NULL;
 	return !store->pool.failed && gpw_append(&store->devices, d) ? 0 : gpw_fail_memory(err);
 }
 
@@ -243,7 +248,7 @@ static void note_reading(struct gpw_device *d, struct row row)
 {
 	double w = row.sample->power_w;
 
-	d->has_fine_stamps |= row.t_ns % GPW_NS_PER_S != 0;
+	d->has_fine_stamps |= row.sample->time_ns % GPW_NS_PER_S != 0;
 	if (!row.flaw || row.flaw == GPW_FLAW_NEGATIVE) {
 		d->has_power = true;
 		gpw_stream_add(&d->stream, (struct gpw_point){ row.t_ns, w });
@@ -300,13 +305,21 @@ static bool add_row(struct gpw_ingest *in, struct gpw_device *d, const struct gp
 	/* Rows outside the bands are tracked too, or a long ordered run would seem short. */
 	if (!gpw_run_tracker_step(&d->runs, &d->rows, row.t_ns))
 		return false;
-	if (!gpw_intervals_hold(&in->store->keep, row.t_ns))
+	bool is_kept = gpw_intervals_hold(&in->store->keep, row.t_ns);
+	/* The fractions of whole-second stamps are recovered from their neighbours, also beyond the
+	 * band. */
+	bool keeps_counter =
+		is_kept || (in->store->options->method == GPW_COUNTER && !d->has_fine_stamps);
+
+	if (keeps_counter && !isnan(s->energy_j) &&
+	    !gpw_append(&d->counter, ((struct gpw_point){ row.t_ns, s->energy_j })))
+		return false;
+	if (!is_kept)
 		return true;
 	if (d->rows.n == d->rows.cap && !grow_rows(&d->rows, in->store->devices.n))
 		return false;
 	put_reading(&d->rows.v[d->rows.n++], row);
-	return isnan(s->energy_j) ||
-	       gpw_append(&d->counter, ((struct gpw_point){ row.t_ns, s->energy_j }));
+	return true;
 }
 
 int gpw_ingest_sample(struct gpw_ingest *in, const struct gpw_sample *s, struct gpw_error *err)
@@ -348,6 +361,7 @@ int gpw_store_ingest(struct gpw_store *store, size_t log, struct gpw_error *err)
 	struct gpw_log *reader;
 	int rc = gpw_log_open(&reader, &stored->request, store->options, &stored->info, err);
 
+	in.reader = reader;
 	while (rc == 0 && (rc = gpw_log_next(reader, &sample, err)) > 0 &&
 	       (rc = gpw_ingest_sample(&in, sample, err)) == 0)
 		;

@@ -15,6 +15,8 @@ struct gpw_device {
 	const char *host, *gpu;
 	const char *id;		/* gpu, or host/gpu where there are several hosts */
 	const char *pci;	/* may be empty */
+	const char *uuid;	/* NULL if unknown */
+	double sensor_lag_s;	/* NAN unless its sensor is known to average */
 	size_t log;		/* the first that has it */
 	const char *package_id; /* becomes the id, if a package gives one */
 	enum gpw_role role;
@@ -138,6 +140,7 @@ GPW_MUST_USE int gpw_store_ingest(struct gpw_store *store, size_t log, struct gp
 struct gpw_ingest {
 	struct gpw_store *store;
 	size_t log;
+	const struct gpw_log *reader; /* or NULL */
 	struct gpw_buffer key;
 	size_t device, source;	/* of the sample before */
 	const char *own_source; /* its text, if that is the log's own name; else NULL */

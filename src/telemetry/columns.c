@@ -103,6 +103,7 @@ static const struct known {
 	FIELD(KIND, "kind", NULL, NULL),
 	FIELD(SOURCE, "source", NULL, NULL),
 	FIELD(LINE, "line", NULL, NULL),
+	FIELD(LAG, "sensorlags", NULL, NULL),
 	FIELD(PROCESS, "pid processinfo processlist", NULL, NULL),
 	FIELD(STATIC, "slowdownhotspottemperature shutdownhotspottemperature", NULL, NULL),
 FIELD(METRIC, "metric metricname field fieldname counter countername measurement sensor "
@@ -116,10 +117,11 @@ FIELD(METRIC, "metric metricname field fieldname counter countername measurement
 const char *gpw_field_name(enum gpw_field field)
 {
 	static const char *const names[GPW_FIELD_COUNT] = {
-		"timestamp", "date",	"host",		"gpu",		 "uuid",
-		"xcp",	     "pci",	"power_w",	"energy_j",	 "power_cap_w",
-		"gfx_pct",   "mem_pct", "vram_used_mb", "vram_total_mb", "gfx_clock_mhz",
-		"temp_c",    "status",	"kind",		"source",	 "line",
+		"timestamp",	"date",	   "host",	   "gpu",	    "uuid",
+		"xcp",		"pci",	   "power_w",	   "energy_j",	    "power_cap_w",
+		"gfx_pct",	"mem_pct", "vram_used_mb", "vram_total_mb", "gfx_clock_mhz",
+		"temp_c",	"status",  "kind",	   "source",	    "line",
+		"sensor_lag_s",
 	};
 
 	return names[field];

@@ -29,6 +29,7 @@ enum gpw_field {
 	GPW_FIELD_KIND,
 	GPW_FIELD_SOURCE,
 	GPW_FIELD_LINE,
+	GPW_FIELD_LAG,
 	GPW_FIELD_COUNT,
 
 	/* Never read, but they tell what kind of table this is. */

@@ -109,6 +109,8 @@ struct gpw_log {
 	struct gpw_roster roster;
 
 	struct gpw_sample sample;
+	bool knows_lag;
+	double lag_s; /* of its GPUs, by the power column and the identity */
 	struct gpw_buffer host, gpu, uuid, source;
 	char pci[GPW_PCI_TEXT_BYTES];
 };

@@ -195,6 +195,14 @@ void gpw_log_info_free(struct gpw_log_info *info)
 	*info = (struct gpw_log_info){ 0 };
 }
 
+const char *gpw_log_listed_uuid(const struct gpw_log *log, const char *gpu)
+{
+	const struct gpw_identity_device *device =
+		gpw_identity_find(&log->identity, gpw_span_of(gpu));
+
+	return device ? device->uuid : NULL;
+}
+
 void gpw_log_use_column(struct gpw_log *log, struct gpw_span name,
 			const struct gpw_meaning *meaning)
 {

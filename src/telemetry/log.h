@@ -84,6 +84,8 @@ GPW_MUST_USE int gpw_log_open(struct gpw_log **out, const struct gpw_log_request
  */
 GPW_MUST_USE int gpw_log_next(struct gpw_log *log, const struct gpw_sample **sample,
 			      struct gpw_error *err);
+/* What its identity gives as a GPU's UUID, or NULL. */
+const char *gpw_log_listed_uuid(const struct gpw_log *log, const char *gpu);
 void gpw_log_close(struct gpw_log *log);
 
 void gpw_log_info_free(struct gpw_log_info *info);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "device/lag.h"
 #include "io/csv.h"
 #include "telemetry/period.h"
 #include "telemetry/prefix.h"
@@ -168,6 +169,22 @@ static double vram_used_mb(struct gpw_log *log, const struct gpw_record *r)
 	return used;
 }
 
+static double sensor_lag_s(struct gpw_log *log, const struct gpw_record *r)
+{
+	const char *column = log->info->columns[GPW_FIELD_POWER];
+	double stated_s;
+
+	if (r->cell[GPW_FIELD_STATUS].p)
+		return gpw_parse_double(r->cell[GPW_FIELD_LAG], &stated_s) && stated_s > 0
+			       ? stated_s
+			       : NAN;
+	if (!log->knows_lag)
+		log->lag_s = gpw_sensor_lag_s(gpw_span_of(column), log->info->producer,
+					      log->identity.averages);
+	log->knows_lag = column;
+	return log->sample.kind == GPW_KIND_GPU ? log->lag_s : NAN;
+}
+
 static void read_side_readings(struct gpw_log *log, const struct gpw_record *r)
 {
 	struct gpw_sample *s = &log->sample;
@@ -179,6 +196,7 @@ static void read_side_readings(struct gpw_log *log, const struct gpw_record *r)
 	s->vram_used_mb = vram_used_mb(log, r);
 	s->gfx_clock_mhz = side_reading(log, r, GPW_FIELD_CLOCK);
 	s->temp_c = side_reading(log, r, GPW_FIELD_TEMP);
+	s->sensor_lag_s = sensor_lag_s(log, r);
 }
 
 /* 1 if another device speaks for this one. An identity also gives the cap. */

@@ -41,6 +41,7 @@ static const struct column {
 	{ "kind", KIND, 0 },
 	{ "source", TEXT, AT(source) },
 	{ "line", LINE, 0 },
+	{ "sensor_lag_s", NUMBER, AT(sensor_lag_s) },
 	{ "pci", TEXT, AT(pci) },
 };
 

@@ -7,7 +7,7 @@
 
 #include "base/buffer.h"
 
-#define GPW_SAMPLE_COLUMNS 17
+#define GPW_SAMPLE_COLUMNS 18
 
 /* The columns to write, in order. */
 struct gpw_samples_csv {

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/lib.sh"
 
 HEADER=timestamp,host,gpu,power_w,status,energy_j,power_cap_w,gfx_pct,mem_pct,vram_used_mb
-HEADER+=,gfx_clock_mhz,temp_c,uuid,kind,source,line
+HEADER+=,gfx_clock_mhz,temp_c,uuid,kind,source,line,sensor_lag_s,pci
 
 # ticks COUNT: two GPUs, at 100 and 200 W and one more each second.
 ticks() {
@@ -22,7 +22,7 @@ test_writes_every_column() {
 		1790000000.250,3,u-3,97,43,687.50,750,2100,78,171204,400000000.125 >a.csv
 	run 0 smi-parse a.csv
 	same "$(cat out)" "$HEADER
-1790000000.25,,3,687.5,ok,400000000.125,750,97,43,171204,2100,78,u-3,gpu,a.csv,2"
+1790000000.25,,3,687.5,ok,400000000.125,750,97,43,171204,2100,78,u-3,gpu,a.csv,2,,"
 	same "$(cat err)" ""
 }
 
@@ -44,8 +44,8 @@ test_its_output_reads_back_the_same() {
 
 test_samples_of_the_first_release_still_open() {
 	run 0 smi-parse "$DATA/formats/samples-1.csv"
-	cut -d, -f1-17 out | head -n 10 | cmp - <(head -n 10 "$DATA/formats/samples-1.csv")
-	has out '^,,,,read_error,.*,cut.csv.gz,10$'
+	sed 's/,[a-z_]*,[a-z]*$//' out | head -n 10 | cmp - <(head -n 10 "$DATA/formats/samples-1.csv")
+	has out '^,,,,read_error,.*,cut.csv.gz,10,,$'
 }
 
 test_columns_are_checked() {
