@@ -134,6 +134,8 @@
 	  "record the counter too (amd-smi metric -p -E -w 1 --csv), or use --method trapezoid") \
 	X(energy_counter_in_doubt, WARNING, true, \
 	  "compare with --method trapezoid before you publish either") \
+	X(energy_counter_preferable, NOTE, false, \
+	  "give --method counter") \
 	X(energy_counter_unchecked, NOTE, false, \
 	  "save amd-smi metric -E --csv both before and after the log") \
 	/* The aggregate */ \
@@ -154,6 +156,10 @@
 	  "check the map of GPUs against amd-smi list, and give --identity or --gpu-map") \
 	X(trace_shorter_than_window, WARNING, false, \
 	  "if the GPUs worked then, check the trace's clock, or use --window kernels") \
+	X(trace_incomplete, WARNING, false, \
+	  "trace again without a filter on kernels, and see the profiler's log for dropped records") \
+	X(implausible_kernel_time, WARNING, false, \
+	  "remove that row, or trace again") \
 	X(parts_not_separable, NOTE, false, \
 	  "run for longer with a mix that changes, or mark phases of several seconds and use --by range") \
 	X(samples_not_drawn, NOTE, false, \

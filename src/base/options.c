@@ -19,6 +19,7 @@ const struct gpw_options gpw_default_options = {
 	.max_gap_s = 3,
 	.max_power_w = NAN,
 	.sensor_gain_pct = NAN,
+	.sensor_lag_s = NAN,
 };
 
 const char *gpw_option_group_title(enum gpw_option_group group)
@@ -247,6 +248,8 @@ const struct gpw_option gpw_option_table[] = {
 	{ "method", "trapezoid|mean|counter", GPW_OPTIONS_RULES, gpw_option_choice,
 	  AT(method), 0, 0,
 	  "how power becomes energy (trapezoid)" },
+	{ "sensor-lag", "SECONDS", GPW_OPTIONS_RULES, real, AT(sensor_lag_s), 0, 60,
+	  "correct the energy of GPUs whose power is this late" },
 	{ "accept", "CODE,...", GPW_OPTIONS_RULES, codes, AT(accepted), 0, 0,
 	  "clear these doubts, having looked into them" },
 

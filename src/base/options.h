@@ -96,7 +96,7 @@ struct gpw_options {
 
 	/* results */
 	bool sha256, curve;
-	double sensor_gain_pct;
+	double sensor_gain_pct, sensor_lag_s;
 	struct gpw_strings labels;
 
 	/* PowerX's aggregate file. With one, gpw stands in for PowerX and refuses what that does.

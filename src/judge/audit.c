@@ -30,6 +30,14 @@ bool gpw_gpus_total(const struct gpw_gpus *gpus, struct gpw_interval window, str
 	return done;
 }
 
+double gpw_lag_j(const struct gpw_gpu *gpu, struct gpw_interval window, double lag_s)
+{
+	return lag_s > 0 && gpu->kind == GPW_KIND_GPU
+		       ? lag_s * (gpw_series_at(&gpu->curve, window.end_ns) -
+				  gpw_series_at(&gpu->curve, window.start_ns))
+		       : 0;
+}
+
 void gpw_audit_run(const struct gpw_audit *a)
 {
 	static void (*const of_each[])(const struct gpw_audit *, const struct gpw_gpu *) = {

@@ -4,6 +4,7 @@
 #define GPW_JUDGE_AUDIT_H
 
 #include "base/findings.h"
+#include "energy/counter.h"
 #include "store/store.h"
 
 /* No data-centre GPU idles above this. */
@@ -30,8 +31,9 @@ struct gpw_gpu {
 	bool left_out;
 
 	bool bracketed;
-	enum gpw_code issue;	    /* what is wrong with its coverage, or GPW_CODE_COUNT */
-	double max_gap_s, energy_j; /* if bracketed */
+	enum gpw_code issue;		   /* what is wrong with its coverage, or GPW_CODE_COUNT */
+	double max_gap_s, energy_j;	   /* if bracketed */
+	struct gpw_counter_change counter; /* zeros unless the log's counter brackets the window */
 
 	const struct gpw_device *device;
 };
@@ -58,6 +60,9 @@ const struct gpw_reading *gpw_earlier_row(const struct gpw_reading *a, const str
 /* Makes *out the sum of the GPUs' curves on the window. False: out of memory. */
 bool gpw_gpus_total(const struct gpw_gpus *gpus, struct gpw_interval window,
 		    struct gpw_series *out);
+
+/* The energy that a sensor which is this late leaves out of the window. */
+double gpw_lag_j(const struct gpw_gpu *gpu, struct gpw_interval window, double lag_s);
 
 /* True at 98% of a known cap and above. */
 bool gpw_is_at_cap(const struct gpw_reading *row);

@@ -131,20 +131,31 @@ void gpw_judge_coverage(struct gpw_result *r, struct gpw_gpu *gpu)
 		report_too_few(
 			r, gpu,
 			"no positive reading strictly inside the window to take the mean of");
+
+	double lag_j = r->options->method == GPW_COUNTER
+			       ? 0
+			       : gpw_lag_j(gpu, window, r->options->sensor_lag_s);
+
+	if (lag_j < 0 && gpu->energy_j + lag_j <= 0)
+		report_too_few(r, gpu, "too short a window for a correction by --sensor-lag");
+	gpu->energy_j += lag_j;
 }
 
 /* The change of the log's own counter over the window; or its first fall, with that row. */
-static struct gpw_counter_pair read_counter(const struct gpw_result *r, const struct gpw_gpu *gpu)
+static struct gpw_counter_pair read_counter(const struct gpw_result *r, struct gpw_gpu *gpu)
 {
 	const struct gpw_device *d = gpu->device;
 	struct gpw_interval window = r->window->span;
 	struct gpw_series around = gpw_series_around(&d->counter, window);
+
+	gpu->counter = gpw_counter_change(&d->counter, &gpu->curve, window, !d->has_fine_stamps);
+
 	struct gpw_counter_pair pair = {
-		.counter_j = gpw_series_at(&around, window.end_ns) -
-			     gpw_series_at(&around, window.start_ns),
+		.counter_j = gpu->counter.energy_j,
 		.integral_j = gpu->energy_j,
 		/* A whole-second stamp is up to a second early, at either edge. */
-		.slack_j = d->has_fine_stamps ? 0 : gpu->health.max_w,
+		.slack_j = (d->has_fine_stamps ? 0 : gpu->health.max_w) +
+			   fabs(gpw_lag_j(gpu, window, d->sensor_lag_s)),
 		.idle_w = NAN,
 	};
 	size_t i = 1;
@@ -194,10 +205,12 @@ void gpw_judge_counters(struct gpw_result *r)
 	}
 	gpw_each (gpu, &r->gpus) {
 		struct gpw_counter_pair *pair = NULL;
+		struct gpw_series near = gpw_series_within(
+			&gpu->device->counter, gpw_band_of(r->window->span, r->options));
 
 		if (!gpu->bracketed)
 			continue;
-		if (gpw_series_brackets(&gpu->device->counter, r->window->span)) {
+		if (gpw_series_brackets(&near, r->window->span)) {
 			pair = &pairs.v[pairs.n++];
 			*pair = read_counter(r, gpu);
 		}

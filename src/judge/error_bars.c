@@ -8,19 +8,30 @@
 
 /* The tools that stamp finer than seconds stamp in milliseconds. */
 #define FINE_STAMP_NS 1000000
+/* When the counter is worth a word: the bar is this wide, and the counter's so many times narrower.
+ */
+#define WIDE_BAR_SHARE 0.01
+#define MUCH_BETTER 3
 
 const char *const gpw_error_keys[GPW_ERROR_TERMS] = { "sampling_j", "timing_j", "sensor_gain_j" };
 
-bool gpw_error_bars(const struct gpw_result *r, double terms_j[GPW_ERROR_TERMS])
+/* The GPUs of a host share their stamps and their load, so their errors add up. */
+static void bound_counters(const struct gpw_result *r, double terms_j[GPW_ERROR_TERMS])
 {
-	struct gpw_timing_error timing = { 0 };
+	terms_j[GPW_SAMPLING_J] = terms_j[GPW_TIMING_J] = 0;
+	gpw_each (gpu, &r->gpus) {
+		terms_j[GPW_SAMPLING_J] += gpu->counter.sampling_j;
+		terms_j[GPW_TIMING_J] += gpu->device->has_fine_stamps
+						 ? gpu->health.max_w * gpw_seconds(FINE_STAMP_NS)
+						 : gpu->counter.timing_j;
+	}
+}
 
-	for (size_t i = 0; i < GPW_ERROR_TERMS; i++)
-		terms_j[i] = NAN;
-	if (!gpw_result_valid(r))
-		return true;
-
+static bool bound_power(const struct gpw_result *r, double terms_j[GPW_ERROR_TERMS])
+{
 	const struct gpw_series **curves = calloc(r->gpus.n + 1, sizeof(void *));
+	struct gpw_timing_error timing = { 0 };
+	double lag_j = 0;
 
 	if (!curves)
 		return false;
@@ -30,15 +41,63 @@ bool gpw_error_bars(const struct gpw_result *r, double terms_j[GPW_ERROR_TERMS])
 		curves[i] = &gpu->curve;
 		gpw_timing_add(&timing, &gpu->curve, r->window->span,
 			       gpu->device->has_fine_stamps ? FINE_STAMP_NS : GPW_NS_PER_S);
+		/* A lag that the user states is corrected for, and is no error. */
+		if (isnan(r->options->sensor_lag_s))
+			lag_j += gpw_lag_j(gpu, r->window->span, gpu->device->sensor_lag_s);
 	}
-	/* A counter has integrated between the samples itself. */
-	terms_j[GPW_SAMPLING_J] =
-		r->options->method == GPW_COUNTER
-			? 0
-			: gpw_sampling_error_j(curves, r->gpus.n, r->window->span);
-	terms_j[GPW_TIMING_J] = gpw_timing_range_j(&timing) + r->window->placement_range_j;
+	terms_j[GPW_SAMPLING_J] = gpw_sampling_error_j(curves, r->gpus.n, r->window->span);
+	terms_j[GPW_TIMING_J] = gpw_timing_range_j(&timing) + fabs(lag_j);
+	free(curves);
+	return true;
+}
+
+bool gpw_error_bars(const struct gpw_result *r, double terms_j[GPW_ERROR_TERMS])
+{
+	for (size_t i = 0; i < GPW_ERROR_TERMS; i++)
+		terms_j[i] = NAN;
+	if (!gpw_result_valid(r))
+		return true;
+	if (r->options->method == GPW_COUNTER)
+		bound_counters(r, terms_j);
+	else if (!bound_power(r, terms_j))
+		return false;
+	terms_j[GPW_TIMING_J] += r->window->placement_range_j;
 	terms_j[GPW_SENSOR_GAIN_J] =
 		gpw_result_get(r, GPW_OF_ALL, GPW_ENERGY_J) * r->options->sensor_gain_pct / 100;
-	free(curves);
+	return true;
+}
+
+bool gpw_advise_counter(struct gpw_result *r)
+{
+	double of_power_j[GPW_ERROR_TERMS];
+	double of_counter_j[GPW_ERROR_TERMS];
+	double total_j = gpw_result_get(r, GPW_OF_ALL, GPW_ENERGY_J);
+	double counted_j = 0;
+
+	if (r->options->method == GPW_COUNTER || !r->gpus.n ||
+	    gpw_findings_have(&r->findings, gpw_code_name(GPW_CODE_energy_counter_went_backward)))
+		return true;
+	gpw_each (gpu, &r->gpus) {
+		if (!(gpu->counter.energy_j > 0))
+			return true;
+		counted_j += gpu->counter.energy_j;
+	}
+	if (!bound_power(r, of_power_j))
+		return false;
+	bound_counters(r, of_counter_j);
+
+	double bar_j = of_power_j[GPW_SAMPLING_J] + of_power_j[GPW_TIMING_J];
+	double counter_bar_j = of_counter_j[GPW_SAMPLING_J] + of_counter_j[GPW_TIMING_J];
+	struct gpw_site site = gpw_site_of(&r->store->sources, NULL, r->gpus.v->inside.v);
+
+	site.joules = counted_j - total_j;
+	/* A counter is sound if the two figures' bars account for their difference. */
+	if (bar_j > WIDE_BAR_SHARE * total_j && bar_j > MUCH_BETTER * counter_bar_j &&
+	    fabs(site.joules) <= bar_j + counter_bar_j)
+		gpw_findings_add(&r->findings, GPW_CODE_energy_counter_preferable, site,
+				 "the log's energy counter gives %.0f J to within %.2f%%, and its "
+				 "power %.0f J only to within %.2f%%",
+				 counted_j, 100 * counter_bar_j / counted_j, total_j,
+				 100 * bar_j / total_j);
 	return true;
 }

@@ -17,4 +17,7 @@ extern const char *const gpw_error_keys[GPW_ERROR_TERMS];
 /* NAN where a term is unknown, as all are for an invalid result. False: out of memory. */
 bool gpw_error_bars(const struct gpw_result *r, double terms_j[GPW_ERROR_TERMS]);
 
+/* Notes it if a valid result's counters would give much the better figure. False: out of memory. */
+bool gpw_advise_counter(struct gpw_result *r);
+
 #endif

@@ -7,6 +7,7 @@
 
 #include "base/thread.h"
 #include "energy/percentile.h"
+#include "judge/error_bars.h"
 
 static void check_duration(struct gpw_result *r)
 {
@@ -218,7 +219,7 @@ static bool judge_telemetry(struct gpw_result *r)
 		.findings = &r->findings,
 	});
 	gpw_judge_load(r);
-	return !gpw_result_valid(r) || take_totals(r);
+	return !gpw_result_valid(r) || (take_totals(r) && gpw_advise_counter(r));
 }
 
 static bool judge_run(struct gpw_result *r)

@@ -279,6 +279,7 @@ static void put_rules(struct gpw_json_writer *w, const struct gpw_result *r)
 	gpw_json_put_double(w, "max_missing_pct", o->max_missing_pct);
 	gpw_json_put_double(w, "max_power_w", gpw_max_power_w(o, r->kind));
 	gpw_json_put_string(w, "method", methods[o->method]);
+	gpw_json_put_double(w, "sensor_lag_s", o->sensor_lag_s);
 	gpw_json_put_string(w, "gpus", o->gpus);
 	gpw_json_open_array(w, "accepted");
 	gpw_each (code, &o->accepted)
@@ -327,6 +328,8 @@ static void put_health(struct gpw_json_writer *w, const struct gpw_gpu *gpu)
 	for (size_t i = 0; i < GPW_COUNT(figures); i++)
 		gpw_json_put_double(w, figures[i].key, gpw_round(figures[i].value, 3));
 	gpw_json_put_bool(w, "idle", gpu->idle);
+	gpw_json_put_string(w, "host", *gpu->device->host ? gpu->device->host : NULL);
+	gpw_json_put_string(w, "uuid", gpu->device->uuid);
 	gpw_json_close(w);
 }
 

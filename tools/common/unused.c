@@ -162,6 +162,11 @@ static bool is_strict_anyway(const struct cli *cli)
 	return !cli_was_given(cli, "agg-result") && !cli_was_given(cli, "write-multinode-window");
 }
 
+static bool takes_counter(const struct cli *cli)
+{
+	return cli->options->method == GPW_COUNTER;
+}
+
 static bool never_fails(const struct cli *cli)
 {
 	return cli_was_given(cli, "best-effort");
@@ -210,6 +215,8 @@ static const struct {
 	{ 0, "label", shows_no_labels, "on this format; give --format json, or leave it out" },
 	{ 0, "sensor-gain", shows_no_error_bars,
 	  "on this output, which has no error bars; leave it out" },
+	{ 0, "sensor-lag", takes_counter,
+	  "with --method counter, since a counter does not lag; leave it out" },
 	{ 0, "allow-warnings", leaves_out_no_run,
 	  "on this format, which lists every run; it is for --format benchmark or prometheus" },
 	{ 0, "require-power", is_strict_anyway,
