@@ -27,7 +27,8 @@ struct gpw_kernel {
 	const char *queue;
 	const char *pid;
 	const char *source;
-	uint64_t line; /* 0 in a form that has no lines */
+	uint64_t line;	      /* 0 in a form that has no lines */
+	const char *dispatch; /* the profiler's number for this launch, within its process */
 };
 
 struct gpw_kernels;

@@ -8,11 +8,14 @@
 #include "energy/nesting.h"
 
 #define SEPARABLE_SHARE 0.9
+/* Kernels that overlap add their power, while the fit has them share the time. */
+#define MOST_OVERLAP_SHARE 0.05
 /* Over so many sampling intervals, the blur at a range's two edges is within a tenth of it. */
 #define LONG_RANGE_INTERVALS 10
 
 struct gpw_attribution {
 	enum gpw_attribution_mode mode;
+	bool withholds;
 	struct gpw_timelines timelines;
 	GPW_ARRAY(struct gpw_ranges) ranges; /* of each timeline, until they are flattened */
 	GPW_ARRAY(uint64_t) calls;	     /* of each part */
@@ -87,6 +90,11 @@ int gpw_attribution_add(struct gpw_attribution *a, size_t timeline,
 	return ok ? 0 : gpw_fail_memory(err);
 }
 
+void gpw_attribution_withhold(struct gpw_attribution *a)
+{
+	a->withholds = true;
+}
+
 static bool flatten_ranges(struct gpw_attribution *a)
 {
 	for (size_t i = 0; i < a->timelines.n; i++) {
@@ -127,7 +135,8 @@ static struct gpw_usage *allocate(struct gpw_attribution *a)
 
 static struct gpw_share share_of(size_t part, uint64_t calls, struct gpw_usage usage)
 {
-	return (struct gpw_share){ part, calls, usage.seconds, usage.joules, NAN, NAN, NAN };
+	return (struct gpw_share){ part, calls, usage.seconds, usage.joules,
+				   NAN,	 NAN,	NAN,	       usage.overlapped_s };
 }
 
 static int largest_first(const void *left, const void *right)
@@ -158,6 +167,7 @@ static bool rank(struct gpw_attribution *a, size_t top, struct gpw_ranking *r)
 	for (size_t i = r->listed; i < r->count; i++) {
 		r->other.calls += r->parts[i].calls;
 		r->other.busy_s += r->parts[i].busy_s;
+		r->other.overlapped_s += r->parts[i].overlapped_s;
 		r->other.allocated_j += r->parts[i].allocated_j;
 	}
 	return true;
@@ -189,6 +199,32 @@ static bool is_separable(const struct gpw_attribution *a, const struct gpw_ranki
 	return busy_s > 0 && told_s >= SEPARABLE_SHARE * busy_s;
 }
 
+static void withhold_if_overlapped(struct gpw_share *s)
+{
+	if (s->overlapped_s > MOST_OVERLAP_SHARE * s->busy_s)
+		s->estimated_j = s->low_j = s->high_j = NAN;
+}
+
+static bool estimate(struct gpw_attribution *a, struct gpw_ranking *r, double *overlap_share)
+{
+	double busy_s = 0;
+	double overlapped_s = 0;
+
+	for (size_t i = 0; i < r->count; i++) {
+		busy_s += r->parts[i].busy_s;
+		overlapped_s += r->parts[i].overlapped_s;
+	}
+	if (overlapped_s > MOST_OVERLAP_SHARE * busy_s)
+		*overlap_share = overlapped_s / busy_s;
+	else if (!a->withholds && !gpw_estimate_shares(&a->timelines, r))
+		return false;
+	/* A small collective may overlap all its time, though that is little of the whole. */
+	for (size_t i = 0; i < r->count; i++)
+		withhold_if_overlapped(&r->parts[i]);
+	withhold_if_overlapped(&r->other);
+	return true;
+}
+
 int gpw_attribution_solve(struct gpw_attribution *a, size_t top, struct gpw_attribution_result *out,
 			  struct gpw_error *err)
 {
@@ -197,7 +233,7 @@ int gpw_attribution_solve(struct gpw_attribution *a, size_t top, struct gpw_attr
 
 	*out = (struct gpw_attribution_result){ 0 };
 	if (!r.parts || !flatten_ranges(a) || !rank(a, top, &r) ||
-	    !gpw_estimate_shares(&a->timelines, &r)) {
+	    !estimate(a, &r, &out->overlap_share)) {
 		free(r.parts);
 		return gpw_fail_memory(err);
 	}

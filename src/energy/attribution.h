@@ -32,6 +32,7 @@ struct gpw_share {
 	double busy_s;	    /* time that overlaps is shared, so the shares sum to the timelines' */
 	double allocated_j; /* the shares sum to total_j */
 	double estimated_j, low_j, high_j; /* NAN unless the 95% interval is within 10% */
+	double overlapped_s;		   /* of busy_s, while another part or call ran too */
 };
 
 /* free(shares.v) ends it. */
@@ -42,6 +43,7 @@ struct gpw_attribution_result {
 	double total_j;
 	/* 90% of the busy time is in parts with an estimate, or ranges too long to need one. */
 	bool separable;
+	double overlap_share; /* of the busy time, if that withheld the estimates; else 0 */
 };
 
 struct gpw_attribution;
@@ -61,6 +63,9 @@ GPW_MUST_USE int gpw_attribution_add_timeline(struct gpw_attribution *a,
 /* Keeps 16 bytes for a kernel, and 32 for a range. */
 GPW_MUST_USE int gpw_attribution_add(struct gpw_attribution *a, size_t timeline,
 				     const struct gpw_activity *activity, struct gpw_error *err);
+
+/* For a caller that knows that a part's power is not one wattage, or that time is missing. */
+void gpw_attribution_withhold(struct gpw_attribution *a);
 
 /*
  * Lists the `top` largest parts, or all for 0; that choice changes no figure. Call it once, with

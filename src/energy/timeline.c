@@ -80,6 +80,7 @@ static void credit(struct gpw_sweep *s, struct gpw_running *r)
 
 	account->seconds += s->each.seconds - r->credited.seconds;
 	account->joules += s->each.joules - r->credited.joules;
+	account->overlapped_s += s->each.overlapped_s - r->credited.overlapped_s;
 	r->credited = s->each;
 }
 
@@ -130,6 +131,7 @@ static void spend(struct gpw_sweep *s, struct gpw_interval step)
 		along = ((double)(step.start_ns - p->t_ns) + (double)(step.end_ns - p->t_ns)) / 2 /
 			(double)(p[1].t_ns - p->t_ns);
 	to->seconds += seconds;
+	to->overlapped_s += s->running.n > 1 ? seconds : 0;
 	to->joules += seconds * (p->w + (p[1].w - p->w) * along);
 }
 

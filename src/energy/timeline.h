@@ -39,6 +39,7 @@ bool gpw_timeline_add(struct gpw_timeline *t, uint32_t part, struct gpw_interval
 
 struct gpw_usage {
 	double seconds, joules;
+	double overlapped_s; /* of those seconds, while something else ran too */
 };
 
 struct gpw_running {

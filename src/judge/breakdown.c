@@ -5,17 +5,21 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "judge/dispatches.h"
 #include "trace/form.h"
 #include "window/traced.h"
 
 #define NO_TIMELINE SIZE_MAX
 /* A trace that misses more of the window than this leaves work looking like idleness. */
 #define MOST_UNTRACED_SHARE 0.1
+/* At the cap the clock moves in place of the watts, so a kernel has no one wattage. */
+#define MOST_CAPPED_SHARE 0.05
 
 /* What shares a power curve: one GPU for kernels, and one host's GPUs for ranges. */
 struct lane {
 	size_t first_gpu, gpu_count;
 	size_t timeline;
+	double busy_s; /* its kernels' time in the window, overlaps counted twice */
 };
 
 struct walk {
@@ -34,6 +38,11 @@ struct walk {
 
 	uint64_t met;
 	struct gpw_interval traced;
+	struct gpw_dispatches dispatches;
+	struct gpw_names agents; /* while the log has one GPU */
+	bool has_unmapped_agent;
+	const char *why_withheld; /* NULL unless the estimates are */
+	struct gpw_site withheld;
 };
 
 static bool by_range(const struct walk *w)
@@ -59,7 +68,7 @@ static int make_lanes(struct walk *w, struct gpw_error *err)
 
 		if (number == GPW_NO_NAME ||
 		    (number == w->lanes.n &&
-		     !gpw_append(&w->lanes, ((struct lane){ i, 0, NO_TIMELINE }))))
+		     !gpw_append(&w->lanes, ((struct lane){ i, 0, NO_TIMELINE, 0 }))))
 			return gpw_fail_memory(err);
 		w->lanes.v[number].gpu_count++;
 	}
@@ -132,14 +141,27 @@ static const char *note_host(struct walk *w, const char *host)
 	return w->logged_hosts.v[number];
 }
 
-static int check_device(const struct walk *w, const struct gpw_kernel *k, struct gpw_error *err)
+/* The kernel's GPU; or the log's only one, for as long as the trace has shown one agent. */
+static const char *gpu_of(struct walk *w, const struct gpw_kernel *k)
+{
+	if (k->is_range || w->r->gpus.n != 1)
+		return k->gpu;
+	w->has_unmapped_agent |= !k->gpu[0];
+	w->key.failed |= gpw_names_add(&w->agents, gpw_span_of(k->agent)) == GPW_NO_NAME;
+	if (!w->has_unmapped_agent)
+		return k->gpu;
+	return w->agents.list.n == 1 ? w->r->gpus.v->device->gpu : "";
+}
+
+static int check_device(const struct walk *w, const char *gpu, const struct gpw_kernel *k,
+			struct gpw_error *err)
 {
 	if (w->hosts.list.n > 1 && !w->r->store->several_hosts)
 		return gpw_fail(err, GPW_E_USAGE, k->source, k->line,
 				"the trace is of several hosts (%s, %s), and the power of one; "
 				"give each host's log, or one host's trace",
 				gpw_names_text(&w->hosts, 0), k->host);
-	if (!k->is_range && !k->gpu[0])
+	if (!k->is_range && !gpu[0])
 		return gpw_fail(err, GPW_E_USAGE, k->source, k->line,
 				"the trace does not tell which GPU is its agent '%s'; give "
 				"--gpu-map '%s=GPU', and next time keep rocprofv3's agent_info.csv",
@@ -178,12 +200,14 @@ static int visit(void *context, const struct gpw_kernel *k, struct gpw_error *er
 
 	const char *host = k->host[0] ? note_host(w, k->host) : "";
 
-	if (!host)
+	const char *gpu = gpu_of(w, k);
+
+	if (!host || (!k->is_range && !gpw_dispatches_add(&w->dispatches, k)))
 		return gpw_fail_memory(err);
-	if (check_device(w, k, err) < 0)
+	if (check_device(w, gpu, k, err) < 0)
 		return -1;
 
-	size_t number = gpw_names_find(&w->lane_keys, lane_key(w, host, k->gpu));
+	size_t number = gpw_names_find(&w->lane_keys, lane_key(w, host, gpu));
 
 	if (number == GPW_NO_NAME) {
 		note_stray(w, k);
@@ -192,6 +216,8 @@ static int visit(void *context, const struct gpw_kernel *k, struct gpw_error *er
 
 	struct lane *lane = &w->lanes.v[number];
 
+	lane->busy_s += gpw_seconds(GPW_MIN(k->end_ns, window.end_ns) -
+				    GPW_MAX(k->start_ns, window.start_ns));
 	if (k->is_range) {
 		gpw_buffer_printf(&w->key, "%s/%s", k->pid, k->queue);
 		activity.thread = gpw_names_add(&w->threads, gpw_buffer_span(&w->key));
@@ -293,6 +319,86 @@ static void judge_host(struct walk *w, struct gpw_site site)
 				 traced, logged);
 }
 
+static void withhold(struct walk *w, struct gpw_site site, const char *hint, const char *why)
+{
+	gpw_attribution_withhold(w->attribution);
+	w->withheld = site;
+	w->withheld.hint = hint;
+	w->why_withheld = why;
+}
+
+/* Without a column of activity, any GPU that does not plainly idle may have been at work. */
+static bool works_unseen(const struct walk *w, const struct lane *lane)
+{
+	const struct gpw_gpu *gpu = &w->r->gpus.v[lane->first_gpu];
+	double busy_share =
+		isnan(gpu->health.mean_gfx_pct) ? !gpu->idle : gpu->health.mean_gfx_pct / 100;
+
+	return busy_share - lane->busy_s / gpw_interval_s(w->r->window->span) > MOST_UNTRACED_SHARE;
+}
+
+/* The fit takes each name for one wattage, and all time without a kernel for idle. */
+static void check_premises(struct walk *w)
+{
+	struct gpw_result *r = w->r;
+	struct gpw_site site = { 0 };
+	bool has_unseen_work = false;
+
+	site.count = gpw_dispatches_lost(&w->dispatches, &site.source);
+	gpw_each (lane, &w->lanes) {
+		if (lane->timeline == NO_TIMELINE)
+			continue;
+		has_unseen_work |= works_unseen(w, lane);
+		for (size_t i = 0; i < lane->gpu_count; i++) {
+			const struct gpw_gpu *gpu = &r->gpus.v[lane->first_gpu + i];
+
+			if (gpu->health.at_cap_s >
+			    MOST_CAPPED_SHARE * gpw_interval_s(r->window->span))
+				withhold(w, gpw_site_of(&r->store->sources, gpu->id, gpu->inside.v),
+					 "raise the cap, or mark phases of several seconds and use "
+					 "--by range",
+					 "a GPU is at its power cap, where its clock moves in "
+					 "place of its watts");
+		}
+	}
+	if (site.count && has_unseen_work) {
+		gpw_findings_add(&r->findings, GPW_CODE_trace_incomplete, site,
+				 "%" PRIu64 " dispatch ids are missing, and the log shows work in "
+				 "time that counts as (idle)",
+				 site.count);
+		withhold(w, (struct gpw_site){ .source = site.source }, "mend the trace first",
+			 "the trace lacks kernels");
+	}
+	if (gpw_dispatches_check_times(&w->dispatches, &r->findings))
+		withhold(w, (struct gpw_site){ .source = r->inputs->traces.v[0].path },
+			 "mend the trace first", "a kernel's time is false");
+}
+
+static void explain_estimates(struct walk *w, struct gpw_site site)
+{
+	struct gpw_findings *findings = &w->r->findings;
+	double overlap_share = w->b->parts.overlap_share;
+
+	if (w->b->parts.separable)
+		return;
+	if (w->why_withheld) {
+		gpw_findings_add(findings, GPW_CODE_parts_not_separable, w->withheld,
+				 "no estimates are given, since %s", w->why_withheld);
+	} else if (overlap_share > 0) {
+		site.hint = "mark phases of several seconds on one thread, and use --by range";
+		gpw_findings_add(findings, GPW_CODE_parts_not_separable, site,
+				 "no estimates are given, since parts overlap for %.0f%% of the "
+				 "busy time, and their power then adds up",
+				 100 * overlap_share);
+	} else {
+		gpw_findings_add(
+			findings, GPW_CODE_parts_not_separable, site,
+			"the data cannot tell the parts' power apart, as when their mix is steady, "
+			"some overlap, "
+			"or the window is short; the allocation by time is no measurement");
+	}
+}
+
 static void judge_breakdown(struct walk *w)
 {
 	struct gpw_result *r = w->r;
@@ -304,11 +410,7 @@ static void judge_breakdown(struct walk *w)
 
 	judge_lanes(w);
 	judge_host(w, site);
-	if (!w->b->parts.separable)
-		gpw_findings_add(
-			&r->findings, GPW_CODE_parts_not_separable, site,
-			"the data cannot tell the parts' power apart, as when their mix is steady "
-			"or the window is short; the allocation by time is no measurement");
+	explain_estimates(w, site);
 	site.joules = missed_s * gpw_result_get(r, GPW_OF_ALL, GPW_MEAN_W);
 	if (!by_range(w) && missed_s > MOST_UNTRACED_SHARE * gpw_interval_s(window))
 		gpw_findings_add(&r->findings, GPW_CODE_trace_shorter_than_window, site,
@@ -330,6 +432,7 @@ static int attribute(struct walk *w, struct gpw_error *err)
 		return -1;
 	if (!w->timelines)
 		return fail_nothing_to_attribute(w, err);
+	check_premises(w);
 	if (gpw_attribution_solve(w->attribution, w->b->top, parts, err) < 0)
 		return -1;
 	if (!gpw_reserve(&parts->shares, parts->shares.n + 1))
@@ -342,6 +445,9 @@ int gpw_breakdown_make(struct gpw_breakdown *b, struct gpw_result *r, struct gpw
 {
 	struct walk w = { .b = b, .r = r, .traced = { INT64_MAX, INT64_MIN } };
 
+	if (r->options->sensor_lag_s > 0)
+		return gpw_fail_usage(err, "--sensor-lag corrects a total and not its parts, whose "
+					   "fit allows for a lag; leave it out");
 	if (!gpw_result_valid(r))
 		return 0;
 	w.attribution =
@@ -354,6 +460,8 @@ int gpw_breakdown_make(struct gpw_breakdown *b, struct gpw_result *r, struct gpw
 	gpw_names_free(&w.kernel_names);
 	gpw_names_free(&w.threads);
 	gpw_names_free(&w.hosts);
+	gpw_names_free(&w.agents);
+	gpw_dispatches_free(&w.dispatches);
 	gpw_buffer_free(&w.key);
 	free(w.logged_hosts.v);
 	free(w.lanes.v);

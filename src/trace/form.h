@@ -25,7 +25,7 @@ struct gpw_trace_event {
 	bool checked_for_nul;  /* the form has made sure that the name has none */
 	bool is_unix;	       /* else the times are on the boot clock */
 	struct gpw_span agent; /* spelt as gpw_agents_find() takes it */
-	struct gpw_span queue, pid, host;
+	struct gpw_span queue, pid, host, dispatch;
 	const struct gpw_agent *device; /* where the form knows more than `agent` tells */
 	struct gpw_span gpu;		/* where it states amd-smi's own index */
 	uint64_t line;			/* 0 in a form that has no lines */

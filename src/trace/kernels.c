@@ -39,7 +39,7 @@ struct gpw_kernels {
 
 	struct gpw_trace_event event;
 	struct gpw_kernel kernel;
-	struct gpw_buffer name, host, queue, pid;
+	struct gpw_buffer name, host, queue, pid, dispatch;
 	uint64_t events, dropped;
 	struct gpw_site first_dropped;
 };
@@ -350,7 +350,9 @@ int gpw_kernels_next(struct gpw_kernels *kernels, const struct gpw_kernel **kern
 	k->name = copy_or(&kernels->name, event->name, "");
 	k->queue = copy_or(&kernels->queue, event->queue, "");
 	k->pid = copy_or(&kernels->pid, event->pid, kernels->now.source->pid);
-	return kernels->name.failed || kernels->queue.failed || kernels->pid.failed
+	k->dispatch = copy_or(&kernels->dispatch, gpw_span_trim(event->dispatch), "");
+	return kernels->name.failed || kernels->dispatch.failed || kernels->queue.failed ||
+			       kernels->pid.failed
 		       ? gpw_fail_memory(err)
 		       : 1;
 }
@@ -372,6 +374,7 @@ void gpw_kernels_close(struct gpw_kernels *kernels)
 	gpw_buffer_free(&kernels->host);
 	gpw_buffer_free(&kernels->queue);
 	gpw_buffer_free(&kernels->pid);
+	gpw_buffer_free(&kernels->dispatch);
 	free(kernels->loans.v);
 	free(kernels);
 }

@@ -22,6 +22,7 @@ static int open_kernels(struct gpw_trace_file *file, struct gpw_error *err)
 			[GPW_TRACE_HOST] = "host",
 			[GPW_TRACE_GPU] = "gpu",
 			[GPW_TRACE_PCI] = "pci",
+			[GPW_TRACE_DISPATCH] = "dispatch",
 		},
 	};
 

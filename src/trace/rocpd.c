@@ -23,6 +23,7 @@ enum column {
 	NODE,
 	LOGICAL_NODE,
 	EXTRA,
+	DISPATCH,
 	COLUMNS
 };
 
@@ -37,6 +38,7 @@ static const char *const column_names[COLUMNS] = {
 	"agent_abs_index,agent_absolute_index",
 	"agent_log_index,agent_logical_index",
 	"extdata",
+	"dispatch_id",
 };
 
 struct state {
@@ -387,6 +389,7 @@ static void describe_kernel(struct gpw_trace_file *file, struct gpw_trace_event 
 	bool doubtful;
 
 	s->kernels++;
+	event->dispatch = text_at(s->rows, DISPATCH);
 	event->queue = text_at(s->rows, QUEUE);
 	event->agent = logical_node.n ? logical_node : node;
 	event->device = gpw_agents_find(&file->agents, node, &doubtful);

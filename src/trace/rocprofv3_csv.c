@@ -12,6 +12,7 @@ static int open_kernels(struct gpw_trace_file *file, struct gpw_error *err)
 			[GPW_TRACE_AGENT] = "Agent_Id",
 			[GPW_TRACE_QUEUE] = "Queue_Id",
 			[GPW_TRACE_PID] = "Process_Id",
+			[GPW_TRACE_DISPATCH] = "Dispatch_Id",
 		},
 		.bare_quotes = true,
 	};

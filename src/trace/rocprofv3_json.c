@@ -132,6 +132,7 @@ enum record_field {
 	NAME_ID,
 	QUEUE, /* of a range, its thread */
 	AGENT,
+	DISPATCH,
 };
 
 static int read_record(struct state *s, const char *const *paths, struct gpw_trace_event *event,
@@ -156,6 +157,7 @@ static int read_dispatch(struct gpw_trace_file *file, struct gpw_trace_event *ev
 					     "dispatch_info.kernel_id",
 					     "dispatch_info.queue_id.handle",
 					     "dispatch_info.agent_id.handle",
+					     "dispatch_info.dispatch_id",
 					     NULL };
 	struct state *s = file->state;
 	int64_t handle;
@@ -163,6 +165,7 @@ static int read_dispatch(struct gpw_trace_file *file, struct gpw_trace_event *ev
 	if (read_record(s, paths, event, err) < 0 ||
 	    gpw_field_integer(&s->fields, AGENT, &handle, err) < 0)
 		return -1;
+	event->dispatch = gpw_fields_text(&s->fields, DISPATCH);
 	event->name = look_up(&s->symbols, gpw_fields_text(&s->fields, NAME_ID));
 	if (!event->name.p)
 		return gpw_fail_field(&s->fields, NAME_ID, err);

@@ -369,6 +369,7 @@ int gpw_trace_table_next(struct gpw_trace_file *file, struct gpw_trace_event *ev
 	event->agent = gpw_trace_table_cell(file, GPW_TRACE_AGENT);
 	event->queue = gpw_trace_table_cell(file, GPW_TRACE_QUEUE);
 	event->pid = gpw_trace_table_cell(file, GPW_TRACE_PID);
+	event->dispatch = gpw_row_cell(&t->row, t->columns[GPW_TRACE_DISPATCH]);
 	if (!event->name.n && !event->agent.n && !t->layout->names[GPW_TRACE_KIND])
 		return gpw_fail(err, GPW_E_DAMAGED, file->in->name, event->line,
 				"the row has neither a kernel's name nor its device; remove it if "

@@ -22,6 +22,7 @@ enum gpw_trace_column {
 	GPW_TRACE_HOST,
 	GPW_TRACE_GPU,
 	GPW_TRACE_PCI,
+	GPW_TRACE_DISPATCH,
 	GPW_TRACE_COLUMNS
 };
 

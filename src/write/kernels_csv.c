@@ -28,7 +28,7 @@ static void put_real(struct gpw_buffer *out, double value, char end)
 void gpw_kernels_csv_header(struct gpw_buffer *out)
 {
 	gpw_buffer_puts(out, "kernel_name,start_ns,end_ns,duration_ns,clock,host,gpu,agent,pci,"
-			     "queue,pid,kind\n");
+			     "queue,pid,kind,dispatch\n");
 }
 
 void gpw_kernels_csv_row(struct gpw_buffer *out, const struct gpw_kernel *kernel)
@@ -44,12 +44,14 @@ void gpw_kernels_csv_row(struct gpw_buffer *out, const struct gpw_kernel *kernel
 	put_text(out, kernel->pci);
 	put_text(out, kernel->queue);
 	put_text(out, kernel->pid);
-	gpw_buffer_puts(out, kernel->is_range ? "range\n" : "kernel\n");
+	gpw_buffer_puts(out, kernel->is_range ? "range," : "kernel,");
+	gpw_csv_put_text(out, gpw_span_of(kernel->dispatch));
+	gpw_buffer_putc(out, '\n');
 }
 
 void gpw_kernels_csv_failure(struct gpw_buffer *out)
 {
-	gpw_buffer_puts(out, ",0,0,0,,,,,,,,read_error\n");
+	gpw_buffer_puts(out, ",0,0,0,,,,,,,,read_error,\n");
 }
 
 void gpw_summary_csv_header(struct gpw_buffer *out)

@@ -19,7 +19,8 @@ INSERT INTO rocpd_kernel_dispatch VALUES
   ('g1', 3, 3, 7, 5000000001000, 5000000003000);
 CREATE VIEW kernels AS
   SELECT K.guid, S.display_name AS name, 4242 AS pid, K.agent_id AS agent_abs_index,
-    K.agent_id AS agent_log_index, K.queue_id, K.start, K."end"
+    K.agent_id AS agent_log_index, K.queue_id, K.start, K."end",
+    CASE K.rowid WHEN 2 THEN 3 WHEN 3 THEN 2 ELSE K.rowid END AS dispatch_id
   FROM rocpd_kernel_dispatch K CROSS JOIN rocpd_info_kernel_symbol S ON S.id = K.kernel_id;
 CREATE TABLE regions (guid, category, name, pid, start, "end", extdata);
 INSERT INTO regions VALUES

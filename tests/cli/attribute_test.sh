@@ -118,9 +118,10 @@ test_gpus_that_the_trace_misses() {
 
 test_nothing_is_guessed_or_shared_out_from_a_bad_run() {
 	log 1 500 >log.csv
-	echo '2 k 10 20' | kernels
+	printf '%s\n' '2 k 10 20' '3 k 10 20' | kernels
 	attribute 2
 	has err '--gpu-map'
+	echo '2 k 10 20' | kernels
 	attribute 0 --gpu-map 2=0
 	finding trace_shorter_than_window .joules_at_stake '[15000]'
 	attribute 2 --gpu-map 2=0 --clock-offset-ns 5

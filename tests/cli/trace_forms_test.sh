@@ -82,8 +82,8 @@ test_rpd_is_refused_by_name() {
 test_torch_adds_a_base_that_comes_last_even_from_a_pipe() {
 	gzip <"$TRACES/torch.json" >t.gz
 	run 0 trace-normalize --ranges --gpu-map 2=5 - <t.gz
-	same "$(sed 1d out)" 'ProfilerStep#1,1789967788000000500,1789967788000020500,20000,unix,,,,,77,77,range
-gemm,1789967788000001001,1789967788000003405,2404,unix,,5,2,,0,,kernel'
+	same "$(sed 1d out)" 'ProfilerStep#1,1789967788000000500,1789967788000020500,20000,unix,,,,,77,77,range,
+gemm,1789967788000001001,1789967788000003405,2404,unix,,5,2,,0,,kernel,'
 	has err 'dropped 1 '
 	lacks err hush
 }

@@ -17,7 +17,7 @@ kernel_trace() {
 
 # cells N: a column of the kernels CSV in the file out, on one line. The name may hold commas.
 cells() {
-	awk -F, -v n="$1" 'NR > 1 { printf "%s%s", (NR > 2 ? " " : ""), $(NF - 12 + n) }' out
+	awk -F, -v n="$1" 'NR > 1 { printf "%s%s", (NR > 2 ? " " : ""), $(NF - 13 + n) }' out
 }
 
 starts() { cells 2; }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_randist.h>
+#include <stdio.h>
 
 #include "energy/attribution.h"
 #include "support.h"
@@ -266,6 +267,56 @@ static void a_changing_mix_is_separated(void **state)
 	}
 }
 
+/* The figures in power-attribute(1) come from here. */
+static void intervals_cover_the_truth(void **state)
+{
+	size_t given = 0;
+	size_t covered = 0;
+	double worst = 0;
+
+	(void)state;
+	for (unsigned long seed = 1; seed <= 12 * GPW_COUNT(sensors); seed++) {
+		struct run *run = simulate(sensors[seed % GPW_COUNT(sensors)], seed);
+		struct gpw_attribution_result r = attribute(run, 1, 0, false);
+
+		for (size_t k = 0; k < KERNELS; k++) {
+			struct gpw_share s = share(&r, k);
+
+			given += s.estimated_j > 0;
+			covered += s.low_j <= run->true_j[k] && run->true_j[k] <= s.high_j;
+			worst = fmax(worst, fabs(s.estimated_j / run->true_j[k] - 1));
+		}
+		free(r.shares.v);
+		run_free(run);
+	}
+	printf("# %zu estimates, %zu covered, the worst %.1f%% off\n", given, covered, 100 * worst);
+	assert_true(given >= 150 && (double)covered >= 0.9 * (double)given && worst < 0.1);
+}
+
+static void overlap_withholds_estimates(void **state)
+{
+	(void)state;
+	for (size_t every = 2; every <= 200; every *= 100) {
+		struct run *run = simulate(sensors[0], 1);
+
+		for (size_t i = 0, n = run->calls.n; i < n; i += every) {
+			struct gpw_activity collective = run->calls.v[i];
+
+			collective.part = KERNELS;
+			assert_true(gpw_append(&run->calls, collective));
+		}
+
+		struct gpw_attribution_result r = attribute(run, 1, 0, false);
+
+		assert_true(isnan(share(&r, KERNELS).estimated_j));
+		assert_int_equal(r.separable, every > 2);
+		assert_int_equal(r.overlap_share > 0, every == 2);
+		assert_int_equal(isnan(share(&r, 0).estimated_j) != 0, every == 2);
+		free(r.shares.v);
+		run_free(run);
+	}
+}
+
 static void a_steady_mix_gets_no_estimates(void **state)
 {
 	(void)state;
@@ -321,6 +372,8 @@ int main(void)
 		cmocka_unit_test(innermost_range_wins_and_threads_share),
 		cmocka_unit_test(the_rest_is_other),
 		cmocka_unit_test(a_changing_mix_is_separated),
+		cmocka_unit_test(intervals_cover_the_truth),
+		cmocka_unit_test(overlap_withholds_estimates),
 		cmocka_unit_test(a_steady_mix_gets_no_estimates),
 		cmocka_unit_test(order_and_top_change_no_figure),
 		cmocka_unit_test(gpus_that_move_together_add_no_certainty),
