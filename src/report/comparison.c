@@ -63,7 +63,10 @@ static int add_run(struct gpw_comparison *c, const struct gpw_entry *e, size_t a
 	if (gpw_check_alike(config->first, e, err) < 0)
 		return -1;
 	config->log_power_sum[arm] += log(gpw_power_behind_w(e, c->metric));
-	return gpw_append(&config->values[arm], log(value)) ? 0 : gpw_fail_memory(err);
+	return gpw_append(&config->values[arm], log(value)) &&
+			       gpw_device_set_add(&config->devices[arm], e)
+		       ? 0
+		       : gpw_fail_memory(err);
 }
 
 static int add_runs(struct gpw_comparison *c, const struct gpw_entries arms[GPW_ARMS],
@@ -180,10 +183,11 @@ int gpw_compare(struct gpw_comparison *c, const struct gpw_entries arms[GPW_ARMS
 
 void gpw_comparison_free(struct gpw_comparison *c)
 {
-	gpw_each (config, &c->configurations) {
-		free(config->values[GPW_BASE].v);
-		free(config->values[GPW_HEAD].v);
-	}
+	gpw_each (config, &c->configurations)
+		for (size_t arm = 0; arm < GPW_ARMS; arm++) {
+			free(config->values[arm].v);
+			gpw_device_set_free(&config->devices[arm]);
+		}
 	free(c->configurations.v);
 	gpw_names_free(&c->names);
 	gpw_names_free(&c->label_sets);

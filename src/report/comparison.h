@@ -4,7 +4,7 @@
 #define GPW_REPORT_COMPARISON_H
 
 #include "energy/gate.h"
-#include "report/entries.h"
+#include "report/devices.h"
 #include "write/page.h"
 
 enum {
@@ -18,6 +18,7 @@ struct gpw_configuration {
 	const struct gpw_entry *first; /* which the others must be like */
 	struct gpw_arm values[GPW_ARMS];
 	double log_power_sum[GPW_ARMS];
+	struct gpw_device_set devices[GPW_ARMS];
 	struct gpw_gate gate;
 	double power_change; /* of the logarithm; the rest of the change is time */
 };

@@ -33,6 +33,11 @@ void gpw_put_gate_json(struct gpw_json_writer *w, const struct gpw_gate *g, size
 		gpw_json_put_null(w, "runs_needed");
 }
 
+static bool has_different_devices(const struct gpw_configuration *config)
+{
+	return gpw_device_sets_differ(&config->devices[GPW_BASE], &config->devices[GPW_HEAD]);
+}
+
 static void put_figures(struct gpw_json_writer *w, const struct gpw_configuration *config)
 {
 	const struct gpw_gate *g = &config->gate;
@@ -41,6 +46,10 @@ static void put_figures(struct gpw_json_writer *w, const struct gpw_configuratio
 	gpw_json_put_double(w, "power_change_pct", gpw_change_pct(config->power_change));
 	gpw_json_put_double(w, "time_change_pct", gpw_change_pct(g->change - config->power_change));
 	gpw_json_put_string(w, "configuration", config->name);
+	gpw_json_open_array(w, "warnings");
+	if (has_different_devices(config))
+		gpw_json_put_string(w, NULL, "different_devices");
+	gpw_json_close(w);
 }
 
 void gpw_put_comparison_json(struct gpw_buffer *out, const struct gpw_comparison *c)
@@ -119,6 +128,21 @@ void gpw_page_change(const struct gpw_page *page, const struct gpw_gate *g)
 				gpw_change_pct(g->high));
 }
 
+static void warn_of_devices(const struct gpw_page *page, const struct gpw_comparison *c)
+{
+	size_t count = 0;
+
+	gpw_each (config, &c->configurations)
+		count += has_different_devices(config);
+	if (!count)
+		return;
+	gpw_buffer_putc(page->out, '\n');
+	gpw_page_stress(page, GPW_TONE_DOUBT, "warning");
+	gpw_page_printf(page, ": in %zu configuration%s the arms %s", count, gpw_plural(count),
+			GPW_DIFFERENT_DEVICES_TEXT);
+	gpw_buffer_putc(page->out, '\n');
+}
+
 void gpw_page_comparison(const struct gpw_page *page, const struct gpw_comparison *c)
 {
 	const struct gpw_gate *g = &c->worst->gate;
@@ -142,4 +166,5 @@ void gpw_page_comparison(const struct gpw_page *page, const struct gpw_compariso
 				g->runs_needed);
 	gpw_buffer_putc(page->out, '\n');
 	put_table(page, c);
+	warn_of_devices(page, c);
 }

@@ -2,6 +2,7 @@
 /* Notes what could make a sweep's figures mean something else than they seem to. */
 #include "base/number.h"
 #include "report/comparison_runs.h"
+#include "report/devices.h"
 #include "report/sweep_parts.h"
 
 static void note(struct gpw_sweep *s, const char *text)
@@ -109,6 +110,34 @@ static void note_doubts(struct gpw_sweep *s, const struct gpw_entries *sets)
 					count, gpw_plural(count)));
 }
 
+static struct gpw_device_set devices_of(struct gpw_sweep *s, const struct gpw_entries *sets,
+					size_t arm)
+{
+	struct gpw_device_set devices = { 0 };
+
+	gpw_each (e, &sets[s->by ? 0 : arm])
+		if (!e->left_out && (!s->by || gpw_span_is(gpw_span_of(gpw_sweep_label(e, s->by)),
+							   s->arms.v[arm].name)))
+			s->pool.failed |= !gpw_device_set_add(&devices, e);
+	return devices;
+}
+
+static void note_devices(struct gpw_sweep *s, const struct gpw_entries *sets)
+{
+	struct gpw_device_set base = devices_of(s, sets, GPW_BASE);
+
+	for (size_t i = GPW_HEAD; i < s->arms.n; i++) {
+		struct gpw_device_set head = devices_of(s, sets, i);
+
+		if (gpw_device_sets_differ(&base, &head))
+			note(s,
+			     gpw_pool_printf(&s->pool, "%s and %s %s", s->arms.v[i].name,
+					     s->arms.v[GPW_BASE].name, GPW_DIFFERENT_DEVICES_TEXT));
+		gpw_device_set_free(&head);
+	}
+	gpw_device_set_free(&base);
+}
+
 void gpw_sweep_add_notes(struct gpw_sweep *s, const struct gpw_entries *sets)
 {
 	for (size_t i = GPW_HEAD; i < s->arms.n; i++) {
@@ -121,6 +150,8 @@ void gpw_sweep_add_notes(struct gpw_sweep *s, const struct gpw_entries *sets)
 		note_pairs(s, arm, is_same_run,
 			   "have the same window and energy; one run in two arms hides a change");
 	}
+	if (s->arms.n)
+		note_devices(s, sets);
 	note_unknown_labels(s, sets);
 	note_doubts(s, sets);
 }

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Gathers the UUIDs and hosts in results. */
+#include "report/devices.h"
+
+static bool add_name(struct gpw_names *names, bool *lacks, const char *name)
+{
+	*lacks |= !name;
+	return !name || gpw_names_add(names, gpw_span_of(name)) != GPW_NO_NAME;
+}
+
+bool gpw_device_set_add(struct gpw_device_set *set, const struct gpw_entry *e)
+{
+	const cJSON *gpus = gpw_json_get(e->json, "per_gpu_health");
+	const cJSON *gpu;
+
+	if (!gpus)
+		set->lacks_uuid = set->lacks_host = true;
+	cJSON_ArrayForEach(gpu, gpus) if (!add_name(&set->uuids, &set->lacks_uuid,
+						    gpw_json_string_at(gpu, "uuid")) ||
+					  !add_name(&set->hosts, &set->lacks_host,
+						    gpw_json_string_at(gpu, "host"))) return false;
+	return true;
+}
+
+void gpw_device_set_free(struct gpw_device_set *set)
+{
+	gpw_names_free(&set->uuids);
+	gpw_names_free(&set->hosts);
+}
+
+static bool are_apart(const struct gpw_names *a, const struct gpw_names *b)
+{
+	gpw_each (name, &a->list)
+		if (gpw_names_find(b, gpw_span_of(name->text)) != GPW_NO_NAME)
+			return false;
+	return a->list.n && b->list.n;
+}
+
+bool gpw_device_sets_differ(const struct gpw_device_set *a, const struct gpw_device_set *b)
+{
+	if (!a->lacks_uuid && !b->lacks_uuid)
+		return are_apart(&a->uuids, &b->uuids);
+	return !a->lacks_host && !b->lacks_host && are_apart(&a->hosts, &b->hosts);
+}
