@@ -117,4 +117,4 @@ _gpw() {
 }
 
 complete -F _gpw gpw-slurm power-attribute power-audit power-compare power-record power-report \
-	power-window smi-parse trace-normalize
+	power-sample power-window smi-parse trace-normalize

@@ -9,6 +9,7 @@
 #include "base/number.h"
 #include "common/cli.h"
 #include "device/pci.h"
+#include "io/path.h"
 #include "record/clock.h"
 #include "record/helper.h"
 #include "record/record.h"
@@ -19,17 +20,11 @@
 #define FIRST_SPECIAL_STEP INT64_C(0xfffffff0)
 
 static struct flags {
-	const char *folder, *sampler, *gpus, *role, *interval, *start_timeout, *stop_timeout;
+	const char *folder, *sampler, *role, *interval, *start_timeout, *stop_timeout;
 	const char *max_duration, *sysfs;
 	bool trace, require, start, stop, rotate, no_serials;
-	struct gpw_pool *pool;
-} flags = { .interval = "1", .start_timeout = "10", .sysfs = "/sys" };
-
-static void say_trouble(void *cli, const struct gpw_error *trouble)
-{
-	if (!((const struct cli *)cli)->quiet)
-		cli_say_error(cli, trouble);
-}
+	struct cli_gpus gpus;
+} flags = { .start_timeout = "10", .sysfs = "/sys" };
 
 /* An empty variable counts as unset. */
 static const char *variable(const char *name)
@@ -43,7 +38,8 @@ static int take_times(struct gpw_record_request *request, struct gpw_error *err)
 {
 	const char *stop = flags.stop_timeout ? flags.stop_timeout : variable(STOP_VARIABLE);
 
-	if (cli_seconds("--interval", flags.interval, 0.001, &request->interval_ns, err) < 0 ||
+	if (cli_seconds("--interval", flags.interval ? flags.interval : "1", 0.001,
+			&request->interval_ns, err) < 0 ||
 	    cli_seconds("--start-timeout", flags.start_timeout, 0.001, &request->start_timeout_ns,
 			err) < 0 ||
 	    cli_seconds("--max-duration", flags.max_duration ? flags.max_duration : "86400", 0.001,
@@ -56,18 +52,12 @@ static int take_times(struct gpw_record_request *request, struct gpw_error *err)
 			   stop ? stop : "30", 0, &request->stop_timeout_ns, err);
 }
 
-static int add_gpus(const struct gpw_option *o, const char *value, void *member,
-		    struct gpw_error *err)
-{
-	return gpw_gpus_add(member, flags.pool, o, value, err);
-}
-
 static int take_gpus(struct gpw_selection *gpus, struct gpw_error *err)
 {
-	if (flags.gpus && flags.sampler)
+	if (flags.gpus.list && flags.sampler)
 		return gpw_fail_usage(
 			err, "--gpus cannot reach a --sampler; name the GPUs in its command");
-	if (gpw_selection_parse(gpus, flags.gpus, err) < 0)
+	if (gpw_selection_parse(gpus, flags.gpus.list, err) < 0)
 		return -1;
 
 	bool is_known = !gpus->active;
@@ -80,7 +70,7 @@ static int take_gpus(struct gpw_selection *gpus, struct gpw_error *err)
 			: gpw_fail_usage(err,
 					 "--gpus cannot be '%s'; give indices such as 0,1 or 0-3, "
 					 "PCI addresses, or /dev/dri/renderD128",
-					 flags.gpus);
+					 flags.gpus.list);
 }
 
 static void take_place(struct gpw_record_request *request, const char *host_name)
@@ -97,6 +87,17 @@ static void take_place(struct gpw_record_request *request, const char *host_name
 	request->bystander = under_srun &&
 			     gpw_parse_int64(gpw_span_of(variable("SLURM_LOCALID")), &task) &&
 			     task > 0;
+}
+
+/* The one beside this program, so that an unpacked tarball needs no PATH. */
+static const char *find_own_sampler(struct gpw_pool *pool)
+{
+	char self[PATH_MAX];
+	struct gpw_span folder =
+		realpath("/proc/self/exe", self) ? gpw_path_folder(self) : gpw_span_of("");
+	const char *beside = gpw_pool_printf(pool, "%.*spower-sample", (int)folder.n, folder.p);
+
+	return access(beside, X_OK) == 0 ? beside : "power-sample";
 }
 
 /* A shell stops its script after Ctrl-C only if the child died of the signal. */
@@ -146,7 +147,7 @@ static int start_or_stop(struct cli *cli, const struct gpw_record_request *reque
 		return CLI_OK;
 	if (flags.require)
 		return -1;
-	say_trouble(cli, err);
+	cli_say_trouble(cli, err);
 	return CLI_OK;
 }
 
@@ -166,14 +167,16 @@ static int work(struct cli *cli, struct gpw_error *err)
 		.folder = flags.folder,
 		.role = flags.role,
 		.sampler = flags.sampler,
+		.own_sampler = find_own_sampler(&cli->pool),
+		.has_interval = flags.interval,
 		.gpus = &gpus.named,
-		.gpus_text = flags.gpus,
+		.gpus_text = flags.gpus.list,
 		.require_power = flags.require,
 		.trace = flags.trace,
 		.rotate = flags.rotate,
 		.no_serials = flags.no_serials,
 		.sysfs = flags.sysfs,
-		.warn = say_trouble,
+		.warn = cli_say_trouble,
 		.context = cli,
 	};
 	int status = -1;
@@ -198,9 +201,9 @@ int main(int argc, char **argv)
 		CLI_FLAG("rotate", rotate, "first move an earlier recording aside"),
 		CLI_VALUE("sampler", "COMMAND", sampler,
 			  "a shell command in place of amd-smi or nvidia-smi"),
-		CLI_VALUE("interval", "SECONDS", interval, "between samples (1)"),
-		{ "gpus", "LIST", GPW_OPTIONS_TOOL, add_gpus, offsetof(struct flags, gpus), 0, 0,
-		  "sample only these: 0-3, PCI addresses, render nodes" },
+		CLI_VALUE("interval", "SECONDS", interval,
+			  "between samples (1; for power-sample, 0.1)"),
+		CLI_GPUS(gpus, "sample only these: 0-3, PCI addresses, render nodes"),
 		CLI_VALUE("start-timeout", "SECONDS", start_timeout,
 			  "wait this long for a sampler to answer (10)"),
 		CLI_VALUE("stop-timeout", "SECONDS", stop_timeout,
@@ -230,6 +233,6 @@ int main(int argc, char **argv)
 		.statuses = "the command's; 2 if it was not run.",
 	};
 
-	flags.pool = &cli.pool;
+	flags.gpus.pool = &cli.pool;
 	return cli_run(&cli, argc, argv, work);
 }

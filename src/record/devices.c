@@ -29,7 +29,7 @@ static struct gpw_span value_after(const char *at)
  */
 static void hide_serials(struct gpw_buffer *answer)
 {
-	struct gpw_buffer hidden = { .failed = answer->failed };
+	struct gpw_buffer hidden = { 0 };
 	const char *rest = gpw_buffer_text(answer);
 
 	for (const char *key; (key = strcasestr(rest, "serial"));) {
@@ -47,6 +47,7 @@ static void hide_serials(struct gpw_buffer *answer)
 		rest = value.p + value.n;
 	}
 	gpw_buffer_puts(&hidden, rest);
+	hidden.failed |= answer->failed;
 	gpw_buffer_free(answer);
 	*answer = hidden;
 }
@@ -115,6 +116,15 @@ static int64_t address_of_node(const char *sysfs, const char *path)
 
 	gpw_pool_free(&pool);
 	return found ? gpw_pci_parse(gpw_span_of(gpw_path_name(device))) : GPW_PCI_UNKNOWN;
+}
+
+const char *gpw_devices_plain_name(struct gpw_recorder *r, const char *name)
+{
+	char address[GPW_PCI_TEXT_BYTES];
+
+	gpw_pci_format(*name == '/' ? address_of_node(r->request->sysfs, name) : GPW_PCI_UNKNOWN,
+		       address);
+	return *address ? gpw_pool_copy(&r->pool, address) : name;
 }
 
 static const char *index_of(const struct gpw_recorder *r, const struct gpw_identity *identity,

@@ -10,16 +10,18 @@ struct gpw_record_request {
 	const char *const *argv; /* ends with NULL; only gpw_record() has one */
 	const char *folder;
 	const char *host;
-	bool per_host;		      /* record in a subfolder named after the host */
-	bool bystander;		      /* another task records this host */
-	const char *role;	      /* may be NULL */
-	const char *sampler;	      /* a shell command; NULL finds one */
+	bool per_host;		 /* record in a subfolder named after the host */
+	bool bystander;		 /* another task records this host */
+	const char *role;	 /* may be NULL */
+	const char *sampler;	 /* a shell command; NULL finds one */
+	const char *own_sampler; /* the program power-sample, for when no vendor's tool answers */
 	const struct gpw_names *gpus; /* indices, PCI addresses or render nodes; none for all */
 	const char *gpus_text;	      /* as they were given, or NULL */
 	const char *sysfs;
 	const char *job, *step; /* the scheduler's ids for it, or NULL */
 	int64_t interval_ns, start_timeout_ns, max_duration_ns;
 	int64_t stop_timeout_ns; /* for gpw_record_stop(), -1 keeps that of the start */
+	bool has_interval;	 /* the user gave it */
 	bool require_power, trace, rotate, no_serials;
 
 	/* Told of each trouble that the run goes on after. */

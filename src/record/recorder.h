@@ -93,6 +93,8 @@ void gpw_devices_save_uuids(struct gpw_recorder *r, struct gpw_buffer *answer);
 struct gpw_identity gpw_devices_load(struct gpw_recorder *r);
 /* Fills in r->gpus, by that identity. */
 GPW_MUST_USE int gpw_devices_choose(struct gpw_recorder *r, struct gpw_error *err);
+/* The GPU as it was named, but a render node by its PCI address. */
+const char *gpw_devices_plain_name(struct gpw_recorder *r, const char *name);
 /* Writes the variables that hide GPUs from a command, and how many they leave. */
 void gpw_devices_put_visible(struct gpw_json_writer *w);
 void gpw_devices_warn_of_hidden(const struct gpw_recorder *r);

@@ -10,10 +10,13 @@
 /* At a short interval five rounds pass before a slow GPU has woken. */
 #define PATIENCE_NS (3 * GPW_NS_PER_S)
 
+/* A word of these needs no quotes in a shell. */
+#define PLAIN_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789/.:_-"
+
 static const struct vendor {
 	const char *program;
-	const char *samplers[5];       /* newest first; the period and the GPUs follow */
-	const char *later_samplers[5]; /* in their place, unless the program is known to be older */
+	const char *samplers[6];       /* newest first; the period and the GPUs follow */
+	const char *later_samplers[6]; /* in their place, unless the program is known to be older */
 	const char *identities[3];     /* the fullest first */
 	const char *identity_file;
 	const char *uuids; /* where the fullest identity lacks them */
@@ -24,11 +27,12 @@ static const struct vendor {
 } vendors[] = {
 	{
 		.program = "amd-smi",
-		.samplers = { "metric -p -c -t -u --csv", "metric -p --csv",
-			      "monitor -p -u -m -v --csv", "monitor -p --csv" },
+		.samplers = { "metric -p -c -t -u -E --csv", "metric -p -c -t -u --csv",
+			      "metric -p --csv", "monitor -p -u -m -v --csv", "monitor -p --csv" },
 		/* From tool 26.2 on, metric prints exactly 255 W as N/A. */
 		.later_samplers = { "monitor -p -t -u -m -v --csv", "monitor -p --csv",
-				    "metric -p -c -t -u --csv", "metric -p --csv" },
+				    "metric -p -c -t -u -E --csv", "metric -p -c -t -u --csv",
+				    "metric -p --csv" },
 		.identities = { "static --json", "list --json" },
 		.identity_file = GPW_LOG_STEM "_identity.json",
 		.uuids = "list --json",
@@ -247,6 +251,45 @@ static bool try_vendor(struct search *search, const struct vendor *v)
 	return false;
 }
 
+static void add_word(struct gpw_buffer *command, const char *before, const char *word)
+{
+	bool is_plain = *word && !word[strspn(word, PLAIN_LETTERS)];
+	const char *quote = is_plain ? "" : "'";
+
+	gpw_buffer_printf(command, "%s%s", before, quote);
+	for (; *word; word++)
+		if (*word == '\'')
+			gpw_buffer_puts(command, "'\\''");
+		else
+			gpw_buffer_putc(command, *word);
+	gpw_buffer_puts(command, quote);
+}
+
+/* Most containers have the driver's files, and no vendor's tool. */
+static bool try_own_sampler(struct search *search)
+{
+	struct gpw_recorder *r = search->recorder;
+	const struct gpw_record_request *q = r->request;
+	struct gpw_buffer command = { 0 };
+
+	add_word(&command, "", q->own_sampler);
+	add_word(&command, " --sysfs ", q->sysfs);
+	if (q->has_interval) {
+		gpw_buffer_puts(&command, " --interval ");
+		gpw_put_scaled(&command, q->interval_ns, 9);
+	}
+	gpw_each (gpu, &q->gpus->list)
+		add_word(&command, " --gpus ", gpw_devices_plain_name(r, gpu->text));
+	gpw_names_free(&r->gpus);
+	search->earlier_bytes = search->why.n;
+	if (!try_sampler(search, gpw_pool_take(&r->pool, &command)))
+		return false;
+	/* The samples do not repeat what it said of a table that it does not trust. */
+	if (*r->sampler.helper.last_words)
+		gpw_recorder_warn(r, "%s", r->sampler.helper.last_words);
+	return true;
+}
+
 int gpw_sampler_find(struct gpw_recorder *r, struct gpw_error *err)
 {
 	struct search search = { .recorder = r };
@@ -256,19 +299,20 @@ int gpw_sampler_find(struct gpw_recorder *r, struct gpw_error *err)
 	r->log.rows_only = !given;
 	for (size_t i = 0; !given && !found && !search.is_hopeless && i < GPW_COUNT(vendors); i++)
 		found = gpw_is_on_path(vendors[i].program) && try_vendor(&search, &vendors[i]);
+	bool has_vendor = search.why.n;
+
+	if (!given && !found && !search.is_hopeless && !r->command.cancelled_by)
+		found = try_own_sampler(&search);
 	if (search.conflict.status)
 		*err = search.conflict;
 	else if (!found && r->log.is_broken)
 		gpw_error_set(err, GPW_E_IO, r->log.path, 0,
 			      "the log cannot be written; free some space, or give another folder");
-	else if (!found && search.why.n)
-		gpw_error_set(err, GPW_E_IO, NULL, 0,
-			      "%s; run it by hand to see why, or give another --sampler",
-			      search.why.p);
 	else if (!found)
-		gpw_error_set(err, GPW_E_MISSING, NULL, 0,
-			      "neither amd-smi nor nvidia-smi is on PATH; add its folder, or give "
-			      "--sampler");
+		gpw_error_set(err, GPW_E_IO, NULL, 0,
+			      "%s%s; run it by hand to see why, or give another --sampler",
+			      has_vendor ? "" : "neither amd-smi nor nvidia-smi is on PATH, and ",
+			      gpw_buffer_text(&search.why));
 	gpw_buffer_free(&search.why);
 	return found ? 0 : -1;
 }

@@ -28,6 +28,9 @@ test_start_and_stop_bracket_what_lies_between() {
 	json "[$from - .command_start_time_unix, .command_end_time_unix - $to] | map(. > 0 and . < 2)" '[true,true]' run/command.json
 	run 0 power-window run
 	json '[.window_source, .in_doubt]' '["command",false]'
+	run 0 power-window run --method counter
+	json '.metrics.avg_total_gpu_power_w | . > 600 and . < 1400' true
+	run 0 power-window run
 	near .metrics.avg_total_gpu_power_w 1000
 }
 
@@ -200,7 +203,7 @@ test_an_address_selects_in_every_place() {
 	cut -d, -f1,3,4 own.csv >named.csv
 	echo '[{"gpu": 0, "bdf": "0000:0b:00.0"}, {"gpu": 1, "bdf": "0000:1b:00.0"}]' >id.json
 	smi-parse bare.csv --identity id.json >samples.csv
-	same "$(tail -n 2 samples.csv | cut -d, -f17 | xargs)" '0000:0b:00.0 0000:1b:00.0'
+	same "$(tail -n 2 samples.csv | cut -d, -f18 | xargs)" '0000:0b:00.0 0000:1b:00.0'
 	local log
 	awk -F ', ' 'NR > 1 { printf "DCGM_FI_DEV_POWER_USAGE{gpu=\"%d\",pci_bus_id=\"%s\"} %d %d000\n", $2, $3, $4, $1 }' own.csv >scraped.txt
 	for log in scraped.txt own.csv named.csv samples.csv 'bare.csv --identity=id.json'; do

@@ -24,7 +24,7 @@ test_the_folder_is_ready_for_the_analysis() {
 	STANDIN='iso notice daemon' TZ=Asia/Seoul run 0 power-record -d a/run sleep 2
 	all_gone
 	same "$(cat out err)" ''
-	same "$(grep -vn '^2' a/run/gpu_metrics.csv)" $'1:timestamp,gpu,vcn_activity,socket_power\r'
+	same "$(grep -vn '^2' a/run/gpu_metrics.csv)" $'1:timestamp,gpu,vcn_activity,socket_power,total_energy_consumption\r'
 	has a/run/gpu_metrics_energy_end.csv '^1,[0-9]+,[0-9]{10}\.'
 	json '.pairs | length' 2 a/run/clock.json
 	json '[.exit_status, .sampler_restarts]' '[0,0]' a/run/command.json

@@ -49,7 +49,8 @@ int main(int argc, char **argv)
 		replay(argv + 1, (size_t)argc - 1);
 		return 0;
 	}
-	gpw_buffer_printf(&pattern, "tests/fuzz/seeds/%.*s/*", (int)strcspn(name, "_"), name);
+	gpw_buffer_printf(&pattern, "tests/fuzz/seeds/%.*s/*",
+			  (int)(strlen(name) - strlen("_fuzz")), name);
 	require(glob(gpw_buffer_text(&pattern), 0, NULL, &seeds) == 0);
 	replay(seeds.gl_pathv, seeds.gl_pathc);
 	globfree(&seeds);

@@ -154,6 +154,19 @@ int cli_refuse_overwrite_named(const struct cli *cli, const char *output, struct
 	return 0;
 }
 
+void cli_say_trouble(void *cli, const struct gpw_error *trouble)
+{
+	if (!((const struct cli *)cli)->quiet)
+		cli_say_error(cli, trouble);
+}
+
+int cli_add_gpus(const struct gpw_option *o, const char *value, void *member, struct gpw_error *err)
+{
+	struct cli_gpus *gpus = member;
+
+	return gpw_gpus_add(&gpus->list, gpus->pool, o, value, err);
+}
+
 int cli_seconds(const char *name, const char *text, double least_s, int64_t *ns,
 		struct gpw_error *err)
 {
@@ -189,8 +202,8 @@ static void put_help(struct gpw_buffer *out, const struct cli *cli, const struct
 {
 	const char *title = "";
 
-	gpw_buffer_printf(out, "Usage: %s [OPTION...] %s\n%s\n", cli->name, cli->operands,
-			  cli->purpose);
+	gpw_buffer_printf(out, "Usage: %s [OPTION...]%s%s\n%s\n", cli->name,
+			  *cli->operands ? " " : "", cli->operands, cli->purpose);
 	for (const struct entry *e = table->v; e < table->v + table->n; e++) {
 		if (strcmp(title, gpw_option_group_title(e->row.group)) != 0) {
 			title = gpw_option_group_title(e->row.group);
@@ -205,8 +218,8 @@ static void put_help(struct gpw_buffer *out, const struct cli *cli, const struct
 static void add_rows(struct table *table, const struct cli *cli, const struct gpw_option *rows,
 		     void *settings)
 {
-	unsigned groups =
-		cli->groups | GPW_OPTIONS_TOOL | (cli->runs_command ? 0 : GPW_OPTIONS_OUTPUT);
+	unsigned groups = cli->groups | GPW_OPTIONS_TOOL |
+			  (cli->runs_command || cli->streams ? 0 : GPW_OPTIONS_OUTPUT);
 
 	for (const struct gpw_option *o = rows; o->name && table->n < MOST_OPTIONS; o++) {
 		struct entry e = { *o, settings, FIRST_LONG_CODE + (int)table->n };

@@ -26,6 +26,20 @@ enum cli_status {
 			0, help                                                                   \
 	}
 
+/* A tool's own --gpus, which a repeat adds to. The tool sets the pool. */
+struct cli_gpus {
+	const char *list;
+	struct gpw_pool *pool;
+};
+
+int cli_add_gpus(const struct gpw_option *o, const char *value, void *member,
+		 struct gpw_error *err);
+#define CLI_GPUS(member, help)                                                                     \
+	{                                                                                          \
+		"gpus", "LIST", GPW_OPTIONS_TOOL, cli_add_gpus, offsetof(struct flags, member), 0, \
+			0, help                                                                    \
+	}
+
 struct cli_given {
 	struct gpw_option row;
 	const char *value; /* NULL for a flag */
@@ -48,6 +62,7 @@ struct cli {
 	const char *statuses;
 
 	bool runs_command; /* the operands are a command, and the output is the command's */
+	bool streams;	   /* it writes as it goes, to standard output alone */
 	bool reads_traces; /* whatever the window */
 
 	/* Set by cli_run(). */
@@ -103,6 +118,9 @@ GPW_MUST_USE int cli_seconds(const char *name, const char *text, double least_s,
 /* Prints "tool: text" on standard error. */
 void cli_say(const struct cli *cli, const char *format, ...) GPW_PRINTF(2, 3);
 void cli_say_error(const struct cli *cli, const struct gpw_error *err);
+
+/* The same unless -q, as a callback whose context is the cli. */
+void cli_say_trouble(void *cli, const struct gpw_error *trouble);
 
 /* Prints a finding on standard error, unless -q. */
 void cli_say_finding(const struct cli *cli, const struct gpw_finding *finding);
