@@ -32,6 +32,8 @@ static void hide_serials(struct gpw_buffer *answer)
 	struct gpw_buffer hidden = { 0 };
 	const char *rest = gpw_buffer_text(answer);
 
+	if (!gpw_buffer_grow(&hidden, answer->n))
+		rest = "";
 	for (const char *key; (key = strcasestr(rest, "serial"));) {
 		struct gpw_span value = value_after(key);
 		const char *quote = value.p[-1] == '"' ? "" : "\"";

@@ -18,8 +18,8 @@
 #define TRIES 3
 
 struct card {
-	const char *folder;
-	const char *table, *power, *cap; /* paths; NULL for what it lacks */
+	const char *folder, *table;
+	const char *power, *cap; /* paths; NULL for what it lacks */
 	bool power_is_average, has_two_dies;
 	double cap_w;
 	int64_t cap_due_ns;
@@ -32,8 +32,7 @@ static const char *read_table(const struct card *c, double *hwmon_w, struct gpw_
 	char bytes[GPW_SYSFS_BYTES];
 
 	for (int i = 0; i < TRIES; i++) {
-		struct gpw_span table =
-			c->table ? gpw_sysfs_read(c->table, bytes) : (struct gpw_span){ 0 };
+		struct gpw_span table = gpw_sysfs_read(c->table, bytes);
 		const char *fault = gpw_gpu_metrics_parse(table, m);
 		double table_w = m->values[GPW_METRIC_POWER_W];
 		double before_w = *hwmon_w;
@@ -57,8 +56,7 @@ static bool is_second_die(const struct card *c)
 	char bytes[GPW_SYSFS_BYTES];
 	struct gpw_gpu_metrics m;
 
-	return c->has_two_dies && c->table &&
-	       !gpw_gpu_metrics_parse(gpw_sysfs_read(c->table, bytes), &m) &&
+	return c->has_two_dies && !gpw_gpu_metrics_parse(gpw_sysfs_read(c->table, bytes), &m) &&
 	       m.values[GPW_METRIC_POWER_W] == 0 && isnan(m.values[GPW_METRIC_ENERGY_J]);
 }
 
@@ -152,7 +150,7 @@ void gpw_sensors_find_amd(struct gpw_sensors *all)
 		sensor.uuid = unique_id[strspn(unique_id, "0")]
 				      ? gpw_pool_printf(pool, "GPU-%s", unique_id)
 				      : NULL;
-		c.table = gpw_file_find(pool, gpw_on_disk(*entry), "gpu_metrics");
+		c.table = gpw_path_join(pool, *entry, "gpu_metrics");
 		c.has_two_dies = gpw_span_holds_any(
 			gpw_span_of(gpw_sysfs_text(pool, *entry, "device")), "0x7408 0x740c");
 		find_hwmon(pool, &c);

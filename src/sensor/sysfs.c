@@ -22,7 +22,7 @@ struct gpw_span gpw_sysfs_read(const char *path, char bytes[GPW_SYSFS_BYTES])
 
 	close(fd);
 	errno = cause;
-	return n < 0 ? (struct gpw_span){ 0 } : (struct gpw_span){ bytes, (size_t)n };
+	return (struct gpw_span){ n < 0 ? NULL : bytes, n < 0 ? 0 : (size_t)n };
 }
 
 static struct gpw_span first_line(const char *path, char bytes[GPW_SYSFS_BYTES])

@@ -77,7 +77,7 @@ test_whole_second_stamps_do_not_move_a_counters_figure() {
 	local start
 	for start in 30 31 32 33; do
 		run 0 power-window log.csv --method counter --start $((T0 + start)) --duration 31
-		json '.uncertainty.timing_j as $bar | (.metrics.total_gpu_energy_j - 31000 | fabs) < $bar and $bar < 310' true
+		json '[(.metrics.total_gpu_energy_j - 31000 | fabs), .uncertainty.timing_j, 310] | . == sort' true
 	done
 }
 
