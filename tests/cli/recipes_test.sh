@@ -1,5 +1,5 @@
 #!/bin/bash
-# The recipes of gpw-pipelines(7), as they are printed, and the GitHub Action's script.
+# The commands of gpw-guide(7) and gpw-pipelines(7), as they are printed, and the GitHub Action's script.
 # shellcheck disable=SC2016 # the stand-ins expand their own variables
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -16,7 +16,7 @@ recipe() {
 		/^\.S[sh]/ { under = $0 == heading }
 		/^\.Ed/ { inside = 0 }
 		inside { sub(/\\e$/, "\\"); print }
-		under && /^\.Bd/ { inside = ++n == want }' "$ROOT/man/gpw-pipelines.7" >recipe
+		under && /^\.Bd/ { inside = ++n == want }' "$ROOT"/man/gpw-{guide,pipelines}.7 >recipe
 	[ -s recipe ]
 }
 
@@ -174,6 +174,80 @@ test_an_array_can_be_throttled() {
 	has asked ' --array=0-63%8 '
 	run 2 "$ROOT/tools/gpw-slurm.sh" -t 0 power-window runs
 	has err 'whole number from 1'
+}
+
+# follow STATUS HEADING [N]
+follow() {
+	recipe "$2" "${3:-1}"
+	run "$1" bash -e -o pipefail recipe
+}
+
+test_the_guide_measures_a_benchmark() {
+	stand_in client "$CLIENT"
+	printf '#!/bin/sh\nclient >"$1"\n' >benchmark.sh
+	chmod +x benchmark.sh
+	follow 0 'Measure a benchmark'
+	has out '^VALID.* 3000.0 J'
+	has out '^  Error'
+	follow 0 'Measure a benchmark' 2
+	same "$(cat out)" 2
+	has report.html '<svg'
+}
+
+# guide_run LOG RESULT WATTS [CONCURRENCY]: four GPUs for 80 s, and 1000 tokens in 60 s of that.
+guide_run() {
+	mkdir -p "$(dirname "$1")" "$(dirname "$2")"
+	awk "BEGIN { srand(1); print \"timestamp,gpu,socket_power\"; for (t = 0; t <= 80; t++) for (g = 0; g < 4; g++) {
+		noise = int(rand() * 9); print 1790000000 + t \",\" g \",\" ($3) } }" >"$1"
+	jq -n "{benchmark_start_time_unix: 1790000010, benchmark_end_time_unix: 1790000070, duration: 60, completed: 1,
+		total_input_tokens: 10, total_output_tokens: 1000, max_concurrency: ${4:-1}}" >"$2"
+}
+
+test_the_guide_settles_a_doubtful_run() {
+	local task='Understand an invalid or doubtful run'
+	guide_run run/gpu_metrics.csv run/result.json 'g > 1 ? 130 + g : t == 30 && !g ? "N/A" : 600 + noise'
+	follow 1 "$task"
+	has out invalid_power_sample
+	follow 0 "$task" 2
+	has out '^VALID, BUT IN DOUBT'
+	has out idle_gpus_included
+	follow 0 "$task" 3
+	same "$(grep -o '^VALID.* on . GPUs' out | grep -v DOUBT | grep -o '. GPUs' | xargs)" '2 GPUs 4 GPUs'
+}
+
+test_the_guide_reanalyses_an_archive() {
+	local c
+	for c in 1 2 4; do
+		guide_run "runs/$c/gpu_metrics.csv" "runs/$c/result.json" "600 + $c + noise" "$c"
+		guide_run "data/750W/smi/c$c.csv" "data/750W/client/r$c.json" "700 + $c + noise" "$c"
+		guide_run "data/500W/smi/c$c.csv" "data/500W/client/r$c.json" "348 + $c + noise" "$c"
+	done
+	tar -czf runs.tar.gz runs
+	follow 0 'Reanalyse an archive'
+	same "$(jq -sc 'map(.power_valid)' results.jsonl)" '[true,true,true]'
+	follow 0 'Reanalyse an archive' 2
+	has out '500W.* -(49|50)\.'
+}
+
+test_the_guide_gates_a_pull_request() {
+	local i
+	for i in 1 2 3; do
+		guide_run "runs/main/$i/gpu_metrics.csv" "runs/main/$i/result.json" "600 + $i + noise"
+		guide_run "runs/branch/$i/gpu_metrics.csv" "runs/branch/$i/result.json" "660 + $i + noise"
+	done
+	follow 1 'Gate a pull request'
+	has summary REGRESSION
+}
+
+test_the_guide_reads_an_odd_log() {
+	awk 'BEGIN { print "when,unit_no,draw"; for (t = 10; t <= 50; t++) for (g = 0; g < 2; g++)
+		printf "2026-09-21 23:13:%d,%d,%d\n", t, g, 400000 + 200000 * g + (t % 2 ? 3000 : -3000) * (g + 1) }' >odd.csv
+	recipe 'Read an odd log'
+	bash recipe >out 2>&1 || true
+	has out '--power-column|--time-column|draw'
+	follow 0 'Read an odd log' 2
+	has out '^VALID.* 40000.0 J in 40 s on 2 GPUs'
+	has samples.csv '^1789999990,'
 }
 
 run_tests
