@@ -101,7 +101,7 @@ int main(int argc, char **argv)
 		CLI_VALUE("by", BY_CHOICES, by, "what to share the energy among (kernel)"),
 		CLI_VALUE("top", "N", top, "list N parts and pool the rest; 0 lists all"),
 		CLI_VALUE("classes", "FILE", classes,
-			  "CSV of pattern,class, tried before the built-in rules"),
+			  "CSV of pattern,class, before the built-in rules"),
 		CLI_FAIL_ON,
 		{ 0 },
 	};
@@ -115,9 +115,10 @@ int main(int argc, char **argv)
 		.own = own,
 		.flags = &flags,
 		.reads_traces = true,
-		.examples = "  power-attribute gpu_metrics.csv --trace rocprof_out --window "
+		.common = "trace window bench-result by top gpu-map format",
+		.examples = "  power-attribute log.csv --trace rocprof_out --window "
 			    "kernels --by class\n"
-			    "  power-attribute gpu_metrics.csv --trace rocprof_out --clock "
+			    "  power-attribute log.csv --trace rocprof_out --clock "
 			    "clock.json \\\n"
 			    "      --bench-result result.json --by range --format json\n",
 		.statuses = "0 done, 1 the run is invalid, 2 could not run.",

@@ -83,6 +83,7 @@ int main(int argc, char **argv)
 		.groups = CLI_ANALYSIS_GROUPS | GPW_OPTIONS_MANY,
 		.own = own,
 		.flags = &flags,
+		.common = "bench-result start end window gpus expected-num-gpus accept tz fail-on",
 		.examples = "  power-audit gpu_metrics.csv --bench-result result.json\n"
 			    "  power-audit gpu_metrics.csv --window whole --gpus active\n"
 			    "  power-audit --recursive -j 8 sweeps.tar.zst\n"

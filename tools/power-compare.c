@@ -215,13 +215,11 @@ int main(int argc, char **argv)
 	static const struct gpw_option own[] = {
 		CLI_VALUE("metric", "KEY", metric, "the cost to compare (joules_per_output_token)"),
 		CLI_VALUE("margin", "PERCENT", margin, "the growth that is no regression (2)"),
-		CLI_FLAG("paired", paired,
-			 "the arms' runs were made in turns, and pair off in order"),
-		CLI_FLAG("overall", overall,
-			 "one verdict for a sweep, whose configurations are the repeats"),
+		CLI_FLAG("paired", paired, "the runs were made in turns; pair them in order"),
+		CLI_FLAG("overall", overall, "one verdict over all configurations of a sweep"),
 		CLI_VALUE("by", "LABEL", by, "rank the values of this label in one set of results"),
 		CLI_VALUE("baseline", "VALUE", baseline,
-			  "with --by, the value that the others are compared with"),
+			  "with --by, the value to compare the others with"),
 		CLI_VALUE("ignore-labels", "KEY,...", ignored,
 			  "labels that may differ between the arms"),
 		CLI_ALLOW_WARNINGS,
@@ -229,13 +227,15 @@ int main(int argc, char **argv)
 	};
 	struct cli cli = {
 		.name = "power-compare",
-		.operands = "BASE HEAD | --by LABEL --baseline VALUE [RESULTS...]",
+		.operands = "BASE HEAD\n   or: power-compare --by LABEL --baseline VALUE "
+			    "[OPTION...] [RESULTS...]",
 		.purpose = "Say whether energy regressed between two sets of runs, or that they "
 			   "cannot tell.\nWith --by, rank the arms of a sweep.",
 		.formats = "text|markdown|json",
 		.groups = CLI_RESULT_GROUPS,
 		.own = own,
 		.flags = &flags,
+		.common = "metric margin by baseline ignore-labels paired format",
 		.examples = "  power-compare base.jsonl head.jsonl\n"
 			    "  power-compare runs/main runs/branch --paired --margin 1 --format "
 			    "markdown\n"

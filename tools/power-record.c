@@ -218,12 +218,14 @@ int main(int argc, char **argv)
 	};
 	struct cli cli = {
 		.name = "power-record",
-		.operands = "-d DIR {[--] COMMAND [ARGUMENT...] | --start | --stop}",
+		.operands = "-d DIR [--] COMMAND [ARGUMENT...]\n   or: power-record [OPTION...] -d "
+			    "DIR --start|--stop",
 		.purpose =
 			"Run a command under a GPU power sampler, and leave a complete run folder.",
 		.own = own,
 		.flags = &flags,
 		.runs_command = true,
+		.common = "dir start stop rotate gpus sampler require-power trace",
 		.examples =
 			"  power-record -d run -- ./benchmark.sh && power-audit run\n"
 			"  power-record -d run --trace -- python train.py && power-attribute run\n"

@@ -96,6 +96,7 @@ int main(int argc, char **argv)
 		.groups = CLI_RESULT_GROUPS,
 		.own = own,
 		.flags = &flags,
+		.common = "format output allow-warnings match",
 		.examples =
 			"  power-report results/ >> \"$GITHUB_STEP_SUMMARY\"\n"
 			"  power-report --format html run/ -o report.html\n"

@@ -108,6 +108,7 @@ int main(int argc, char **argv)
 		.own = own,
 		.flags = &flags,
 		.streams = true,
+		.common = "interval count gpus cpu",
 		.examples = "  power-sample --count 1\n"
 			    "  power-record -d run --interval 0.1 --sampler power-sample -- "
 			    "./benchmark.sh\n",

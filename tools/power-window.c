@@ -310,8 +310,10 @@ int main(int argc, char **argv)
 		.groups = CLI_ANALYSIS_GROUPS | GPW_OPTIONS_MANY,
 		.own = own,
 		.flags = &flags,
+		.common = "bench-result start end window gpus expected-num-gpus accept tz "
+			  "recursive output",
 		.examples =
-			"  smi-parse gpu_metrics.csv | power-window --bench-result result.json\n"
+			"  power-window gpu_metrics.csv --bench-result result.json\n"
 			"  power-window gpu_metrics.csv --start 1790000010 --end "
 			"2026-09-21T14:14:30Z\n"
 			"  power-window --csv gpu_metrics.csv --bench-result result.json \\\n"

@@ -237,6 +237,8 @@ int main(int argc, char **argv)
 		.groups = GPW_OPTIONS_READING,
 		.own = own,
 		.flags = &flags,
+		.common =
+			"describe tz power-column time-column gpu-column power-unit columns output",
 		.examples =
 			"  smi-parse gpu_metrics.csv | power-window --bench-result result.json\n"
 			"  amd-smi metric -p -w 1 --csv | smi-parse --columns "

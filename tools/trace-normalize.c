@@ -157,6 +157,7 @@ int main(int argc, char **argv)
 		.groups = GPW_OPTIONS_TRACE | GPW_OPTIONS_TIMELINE | GPW_OPTIONS_READING,
 		.own = own,
 		.flags = &flags,
+		.common = "summary ranges clock gpu-map format output",
 		.examples = "  trace-normalize --summary 4242_kernel_trace.csv\n"
 			    "  trace-normalize --ranges --clock clock.json rocprof_out/ -o "
 			    "kernels.csv\n"

@@ -29,7 +29,7 @@
 	X(telemetry_file_empty, ERROR, false, \
 	  "run the sampler with PYTHONUNBUFFERED=1, as a member of the render and video groups") \
 	X(telemetry_file_unreadable, ERROR, false, \
-	  "mend the file, or copy it again from where it was recorded") \
+	  "fix the file, or copy it again from where it was recorded") \
 	X(timestamp_column_missing, ERROR, false, \
 	  "record in watch mode (amd-smi metric -p -w 1 --csv), or give --period SECONDS if the log has no times") \
 	X(power_column_missing, ERROR, false, \
@@ -52,7 +52,7 @@
 	  "nothing, unless these lines were meant as samples") \
 	/* Rows */ \
 	X(invalid_timestamp_sample, ERROR, false, \
-	  "mend or remove the row; keep other programs' output out of the log") \
+	  "fix or remove the row; keep other programs' output out of the log") \
 	X(invalid_power_sample, ERROR, false, \
 	  "run it again, or let a few such rows be bridged with --max-missing PERCENT") \
 	X(gpu_identity_missing, ERROR, false, \
@@ -106,7 +106,7 @@
 	X(window_barely_sampled, WARNING, true, \
 	  "run the benchmark longer, or sample faster") \
 	X(total_withheld, WARNING, false, \
-	  "mend that device's log; the other kinds' totals stand") \
+	  "fix that device's log; the other kinds' totals stand") \
 	X(identical_device_series, WARNING, true, \
 	  "give --identity with the output of amd-smi list --json, or choose one device a board with --gpus") \
 	X(hidden_gpus_included, WARNING, true, \
@@ -227,7 +227,7 @@
 	X(sampler_restarted, NOTE, false, \
 	  "nothing, unless a gap is reported too") \
 	X(telemetry_skipped, WARNING, false, \
-	  "mend the sampler, and run it again") \
+	  "fix the sampler, and run it again") \
 	X(window_inferred, NOTE, false, \
 	  "have the benchmark record its start and end, to leave no doubt") \
 	X(file_not_used, NOTE, false, \
@@ -302,7 +302,7 @@
 	X(cpu_samples_malformed, WARNING, false, \
 	  "see the CPU exporter's log, and run it again") \
 	X(cpu_window_unavailable, WARNING, false, \
-	  "give --bench-result a result that this package measured, and mend its window first") \
+	  "give --bench-result a result that this package measured, and fix its window first") \
 	X(cpu_socket_count_mismatch, WARNING, false, \
 	  "check that the CPU exporter ran on every host that has GPUs, and on no other") \
 	X(cpu_sensor_kind_mixed, WARNING, false, \
@@ -318,7 +318,7 @@
 	X(agentic_aggregate_invalid, ERROR, false, \
 	  "write the aggregate first") \
 	X(agentic_gpu_topology_invalid, ERROR, false, \
-	  "mend the aggregate, or give --prefill-gpus and --decode-gpus") \
+	  "fix the aggregate, or give --prefill-gpus and --decode-gpus") \
 	X(formal_benchmark_result_missing, ERROR, false, \
 	  "keep the one result that the run wrote when its window ended") \
 	X(agentic_result_outside_logs_root, ERROR, false, \
@@ -337,7 +337,7 @@
 	X(result_shared, WARNING, true, \
 	  "tell the runs apart with a {name} in both patterns; if these logs are hosts of one run, match their folder") \
 	X(candidate_unreadable, WARNING, true, \
-	  "mend it or move it away; if it is another run's, give --accept candidate_unreadable") \
+	  "fix it or move it away; if it is another run's, give --accept candidate_unreadable") \
 	X(label_contradicted, WARNING, true, \
 	  "check that the result is this run's; if the path means something else, rename that {name}") \
 	/* Raised by the trace readers */ \

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Each part's energy from how power moves with the mix of parts. gpw(7) explains the model. */
+/* Each part's energy from how power moves with the mix of parts. power-attribute(1) explains the
+ * model. */
 #ifndef GPW_ENERGY_ESTIMATION_H
 #define GPW_ENERGY_ESTIMATION_H
 

@@ -23,7 +23,7 @@ COLD static int fail_syntax(const struct gpw_json_scanner *s, const char *what,
 			    struct gpw_error *err)
 {
 	return gpw_fail(err, GPW_E_DAMAGED, s->in->name, s->in->line + 1,
-			"not valid JSON at byte %" PRIu64 ": %s; mend the file, or write it again",
+			"not valid JSON at byte %" PRIu64 ": %s; fix the file, or write it again",
 			gpw_input_offset(s->in), what);
 }
 

@@ -366,12 +366,12 @@ static void check_premises(struct walk *w)
 				 "%" PRIu64 " dispatch ids are missing, and the log shows work in "
 				 "time that counts as (idle)",
 				 site.count);
-		withhold(w, (struct gpw_site){ .source = site.source }, "mend the trace first",
+		withhold(w, (struct gpw_site){ .source = site.source }, "fix the trace first",
 			 "the trace lacks kernels");
 	}
 	if (gpw_dispatches_check_times(&w->dispatches, &r->findings))
 		withhold(w, (struct gpw_site){ .source = r->inputs->traces.v[0].path },
-			 "mend the trace first", "a kernel's time is false");
+			 "fix the trace first", "a kernel's time is false");
 }
 
 static void explain_estimates(struct walk *w, struct gpw_site site)

@@ -28,7 +28,7 @@ struct gpw_snapshots {
 	struct gpw_pool pool;
 };
 
-/* May read a log again, to mend the whole-log integrals of rows that are out of order. */
+/* May read a log again, to fix the whole-log integrals of rows that are out of order. */
 GPW_MUST_USE int gpw_snapshots_check(struct gpw_snapshots *s, struct gpw_store *store,
 				     struct gpw_error *err);
 void gpw_snapshots_free(struct gpw_snapshots *s);

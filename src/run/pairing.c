@@ -324,7 +324,7 @@ static const struct gpw_candidate *choose_result(struct gpw_pairing *p, struct g
 	else if (unreadable.count)
 		gpw_error_set(err, GPW_E_MISSING, run->path, 0,
 			      "no result fits this run, unless one that cannot be read does: %s; "
-			      "mend that, or copy it again",
+			      "fix that, or copy it again",
 			      name_choice(&m->pool, g, &unreadable));
 	else
 		gpw_error_set(err, GPW_E_MISSING, run->path, 0,

@@ -67,7 +67,7 @@ static int read_context(struct gpw_log *log, const char *path, struct gpw_error 
 
 	const char *name = gpw_json_string(gpw_json_get(context, "timestamp_timezone"));
 	int rc = name ? gpw_zone_open(&log->zone, name, err)
-		      : gpw_fail_usage(err, "it has no timestamp_timezone; mend it, or give --tz");
+		      : gpw_fail_usage(err, "it has no timestamp_timezone; fix it, or give --tz");
 
 	cJSON_Delete(context);
 	log->request.zone_source = log->info->context = path;

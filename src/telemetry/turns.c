@@ -63,7 +63,7 @@ int gpw_turns_check(struct gpw_turns *t, uint64_t row, int64_t gpus, const struc
 		return gpw_fail(err, GPW_E_AMBIGUOUS, s->source, t->first_straddle_line,
 				"from about here, each %" PRId64
 				" rows span two ticks, so a row is lost or "
-				"--interleave is wrong; mend either, or record an index column",
+				"--interleave is wrong; fix either, or record an index column",
 				gpus);
 	if (t->splits >= LEAST_ROUNDS && t->splits * MOST_ROUNDS_A_TICK >= t->rounds)
 		return gpw_fail(err, GPW_E_AMBIGUOUS, s->source, s->line,

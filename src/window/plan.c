@@ -77,7 +77,7 @@ static int find_windows(struct gpw_plan *plan, struct gpw_error *err)
 		return gpw_fail(
 			err, GPW_E_USAGE, unreadable->path, 0,
 			"this may be the benchmark result, and the folder has no other: %s; "
-			"mend that, or give the window",
+			"fix that, or give the window",
 			unreadable->cause);
 	/* With no result, the window comes from the options or from power-record's span. */
 	if (is_given || !found->n)

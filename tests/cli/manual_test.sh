@@ -41,9 +41,8 @@ test_the_check_of_layers_refuses_an_include_of_a_later_stage() {
 
 test_every_finding_code_is_explained() {
 	list_codes
-	cat "$ROOT"/man/* >manual
 	while read -r code; do
-		has manual "^\.It .*\b$code\b"
+		has "$ROOT/man/gpw-findings.7" "^\.It .*\b$code\b"
 	done <codes
 }
 
@@ -144,6 +143,21 @@ test_the_librarys_example_compiles_against_the_public_headers() {
 	read -ra cc <<<"${CC:-cc}"
 	run 0 "${cc[@]}" -std=c11 -Wall -Werror -fsyntax-only -I"$ROOT/include" example.c
 	has example.c gpw_analysis_open
+}
+
+test_the_short_help_is_one_screen_and_leads_to_the_rest() {
+	local tool
+	for tool in "$ROOT"/tools/*.c; do
+		tool=$(basename "$tool" .c)
+		run 0 "$tool" -h
+		[ "$(wc -l <out)" -le 24 ] && [ "$(wc -L <out)" -le 80 ] || fail "$tool -h is over one screen"
+		has out "^  .*$tool "
+		has out "'$tool --help'"
+		"$tool" --help >all
+		[ "$(wc -L <all)" -le 80 ] || fail "$(awk 'length > 80' all)"
+		same "$(grep -E '^ +-' out | grep -vxF -f all || true)" ''
+		[ "$(grep -cE '^ +-' out)" -ge 4 ]
+	done
 }
 
 run_tests

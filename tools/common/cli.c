@@ -90,7 +90,7 @@ static const struct gpw_option common_options[] = {
 	{ "quiet", NULL, GPW_OPTIONS_TOOL, gpw_option_flag, AT(quiet), 0, 0,
 	  "print only errors on standard error" },
 	{ "help", NULL, GPW_OPTIONS_TOOL, gpw_option_flag, AT(wants_help), 0, 0,
-	  "show this help" },
+	  "-h shows the common options, and --help all" },
 	{ "version", NULL, GPW_OPTIONS_TOOL, gpw_option_flag, AT(wants_version), 0, 0,
 	  "show the version" },
 	{ 0 },
@@ -195,15 +195,24 @@ static void put_option(struct gpw_buffer *out, const struct entry *e)
 		start = out->n;
 	}
 	gpw_buffer_repeat(out, ' ', HELP_COLUMN - (out->n - start));
-	gpw_buffer_printf(out, "%s\n", e->row.help);
+	for (const char *p = e->row.help; *p; p++) {
+		gpw_buffer_putc(out, *p);
+		gpw_buffer_repeat(out, ' ', *p == '\n' ? HELP_COLUMN : 0);
+	}
+	gpw_buffer_putc(out, '\n');
+}
+
+static void put_usage(struct gpw_buffer *out, const struct cli *cli)
+{
+	gpw_buffer_printf(out, "Usage: %s [OPTION...]%s%s\n%s\n", cli->name,
+			  *cli->operands ? " " : "", cli->operands, cli->purpose);
 }
 
 static void put_help(struct gpw_buffer *out, const struct cli *cli, const struct table *table)
 {
 	const char *title = "";
 
-	gpw_buffer_printf(out, "Usage: %s [OPTION...]%s%s\n%s\n", cli->name,
-			  *cli->operands ? " " : "", cli->operands, cli->purpose);
+	put_usage(out, cli);
 	for (const struct entry *e = table->v; e < table->v + table->n; e++) {
 		if (strcmp(title, gpw_option_group_title(e->row.group)) != 0) {
 			title = gpw_option_group_title(e->row.group);
@@ -213,6 +222,30 @@ static void put_help(struct gpw_buffer *out, const struct cli *cli, const struct
 	}
 	gpw_buffer_printf(out, "\nExamples:\n%s\nExit status: %s\nSee %s(1) and gpw(7).\n",
 			  cli->examples, cli->statuses, cli->name);
+}
+
+static bool is_common(const struct cli *cli, const char *name)
+{
+	struct gpw_span rest = gpw_span_of(cli->common);
+
+	for (struct gpw_span word; gpw_span_next_word(&rest, &word);)
+		if (gpw_span_is(word, name))
+			return true;
+	return false;
+}
+
+/* One screen: the common options, and the first example. */
+static void put_short_help(struct gpw_buffer *out, const struct cli *cli, const struct table *table)
+{
+	put_usage(out, cli);
+	gpw_buffer_putc(out, '\n');
+	for (const struct entry *e = table->v; e < table->v + table->n; e++)
+		if (is_common(cli, e->row.name))
+			put_option(out, e);
+	gpw_buffer_printf(out,
+			  "\nExample:\n%.*s\n\nSee '%s --help' for every option, and gpw-guide(7) "
+			  "to start.\n",
+			  (int)strcspn(cli->examples, "\n"), cli->examples, cli->name);
 }
 
 static void add_rows(struct table *table, const struct cli *cli, const struct gpw_option *rows,
@@ -266,8 +299,8 @@ static int fail_option(const struct cli *cli, int code, char **argv, struct gpw_
 }
 
 /* 1: help or the version was shown, and there is no more to do. */
-static int take_option(struct cli *cli, const struct table *table, int code, char **argv,
-		       struct gpw_error *err)
+static int take_option(struct cli *cli, const struct table *table, int code, bool is_long,
+		       char **argv, struct gpw_error *err)
 {
 	struct gpw_buffer text = { 0 };
 	const struct entry *e = table->v;
@@ -282,7 +315,7 @@ static int take_option(struct cli *cli, const struct table *table, int code, cha
 			((struct cli_given){ e->row, e->row.argument ? optarg : NULL })))
 		return gpw_fail_memory(err);
 	if (cli->wants_help)
-		put_help(&text, cli, table);
+		(is_long ? put_help : put_short_help)(&text, cli, table);
 	else if (cli->wants_version)
 		gpw_buffer_printf(&text, "%s (gpw) %s\n", cli->name, gpw_version());
 	else
@@ -307,8 +340,9 @@ static int parse(struct cli *cli, int argc, char **argv, struct gpw_error *err)
 	add_rows(&table, cli, cli->own, cli->flags);
 	add_rows(&table, cli, common_options, cli);
 	tell_getopt(&table, cli->runs_command, longs, shorts);
-	for (int code; (code = getopt_long(argc, argv, shorts, longs, NULL)) != -1;) {
-		int rc = take_option(cli, &table, code, argv, err);
+	for (int code, place = -1; (code = getopt_long(argc, argv, shorts, longs, &place)) != -1;
+	     place = -1) {
+		int rc = take_option(cli, &table, code, place >= 0, argv, err);
 
 		if (rc != 0)
 			return rc;

@@ -58,7 +58,8 @@ struct cli {
 	unsigned groups;	      /* of enum gpw_option_group */
 	const struct gpw_option *own; /* ends with a NULL name */
 	void *flags;		      /* what those set */
-	const char *examples;
+	const char *common;   /* the names of the options that -h shows, with spaces between */
+	const char *examples; /* -h shows the first line */
 	const char *statuses;
 
 	bool runs_command; /* the operands are a command, and the output is the command's */

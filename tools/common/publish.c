@@ -38,7 +38,7 @@ static void say_left_out(const struct cli *cli, const struct gpw_entry *e)
 				  e->copy_of->name);
 	} else {
 		gpw_buffer_printf(&why,
-				  "its total is in doubt (%s); see power-audit, then mend that or "
+				  "its total is in doubt (%s); see power-audit, then fix that or "
 				  "--accept it, or give --allow-warnings",
 				  e->doubt);
 	}
