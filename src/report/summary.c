@@ -10,7 +10,6 @@
 #define MOST_BYTES ((size_t)1000000)
 #define MOST_TABLE_BYTES ((size_t)700000)
 #define MOST_CELL_BYTES 160
-#define MOST_FINDINGS_OF_A_RUN 20
 
 static const char *const leading[] = { "Run", "Model", "Verdict", "Why", "Concurrency" };
 
@@ -109,83 +108,54 @@ static const char *text_of(const cJSON *finding, const char *key)
 	return text ? text : "";
 }
 
-static void put_finding(const struct gpw_page *page, const cJSON *f)
+/* What is neither an error nor a warning is a note. */
+static enum gpw_severity severity_of(const cJSON *finding)
 {
-	double joules = gpw_json_number_at(f, "joules_at_stake");
-
-	gpw_buffer_puts(page->out, "- ");
-	gpw_page_printf(page, "%.20s %.80s: ", text_of(f, "severity"), text_of(f, "code"));
-	if (*text_of(f, "source"))
-		gpw_page_printf(page, "%.500s%s%.20s: ", text_of(f, "source"),
-				*text_of(f, "line") ? ":" : "", text_of(f, "line"));
-	gpw_page_printf(page, "%.1000s", text_of(f, "message"));
-	if (isfinite(joules))
-		gpw_page_printf(page, " (%.0f J at stake)", joules);
-	gpw_buffer_puts(page->out, ". *What to do:* ");
-	gpw_page_printf(page, "%.1000s", text_of(f, "hint"));
-	gpw_buffer_putc(page->out, '\n');
+	if (gpw_json_is_at(finding, "severity", "error"))
+		return GPW_ERROR;
+	return gpw_json_is_at(finding, "severity", "warning") ? GPW_WARNING : GPW_NOTE;
 }
 
-/* A <summary> is HTML, where Markdown's escapes would show; so the run's name goes inside. */
-static void put_findings(struct gpw_buffer *out, const struct gpw_entry *e)
+static void add_findings(struct gpw_digest *digest, const struct gpw_entry *e)
 {
-	static const char *const severities[] = { "error", "warning", "note" };
-	const struct gpw_page page = { out, GPW_MARKDOWN };
-	struct gpw_pool pool = { 0 };
-	size_t count = 0;
+	const cJSON *stored = gpw_json_list_at(e->json, "findings");
+	GPW_ARRAY(struct gpw_finding) findings = { 0 };
 
-	gpw_buffer_puts(out, "\n#### ");
-	gpw_page_text(&page, clip(&pool, e->name));
-	gpw_buffer_puts(out, "\n\n");
-	for (size_t i = 0; i < GPW_COUNT(severities); i++)
-		gpw_json_each (f, gpw_json_get(e->json, "findings"))
-			if (strcmp(text_of(f, "severity"), severities[i]) == 0 &&
-			    count++ < MOST_FINDINGS_OF_A_RUN)
-				put_finding(&page, f);
-	if (count > MOST_FINDINGS_OF_A_RUN)
-		gpw_buffer_printf(out, "- and %zu more\n", count - MOST_FINDINGS_OF_A_RUN);
-	out->failed |= pool.failed;
-	gpw_pool_free(&pool);
+	gpw_json_each (f, stored) {
+		struct gpw_finding finding = {
+			.code = text_of(f, "code"),
+			.severity = severity_of(f),
+			.gpu = gpw_json_text_at(f, "gpu"),
+			.source = gpw_json_text_at(f, "source"),
+			.line = (uint64_t)GPW_MAX(gpw_json_count_at(f, "line"), 0),
+			.joules_at_stake = gpw_json_number_at(f, "joules_at_stake"),
+			.message = text_of(f, "message"),
+			.hint = text_of(f, "hint"),
+		};
+
+		digest->pool.failed |= !gpw_append(&findings, finding);
+	}
+	gpw_digest_add_run(digest, e->name, findings.v, findings.n);
+	free(findings.v);
 }
 
-static bool has_findings(const struct gpw_entry *e)
+static void put_findings(struct gpw_buffer *out, const struct gpw_entries *entries)
 {
-	const cJSON *findings = gpw_json_get(e->json, "findings");
-
-	return findings && findings->child;
-}
-
-static void put_all_findings(struct gpw_buffer *out, const struct gpw_entries *entries)
-{
+	struct gpw_digest digest = { 0 };
 	size_t runs = 0;
-	size_t left_out = 0;
 
 	gpw_each (e, entries)
-		runs += has_findings(e);
+		runs += gpw_json_list_at(e->json, "findings") != NULL;
 	if (!runs)
 		return;
+	gpw_each (e, entries)
+		add_findings(&digest, e);
 	gpw_buffer_printf(out, "\n<details><summary>Findings of %zu run%s</summary>\n", runs,
 			  gpw_plural(runs));
-	/* The invalid runs go first, in case not all fit. */
-	for (int valid = 0; valid <= 1; valid++)
-		gpw_each (e, entries) {
-			size_t start = out->n;
-
-			if (e->valid != valid || !has_findings(e))
-				continue;
-			if (!left_out)
-				put_findings(out, e);
-			if (left_out || out->n > MOST_BYTES) {
-				gpw_buffer_cut(out, start);
-				left_out++;
-			}
-		}
-	if (left_out)
-		gpw_buffer_printf(
-			out,
-			"\n**The findings of %zu more runs are left out** to stay under 1 MiB.\n",
-			left_out);
+	if (!gpw_page_digest(&(struct gpw_page){ out, GPW_MARKDOWN }, &digest, MOST_BYTES))
+		gpw_buffer_puts(out, "\n**More findings are left out** to stay under 1 MiB.\n");
 	gpw_buffer_puts(out, "\n</details>\n");
+	gpw_digest_free(&digest);
 }
 
 static void put_meter_note(struct gpw_buffer *out, const struct gpw_entries *entries)
@@ -211,5 +181,5 @@ void gpw_put_summary(struct gpw_buffer *out, const struct gpw_entries *entries)
 	if (counts.invalid < entries->n)
 		gpw_buffer_puts(out, "\nThe error bar is the 95% interval of sampling. Timing is "
 				     "the range that the stamps leave open.\n");
-	put_all_findings(out, entries);
+	put_findings(out, entries);
 }

@@ -6,7 +6,7 @@
 #ifndef GPW_WRITE_PAGE_H
 #define GPW_WRITE_PAGE_H
 
-#include "base/findings.h"
+#include "write/digest.h"
 
 enum gpw_markup {
 	GPW_PLAIN,
@@ -32,5 +32,7 @@ void gpw_page_stress(const struct gpw_page *page, enum gpw_tone tone, const char
 
 /* Errors, then warnings, then notes; each as file:line, what it means, and what to do. */
 void gpw_page_findings(const struct gpw_page *page, const struct gpw_findings *findings);
+/* The same for several runs. False if it stopped, so that page->out stays within most_bytes. */
+bool gpw_page_digest(const struct gpw_page *page, const struct gpw_digest *d, size_t most_bytes);
 
 #endif

@@ -250,6 +250,24 @@ test_text_tells_which_gpu_falls_short_where_and_by_how_much() {
 	has out '^  What to do: '
 }
 
+test_text_says_a_finding_once_for_its_gpus() {
+	log 12 'g < 2 || g == 8 ? 600 + n : g == 10 ? 102 : 76' >log.csv
+	bench .
+	run 0 power-audit log.csv --bench-result bench.json
+	same "$(grep -c idles out)" 1
+	has out "^  log.csv:[0-9]+: GPUs 2-7, 9-11: each idles at 76 to 102 W .*\($(((8 * 76 + 102) * 40)) J "
+	judge 0
+	finding idle_gpus_included '.gpu | tonumber' '[2,3,4,5,6,7,9,10,11]'
+}
+
+test_text_makes_no_range_of_other_gpus_names() {
+	log 4 '500 + (t * (g < 2 ? 7 : 11)) % 37' >log.csv
+	bench .
+	run 0 power-audit log.csv --bench-result bench.json
+	has out 'GPU 1 repeats the readings of GPU 0'
+	has out 'GPU 3 repeats the readings of GPU 2'
+}
+
 test_json_is_power_windows() {
 	ramps >log.csv
 	judge 0

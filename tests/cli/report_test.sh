@@ -35,17 +35,39 @@ test_summary() {
 	same "$(grep -o '^| [a-d] ' out | tr -d '| \n')" bcad
 	has out '^\| a \| m \| valid \|  \| 16 \| 2 \| 40.00 ± 0.00 \| 1000 \| 40000 \| 25.0 \|'
 	has out '^\| d \| m \| invalid \| invalid_power_sample \| 32 \| 2 (\|  )+\| 0 \|$'
-	has out '^- error invalid_power_sample: all/d/gpu_metrics.csv:62: '
+	has out '^\*\*error\*\* invalid_power_sample$'
+	has out '^- all/d/gpu_metrics.csv:62: .*\. In 1 run: d$'
 	power-window -q --best-effort --recursive all | power-report | cmp - out
+}
+
+test_summary_says_a_finding_once_for_its_gpus_and_runs() {
+	local name
+	for name in a:76 b:78 c:77; do
+		log 8 "g < 2 ? 600 + n : ${name#*:}" >log.csv
+		judge 0
+		jq -c --arg run "${name%:*}" '.run = $run' out >>results.jsonl
+	done
+	run 0 power-report results.jsonl
+	same "$(grep -c idles out) $(grep -c 'leave them out' out)" '1 1'
+	has out ": GPUs 2-7: each idles at 76 to 78 W .*\($((6 * 76 * 40)) to $((6 * 78 * 40)) J .*In all 3 runs$"
+
+	# What is said must hold for each run that is named.
+	log 8 'g < 7 ? 600 + n : 90' >log.csv
+	judge 0
+	jq -c '.run = "d"' out >>results.jsonl
+	run 0 power-report results.jsonl
+	has out 'GPUs 2-7: .* In 3 runs: a, b, c$'
+	has out ": GPU 7 idles at 90 W .*\($((90 * 40)) J at stake\)\. In 1 run: d$"
 }
 
 test_summary_stays_under_a_mebibyte() {
 	make_run r 't == 30 ? "N/A" : 500' '.model_id = "<" * 200'
-	power-window -q --best-effort r | jq -c 'range(1500) as $i | .run = "r\($i)"' >many.jsonl
+	power-window -q --best-effort r | jq -c 'range(1500) as $i | .run = "r\($i)"
+		| .findings[0] += {code: "c\($i % 40)", message: ("m\($i)" + "<" * 900)}' >many.jsonl
 	run 0 power-report many.jsonl
 	[ "$(wc -c <out)" -lt 1048576 ]
 	has out '[0-9]+ more runs are left out'
-	has out 'findings of [0-9]+ more runs are left out'
+	has out 'More findings are left out'
 	same "$(tail -n 1 out)" '</details>'
 }
 
