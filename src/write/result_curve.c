@@ -6,15 +6,15 @@
 
 #include "base/number.h"
 
-/* A bucket is about a pixel wide, and gives two points. Many GPUs share what eight would have. */
-#define MOST_BUCKETS 600
-#define SHARED_BUCKETS 4800
+/* A stretch is a few pixels wide, and gives two points. Many GPUs share what eight would have. */
+#define MOST_STRETCHES 400
+#define SHARED_STRETCHES 3200
 #define MOST_TYPICAL_GPUS 24
 #define MOST_FAULTY_GPUS 8
 
-/* A close-up reaches this many samples to either side, and has room for uneven ones. */
+/* A close-up reaches this many samples to either side, and on to the degenerate rows. */
 #define EDGE_SAMPLES 30
-#define EDGE_BUCKETS 100
+#define EDGE_STRETCHES 100
 
 #define MOST_MARKS 200
 
@@ -27,75 +27,103 @@ struct curve {
 	size_t marks, marks_left_out;
 };
 
-static bool keep_extremes(struct gpw_series *out, const struct gpw_point *low,
-			  const struct gpw_point *high)
+/* From the window's start. A result's times have no finer digits. */
+static int64_t offset_us(const struct curve *c, int64_t t_ns)
 {
-	return gpw_append(out, *GPW_MIN(low, high)) &&
-	       (low == high || gpw_append(out, *GPW_MAX(low, high)));
+	return (t_ns - c->window.start_ns) / 1000;
 }
 
-/* Keeps both ends, and the lowest and highest point of each equal stretch of time between them. */
-static bool thin(const struct gpw_series *s, size_t buckets, struct gpw_series *out)
-{
-	if (s->n == 0)
-		return true;
-
-	const struct gpw_point *p = s->v + 1;
-	const struct gpw_point *last = s->v + s->n - 1;
-	int64_t width_ns =
-		s->n <= 2 * buckets ? 1 : (last->t_ns - s->v->t_ns) / (int64_t)buckets + 1;
-	bool done = gpw_append(out, s->v[0]);
-
-	while (done && p < last) {
-		const struct gpw_point *low = p;
-		const struct gpw_point *high = p;
-		int64_t end_ns = p->t_ns - (p->t_ns - s->v->t_ns) % width_ns + width_ns;
-
-		for (; p < last && p->t_ns < end_ns; p++) {
-			low = p->w < low->w ? p : low;
-			high = p->w > high->w ? p : high;
-		}
-		done = keep_extremes(out, low, high);
-	}
-	return done && (s->n == 1 || gpw_append(out, *last));
-}
-
-/* To the microsecond, from the window's start. */
 static void put_time(const struct curve *c, const char *key, int64_t t_ns)
 {
-	gpw_json_put_seconds(c->w, key, (t_ns - c->window.start_ns) / 1000 * 1000);
+	gpw_json_put_seconds(c->w, key, offset_us(c, t_ns) * 1000);
 }
 
-static void put_points(const struct curve *c, const struct gpw_series *s, size_t buckets)
+/* A round length, of which `most` cover the view; or 0 if the samples are too few to thin. */
+static int64_t stretch_us_for(struct gpw_interval view, size_t samples, size_t most)
 {
-	struct gpw_series kept = { 0 };
+	int64_t least_us = (view.end_ns - view.start_ns) / 1000 / (int64_t)most + 1;
+	int64_t unit_us = 1;
 
-	c->w->failed |= !thin(s, buckets, &kept);
+	while (unit_us <= least_us / 10)
+		unit_us *= 10;
+	return samples > 2 * most ? (least_us + unit_us - 1) / unit_us * unit_us : 0;
+}
+
+/* Stretches count from the window's start, so that all GPUs have the same ones. */
+static int64_t stretch_of(const struct curve *c, const struct gpw_point *p, int64_t stretch_us)
+{
+	int64_t t_us = offset_us(c, p->t_ns);
+
+	return t_us / stretch_us - (t_us % stretch_us < 0);
+}
+
+/* Keeps both ends, and each stretch's lowest and highest point. Writes each stretch's mean. */
+static void thin(const struct curve *c, const struct gpw_series *s, int64_t stretch_us,
+		 struct gpw_series *kept)
+{
+	gpw_json_open_array(c->w, "mean_w");
+	for (size_t first = 0, end = 0; first < s->n; first = end) {
+		int64_t stretch = stretch_of(c, &s->v[first], stretch_us);
+		size_t low = first;
+		size_t high = first;
+		double sum_w = 0;
+
+		for (; end < s->n && stretch_of(c, &s->v[end], stretch_us) == stretch; end++) {
+			low = s->v[end].w < s->v[low].w ? end : low;
+			high = s->v[end].w > s->v[high].w ? end : high;
+			sum_w += s->v[end].w;
+		}
+		for (size_t i = first; i < end; i++)
+			if (i == low || i == high || i == 0 || i == s->n - 1)
+				c->w->failed |= !gpw_append(kept, s->v[i]);
+		gpw_json_put_double(c->w, NULL, gpw_round(sum_w / (double)(end - first), 3));
+	}
+	gpw_json_close(c->w);
+}
+
+static void put_points(const struct curve *c, const struct gpw_series *s, int64_t stretch_us)
+{
+	struct gpw_series thinned = { 0 };
+	const struct gpw_series *kept = stretch_us ? &thinned : s;
+
 	gpw_json_put_count(c->w, "samples", s->n);
+	if (stretch_us) {
+		gpw_json_put_seconds(c->w, "stretch_s", stretch_us * 1000);
+		thin(c, s, stretch_us, &thinned);
+	}
 	gpw_json_open_array(c->w, "time_s");
-	gpw_each (p, &kept)
+	gpw_each (p, kept)
 		put_time(c, NULL, p->t_ns);
 	gpw_json_close(c->w);
 	gpw_json_open_array(c->w, "power_w");
-	gpw_each (p, &kept)
+	gpw_each (p, kept)
 		gpw_json_put_double(c->w, NULL, gpw_round(p->w, 3));
 	gpw_json_close(c->w);
-	free(kept.v);
+	free(thinned.v);
 }
 
 static void put_view(const struct curve *c, const char *key, struct gpw_interval view,
-		     size_t buckets)
+		     size_t most_stretches)
 {
+	size_t samples = 0;
+
+	for (size_t i = 0; i < c->shown_count; i++)
+		samples = GPW_MAX(samples, gpw_series_within(&c->shown[i]->curve, view).n);
+
+	int64_t stretch_us = stretch_us_for(view, samples, most_stretches);
+
 	gpw_json_open_object(c->w, key);
 	put_time(c, "from_s", view.start_ns);
 	put_time(c, "to_s", view.end_ns);
 	gpw_json_open_array(c->w, "gpus");
 	for (size_t i = 0; i < c->shown_count; i++) {
-		struct gpw_series part = gpw_series_around(&c->shown[i]->curve, view);
+		/* A line runs on to a sample beyond the view, which must not enter a stretch. */
+		struct gpw_series part = stretch_us ? gpw_series_within(&c->shown[i]->curve, view)
+						    : gpw_series_around(&c->shown[i]->curve, view);
 
 		gpw_json_open_object(c->w, NULL);
 		gpw_json_put_string(c->w, "gpu", c->shown[i]->id);
-		put_points(c, &part, buckets);
+		put_points(c, &part, stretch_us);
 		gpw_json_close(c->w);
 	}
 	gpw_json_close(c->w);
@@ -118,9 +146,15 @@ static void put_total(const struct curve *c)
 	}
 	c->w->failed |= !gpw_gpus_total(&c->r->gpus, common, &total);
 	gpw_json_open_object(c->w, "total");
-	put_points(c, &total, MOST_BUCKETS);
+	put_points(c, &total, stretch_us_for(common, total.n, MOST_STRETCHES));
 	gpw_json_close(c->w);
 	free(total.v);
+}
+
+static void widen(struct gpw_interval *span, int64_t t_ns)
+{
+	span->start_ns = GPW_MIN(span->start_ns, t_ns);
+	span->end_ns = GPW_MAX(span->end_ns, t_ns);
 }
 
 /* The window, and the rows around it. */
@@ -129,14 +163,36 @@ static struct gpw_interval whole_view(const struct curve *c)
 	struct gpw_interval view = c->window;
 
 	gpw_each (gpu, &c->r->gpus) {
-		view.start_ns = GPW_MIN(view.start_ns, gpu->band.v[0].t_ns);
-		view.end_ns = GPW_MAX(view.end_ns, gpu->band.v[gpu->band.n - 1].t_ns);
+		widen(&view, gpu->band.v[0].t_ns);
+		widen(&view, gpu->band.v[gpu->band.n - 1].t_ns);
 	}
 	return view;
 }
 
-static struct gpw_interval edge_view(const struct curve *c, int64_t edge_ns)
+static bool is_bad(const struct curve *c, const struct gpw_reading *row, bool inside)
 {
+	return !gpw_reading_is_usable(row, c->window) &&
+	       gpw_interval_holds(c->window, row->t_ns) == inside;
+}
+
+/* The window, and the degenerate rows around it. */
+static struct gpw_interval degenerate_span(const struct curve *c)
+{
+	struct gpw_interval span = c->window;
+
+	gpw_each (d, &c->r->degenerate)
+		widen(&span, d->first->t_ns);
+	gpw_each (gpu, &c->r->gpus)
+		gpw_each (row, &gpu->band)
+			if (is_bad(c, row, false))
+				widen(&span, row->t_ns);
+	return span;
+}
+
+static void put_edges(const struct curve *c)
+{
+	struct gpw_interval band = gpw_band_of(c->window, c->r->options);
+	struct gpw_interval outer = degenerate_span(c);
 	double reach_s = c->r->options->max_gap_s;
 
 	gpw_each (gpu, &c->r->gpus)
@@ -144,8 +200,13 @@ static struct gpw_interval edge_view(const struct curve *c, int64_t edge_ns)
 			reach_s = fmin(reach_s, EDGE_SAMPLES * gpu->health.period_s);
 
 	int64_t reach_ns = llround(reach_s * 1e9);
+	struct gpw_interval start = { GPW_MAX(outer.start_ns - reach_ns, band.start_ns),
+				      c->window.start_ns + reach_ns };
+	struct gpw_interval end = { c->window.end_ns - reach_ns,
+				    GPW_MIN(outer.end_ns + reach_ns, band.end_ns) };
 
-	return (struct gpw_interval){ edge_ns - reach_ns, edge_ns + reach_ns };
+	put_view(c, "start_edge", start, EDGE_STRETCHES);
+	put_view(c, "end_edge", end, EDGE_STRETCHES);
 }
 
 struct ranked {
@@ -201,7 +262,7 @@ struct mark {
 	const char *kind, *gpu;
 	struct gpw_interval span;
 	size_t rows;
-	const struct gpw_reading *row; /* its first; for a gap, the one that ends it */
+	const struct gpw_reading *row; /* its first; or the usable row beside the span */
 };
 
 /* `earlier` counts the GPU's marks of this kind, so that one bad GPU does not hide the others. */
@@ -230,6 +291,29 @@ static void put_mark(struct curve *c, const struct mark *m, size_t earlier)
 	gpw_json_close(c->w);
 }
 
+static const struct gpw_reading *row_at(const struct gpw_gpu *gpu, int64_t t_ns)
+{
+	return gpw_readings_within(&gpu->band, (struct gpw_interval){ t_ns, t_ns }).v;
+}
+
+/* The parts of the window that lie before a GPU's first reading, or after its last. */
+static void put_shortfalls(struct curve *c, const struct gpw_gpu *gpu)
+{
+	int64_t first_ns = gpu->curve.v[0].t_ns;
+	int64_t last_ns = gpu->curve.v[gpu->curve.n - 1].t_ns;
+	struct mark head = {
+		"late_start", gpu->id, { c->window.start_ns, first_ns }, 0, row_at(gpu, first_ns)
+	};
+	struct mark tail = {
+		"early_end", gpu->id, { last_ns, c->window.end_ns }, 0, row_at(gpu, last_ns)
+	};
+
+	if (first_ns > c->window.start_ns)
+		put_mark(c, &head, 0);
+	if (last_ns < c->window.end_ns)
+		put_mark(c, &tail, 0);
+}
+
 static void put_gaps(struct curve *c, const struct gpw_gpu *gpu)
 {
 	struct gpw_series s = gpw_series_around(&gpu->curve, c->window);
@@ -240,17 +324,9 @@ static void put_gaps(struct curve *c, const struct gpw_gpu *gpu)
 
 		if (gpw_interval_s(m.span) <= c->r->options->max_gap_s)
 			continue;
-		m.row = gpw_readings_within(&gpu->band,
-					    (struct gpw_interval){ m.span.end_ns, m.span.end_ns })
-				.v;
+		m.row = row_at(gpu, m.span.end_ns);
 		put_mark(c, &m, count++);
 	}
-}
-
-static bool is_bad(const struct curve *c, const struct gpw_reading *row, bool inside)
-{
-	return !gpw_reading_is_usable(row, c->window) &&
-	       gpw_interval_holds(c->window, row->t_ns) == inside;
 }
 
 /* Bad rows that follow each other make one mark. */
@@ -285,6 +361,8 @@ static void put_marks(struct curve *c)
 	const struct gpw_gpus *gpus = &c->r->gpus;
 
 	gpw_json_open_array(c->w, "marks");
+	gpw_each (gpu, gpus)
+		put_shortfalls(c, gpu);
 	gpw_each (d, &c->r->degenerate)
 		if (!is_observed(gpus, d->id))
 			put_mark(c,
@@ -314,13 +392,12 @@ void gpw_json_put_curve(struct gpw_json_writer *w, const struct gpw_result *r)
 	}
 	w->failed |= !choose_gpus(&c);
 
-	size_t share = SHARED_BUCKETS / GPW_MAX(c.shown_count, 1);
+	size_t share = SHARED_STRETCHES / GPW_MAX(c.shown_count, 1);
 
 	gpw_json_open_object(w, "curve");
 	put_total(&c);
-	put_view(&c, "whole", whole_view(&c), GPW_MIN(share, MOST_BUCKETS));
-	put_view(&c, "start_edge", edge_view(&c, c.window.start_ns), EDGE_BUCKETS);
-	put_view(&c, "end_edge", edge_view(&c, c.window.end_ns), EDGE_BUCKETS);
+	put_view(&c, "whole", whole_view(&c), GPW_MIN(share, MOST_STRETCHES));
+	put_edges(&c);
 	gpw_json_put_count(w, "gpus_left_out", r->gpus.n - c.shown_count);
 	put_marks(&c);
 	gpw_json_close(w);
