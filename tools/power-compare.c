@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "common/publish.h"
+#include "html/html.h"
 #include "report/comparison_runs.h"
 #include "report/sweep.h"
 
@@ -12,7 +13,8 @@
 enum {
 	TEXT,
 	MARKDOWN,
-	JSON
+	JSON,
+	HTML
 };
 
 static struct flags {
@@ -49,6 +51,9 @@ static int check_gate_flags(const struct cli *cli, double *margin_pct, struct gp
 {
 	if (flags.baseline)
 		return gpw_fail_usage(err, "--baseline is a value of a label; name that with --by");
+	if (cli->format == HTML)
+		return gpw_fail_usage(
+			err, "--format html draws a ranking; give --by too, or another format");
 	if (flags.overall && flags.paired)
 		return gpw_fail_usage(err,
 				      "--overall pairs runs by their labels, and --paired by their "
@@ -150,6 +155,8 @@ static int report_sweep(const struct cli *cli, const struct gpw_sweep *s, struct
 	name_omissions(cli, s);
 	if (cli->format == JSON)
 		gpw_put_sweep_json(&text, s);
+	else if (cli->format == HTML)
+		gpw_put_ranking_html(&text, s);
 	else
 		gpw_page_sweep(&page, s);
 	return gpw_write_file(cli->output, &text, err);
@@ -231,7 +238,7 @@ int main(int argc, char **argv)
 			    "[OPTION...] [RESULTS...]",
 		.purpose = "Say whether energy regressed between two sets of runs, or that they "
 			   "cannot tell.\nWith --by, rank the arms of a sweep.",
-		.formats = "text|markdown|json",
+		.formats = "text|markdown|json|html",
 		.groups = CLI_RESULT_GROUPS,
 		.own = own,
 		.flags = &flags,

@@ -3,16 +3,16 @@
 #include "html/parts.h"
 
 /* The path is from the top of the tree, where make runs. */
-#define EMBED(name, path)                         \
-	__asm__(".pushsection .rodata\n"          \
-		".globl " #name "\n"              \
-		".hidden " #name "\n" #name ":\n" \
-		".incbin \"" path "\"\n"          \
-		".byte 0\n"                       \
+#define ASSET(file) ".incbin \"src/html/assets/" file "\"\n"
+
+#define EMBED(name, assets)                                          \
+	__asm__(".pushsection .rodata\n"                             \
+		".globl " #name "\n"                                 \
+		".hidden " #name "\n" #name ":\n" assets ".byte 0\n" \
 		".popsection")
 
-EMBED(gpw_page_css, "src/html/assets/page.css");
-EMBED(gpw_page_js, "src/html/assets/page.js");
+EMBED(gpw_page_css, ASSET("page.css"));
+EMBED(gpw_page_js, ASSET("page.js") ASSET("curve.js") ASSET("scatter.js") ASSET("table.js"));
 
 extern const char gpw_page_css[] __attribute__((visibility("hidden")));
 extern const char gpw_page_js[] __attribute__((visibility("hidden")));

@@ -151,7 +151,8 @@ static const struct column {
 	{ "Busy, %", "per_gpu_health", "mean_gfx_pct", false },
 	{ "Clock, MHz", "per_gpu_health", "mean_gfx_clock_mhz", false },
 	{ "Peak, \u00b0C", "per_gpu_health", "peak_temp_c", false },
-	{ "Samples", "per_gpu_sample_counts", NULL, false },
+	{ "Samples", "per_gpu_health", "rows_in_window", false },
+	{ "Samples in and near the window", "per_gpu_sample_counts", NULL, false },
 	{ "Longest gap, s", "per_gpu_max_sample_gap_s", NULL, false },
 	{ "Degenerate rows", "boundary_degenerate_rows", NULL, false },
 };
@@ -190,14 +191,17 @@ void gpw_html_put_gpus(struct gpw_buffer *out, const struct gpw_entry *e)
 	const cJSON *tables[GPW_COUNT(columns)];
 	/* Every form of sidecar has this one, while some lack "observed_gpu_ids". */
 	const cJSON *gpus = gpw_json_get(e->json, "per_gpu_sample_counts");
+	const char *noun = gpw_entry_noun(e);
 	size_t count = 0;
 
 	if (!gpus)
 		gpus = gpw_json_get(e->json, "per_gpu_energy_j");
 	if (!cJSON_IsObject(gpus) || !gpus->child)
 		return;
-	gpw_html(out, "<h2>GPUs</h2>\n<div class=scroll><table class=sortable>\n"
-		      "<thead><tr><th>GPU</th>");
+	gpw_html(out,
+		 "<h2>Each %s</h2>\n<div class=scroll><table class=sortable>\n"
+		 "<thead><tr><th>%s</th>",
+		 noun, noun);
 	for (size_t i = 0; i < GPW_COUNT(columns); i++)
 		if ((tables[i] = table_of(&columns[i], e)))
 			gpw_html(out, "<th class=num>%s</th>", columns[i].heading);
@@ -206,7 +210,7 @@ void gpw_html_put_gpus(struct gpw_buffer *out, const struct gpw_entry *e)
 		if (count++ < MOST_GPUS)
 			put_gpu(out, e, gpu->string, tables);
 	gpw_html(out, "</tbody></table></div>\n");
-	put_left_out(out, count - GPW_MIN(count, MOST_GPUS), "GPU");
+	put_left_out(out, count - GPW_MIN(count, MOST_GPUS), noun);
 }
 
 static void put_window(struct gpw_buffer *out, const cJSON *result)
@@ -242,7 +246,7 @@ void gpw_html_put_method(struct gpw_buffer *out, const struct gpw_entry *e)
 		{ "Window's source", "window_source" },
 		{ "Integration", "integration_method" },
 		{ "Gap allowed, s", "rules.max_gap_s" },
-		{ "GPUs chosen", "rules.gpus" },
+		{ "Devices chosen", "rules.gpus" },
 		{ "Internal error", "internal_error.message" },
 	};
 	const cJSON *inputs = gpw_json_list_at(e->json, "inputs");

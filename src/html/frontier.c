@@ -2,15 +2,12 @@
 /* Joules per output token against throughput, and the runs that no other beats at both. */
 #include <math.h>
 
+#include "html/callouts.h"
+#include "html/labels.h"
 #include "html/parts.h"
 #include "html/plot.h"
 
-/* Tokens of different models or lengths are different work, so each has its own frontier. */
-static const char *const workload_keys[] = { "model", "isl", "osl" };
-
 #define MOST_IN_LEGEND 24
-/* Names beside more points than this would cover each other. */
-#define MOST_NAMED 12
 
 struct dot {
 	const struct gpw_entry *entry;
@@ -24,26 +21,16 @@ struct dot {
 struct dots {
 	struct dot *v;
 	size_t n, cap;
+	struct gpw_html_labels labels;
+	struct gpw_pool pool;
 };
 
-static int workload_order(const struct dot *a, const struct dot *b)
-{
-	int order = 0;
-
-	for (size_t i = 0; !order && i < GPW_COUNT(workload_keys); i++) {
-		const char *left = gpw_entry_label(a->entry, workload_keys[i]);
-		const char *right = gpw_entry_label(b->entry, workload_keys[i]);
-
-		order = strcmp(left ? left : "", right ? right : "");
-	}
-	return order;
-}
-
+/* Tokens of different models or lengths are different work, so each has its own frontier. */
 static int fastest_first(const void *left, const void *right)
 {
 	const struct dot *a = left;
 	const struct dot *b = right;
-	int order = workload_order(a, b);
+	int order = gpw_html_workload_order(a->entry, b->entry);
 
 	if (!order)
 		order = GPW_COMPARE(b->tokens_per_s, a->tokens_per_s);
@@ -78,7 +65,7 @@ static void find_frontiers(struct dots *dots)
 
 	gpw_sort(dots, fastest_first);
 	gpw_each (d, dots) {
-		if (d > dots->v && workload_order(d - 1, d) != 0) {
+		if (d > dots->v && gpw_html_workload_order(d[-1].entry, d->entry) != 0) {
 			workload++;
 			least_j = INFINITY;
 		}
@@ -97,29 +84,29 @@ static void put_frontiers(struct gpw_buffer *out, const struct gpw_plot *p, cons
 		if (!d->efficient)
 			continue;
 		if (last && last->workload == d->workload)
-			gpw_html(
-				out,
-				"<line class=\"frontier c%zu\" x1=\"%f%%\" y1=\"%f%%\" x2=\"%f%%\" "
-				"y2=\"%f%%\"/>\n",
-				d->workload % GPW_PLOT_COLOURS,
-				gpw_plot_x_pct(p, last->tokens_per_s),
-				gpw_plot_y_pct(p, last->token_j),
-				gpw_plot_x_pct(p, d->tokens_per_s), gpw_plot_y_pct(p, d->token_j));
+			gpw_html(out,
+				 "<line class=\"frontier %s\" x1=\"%f%%\" y1=\"%f%%\" x2=\"%f%%\" "
+				 "y2=\"%f%%\"/>\n",
+				 gpw_plot_pen(d->workload), gpw_plot_x_pct(p, last->tokens_per_s),
+				 gpw_plot_y_pct(p, last->token_j),
+				 gpw_plot_x_pct(p, d->tokens_per_s), gpw_plot_y_pct(p, d->token_j));
 		last = d;
 	}
 }
 
 static void put_dot(struct gpw_buffer *out, const struct gpw_plot *p, const struct dot *d,
-		    bool named)
+		    const char *configuration)
 {
 	const char *standing = d->efficient ? "efficient" : "beaten";
-	const char *concurrency = gpw_entry_label(d->entry, "concurrency");
 	double x_pct = gpw_plot_x_pct(p, d->tokens_per_s);
 	double y_pct = gpw_plot_y_pct(p, d->token_j);
 
-	gpw_html(out, "<a class=\"point c%zu %s\" href=#run-%zu><desc>%s\n%g J per output token",
-		 d->workload % GPW_PLOT_COLOURS, d->entry->doubt ? "doubtful" : standing, d->number,
-		 d->entry->name, d->token_j);
+	gpw_html(out, "<a class=\"point %s %s\" href=#run-%zu><desc>%s\n",
+		 gpw_plot_pen(d->workload), d->entry->doubt ? "doubtful" : standing, d->number,
+		 d->entry->name);
+	if (*configuration)
+		gpw_html(out, "%s\n", configuration);
+	gpw_html(out, "%g J per output token", d->token_j);
 	gpw_html(out, "\n%g output tokens/s\n%s%s</desc>", d->tokens_per_s,
 		 d->entry->doubt ? "in doubt: " : "", d->entry->doubt ? d->entry->doubt : standing);
 	if (d->error_j > 0)
@@ -127,10 +114,31 @@ static void put_dot(struct gpw_buffer *out, const struct gpw_plot *p, const stru
 			 x_pct, gpw_plot_y_pct(p, d->token_j - d->error_j),
 			 gpw_plot_y_pct(p, d->token_j + d->error_j));
 	gpw_html(out, "<circle cx=\"%f%%\" cy=\"%f%%\" r=5 />", x_pct, y_pct);
-	if (named && concurrency)
-		gpw_html(out, "<text class=x x=\"%f%%\" y=\"%f%%\" dy=-11>c=%s</text>", x_pct,
-			 y_pct, concurrency);
 	gpw_html(out, "</a>\n");
+}
+
+/* The legend names the workloads. The runs on a frontier have the first claim on the room. */
+static void put_names(struct gpw_buffer *out, struct gpw_buffer *key, const struct gpw_plot *p,
+		      struct dots *dots)
+{
+	struct gpw_callouts callouts = { 0 };
+
+	for (int efficient = 1; efficient >= 0; efficient--) {
+		gpw_each (d, dots) {
+			if (d->efficient != efficient)
+				continue;
+
+			const char *name =
+				gpw_html_configuration(&dots->pool, &dots->labels, d->entry, false);
+			struct gpw_callout callout = { gpw_plot_x_pct(p, d->tokens_per_s),
+						       gpw_plot_y_pct(p, d->token_j),
+						       *name ? name : d->entry->name, d->number };
+
+			out->failed |= !gpw_append(&callouts, callout);
+		}
+	}
+	gpw_html_put_callouts(out, key, &callouts);
+	free(callouts.v);
 }
 
 static void put_workload(struct gpw_buffer *out, const struct dot *d)
@@ -139,7 +147,7 @@ static void put_workload(struct gpw_buffer *out, const struct dot *d)
 	const char *isl = gpw_entry_label(d->entry, "isl");
 	const char *osl = gpw_entry_label(d->entry, "osl");
 
-	gpw_html(out, "<li><i class=c%zu></i>%s", d->workload % GPW_PLOT_COLOURS,
+	gpw_html(out, "<li><i class=\"%s\"></i>%s", gpw_plot_pen(d->workload),
 		 model ? model : "unnamed model");
 	if (isl || osl)
 		gpw_html(out, ", %s in, %s out", isl ? isl : "?", osl ? osl : "?");
@@ -163,9 +171,10 @@ static void put_legend(struct gpw_buffer *out, const struct dots *dots)
 		 "the frontier</li></ul>\n");
 }
 
-static void put_chart(struct gpw_buffer *out, const struct dots *dots)
+static void put_chart(struct gpw_buffer *out, struct dots *dots)
 {
 	struct gpw_plot p = { .x_title = "output tokens per second" };
+	struct gpw_buffer key = { 0 };
 
 	gpw_each (d, dots) {
 		p.right = fmax(p.right, d->tokens_per_s);
@@ -178,9 +187,14 @@ static void put_chart(struct gpw_buffer *out, const struct dots *dots)
 		      "</figcaption>\n");
 	gpw_plot_open(out, &p, "Joules per output token against throughput");
 	put_frontiers(out, &p, dots);
+	put_names(out, &key, &p, dots);
 	gpw_each (d, dots)
-		put_dot(out, &p, d, dots->n <= MOST_NAMED);
+		put_dot(out, &p, d,
+			gpw_html_configuration(&dots->pool, &dots->labels, d->entry, true));
 	gpw_plot_close(out, &p);
+	gpw_buffer_add(out, gpw_buffer_span(&key));
+	out->failed |= key.failed;
+	gpw_buffer_free(&key);
 	gpw_html(out, "</figure>\n");
 	put_legend(out, dots);
 	gpw_html(out, "</div>\n");
@@ -190,9 +204,9 @@ void gpw_html_put_frontier(struct gpw_buffer *out, const struct gpw_entries *ent
 {
 	struct dots dots = { 0 };
 
-	out->failed |= !gather(&dots, entries);
+	out->failed |= !gather(&dots, entries) || !gpw_html_find_labels(&dots.labels, entries);
 	find_frontiers(&dots);
-	gpw_html(out, "<h2>Energy against throughput</h2>\n");
+	gpw_html(out, "<h2 id=plot>Energy against throughput</h2>\n");
 	if (dots.n)
 		put_chart(out, &dots);
 	if (dots.n < entries->n)
@@ -200,5 +214,7 @@ void gpw_html_put_frontier(struct gpw_buffer *out, const struct gpw_entries *ent
 			 "<p class=note>Not drawn, being invalid or without token counts: %zu of "
 			 "%zu runs.</p>\n",
 			 entries->n - dots.n, entries->n);
+	out->failed |= dots.pool.failed;
+	gpw_pool_free(&dots.pool);
 	free(dots.v);
 }

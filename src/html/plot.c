@@ -4,10 +4,23 @@
 
 #include <math.h>
 
+#include "base/array.h"
 #include "html/text.h"
 
 /* As many labels as fit on a phone. */
 #define MOST_STEPS 7
+
+const char *gpw_plot_pen(size_t number)
+{
+#define PENS(more)                                                                                \
+	"c0" more, "c1" more, "c2" more, "c3" more, "c4" more, "c5" more, "c6" more, "c7" more,   \
+		"c8" more, "c9" more, "c10" more, "c11" more, "c12" more, "c13" more, "c14" more, \
+		"c15" more
+	static const char *const pens[] = { PENS(""), PENS(" dashed") };
+#undef PENS
+
+	return pens[number % GPW_COUNT(pens)];
+}
 
 /* The least of 1, 2 and 5 times a power of ten that crosses the range in MOST_STEPS. */
 static double step_for(double range)
@@ -81,7 +94,10 @@ static void put_x_axis(struct gpw_buffer *out, const struct gpw_plot *p)
 void gpw_plot_open(struct gpw_buffer *out, const struct gpw_plot *p, const char *label)
 {
 	gpw_html(out, "<svg class=plot role=group aria-label=\"%s\">", label);
-	put_y_axis(out, p);
+	if (p->top > 0)
+		put_y_axis(out, p);
+	else
+		gpw_html(out, "<line class=axis x2=\"100%%\" y1=\"100%%\" y2=\"100%%\"/>");
 	put_x_axis(out, p);
 }
 

@@ -8,14 +8,14 @@
 
 #include "base/buffer.h"
 
-/* The style sheet has this many colours, as the classes c0, c1 and so on. */
-#define GPW_PLOT_COLOURS 8
-
 struct gpw_plot {
 	double left, right; /* the ends of the x axis; right is the greater */
-	double top;	    /* of the y axis, which starts at 0 */
+	double top;	    /* of the y axis, which starts at 0; or 0 for a plot without one */
 	const char *x_title;
 };
+
+/* The classes that draw the line of this number. The first 32 all differ. */
+const char *gpw_plot_pen(size_t number);
 
 /* A round number a little over the highest value. */
 double gpw_plot_top(double highest);

@@ -36,7 +36,7 @@ void gpw_html_put_labels(struct gpw_buffer *out, const struct gpw_entry *e)
 	gpw_html(out, "</ul>\n");
 }
 
-static void put_judgement(struct gpw_buffer *out, const struct gpw_entry *e)
+void gpw_html_put_judgement(struct gpw_buffer *out, const struct gpw_entry *e)
 {
 	struct gpw_buffer codes = { 0 };
 	const char *sentence;
@@ -163,7 +163,8 @@ static void put_roles(struct gpw_buffer *out, const struct gpw_entry *e)
 	gpw_html(out, "<dl class=\"tiles roles\">");
 	for (size_t i = 0; i < GPW_COUNT(roles); i++)
 		if (open_tile(out, roles[i].name, gpw_entry_metric(e, roles[i].energy), "J")) {
-			gpw_html(out, "%g W a GPU", gpw_entry_metric(e, roles[i].power));
+			gpw_html(out, "%g W a %s", gpw_entry_metric(e, roles[i].power),
+				 gpw_entry_noun(e));
 			close_tile(out, ", ", gpw_entry_metric(e, roles[i].per_token),
 				   roles[i].token);
 		}
@@ -172,7 +173,7 @@ static void put_roles(struct gpw_buffer *out, const struct gpw_entry *e)
 
 void gpw_html_put_run(struct gpw_buffer *out, const struct gpw_entry *e, bool with_curve)
 {
-	put_judgement(out, e);
+	gpw_html_put_judgement(out, e);
 	if (e->valid) {
 		put_tiles(out, e);
 		put_roles(out, e);

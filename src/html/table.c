@@ -2,6 +2,7 @@
 /* A sweep's table: a row a run. */
 #include <math.h>
 
+#include "html/labels.h"
 #include "html/parts.h"
 #include "write/work.h"
 
@@ -16,34 +17,12 @@ static double value_of(const struct gpw_entry *e, const struct gpw_figure *f)
 					     : gpw_entry_figure(e, f);
 }
 
-static const struct label {
-	const char *heading, *key;
-} labels[] = {
-	{ "Model", "model" },	  { "Hardware", "hardware" },
-	{ "Backend", "backend" }, { "Precision", "precision" },
-	{ "ISL", "isl" },	  { "OSL", "osl" },
-	{ "TP", "tp" },		  { "Concurrency", "concurrency" },
-};
-
 /* The columns that tell the runs apart. */
 struct layout {
-	bool has_label[GPW_COUNT(labels)];
+	struct gpw_html_labels labels;
 	const struct gpw_figure *figures[MOST_FIGURES];
 	size_t figure_count;
 };
-
-static bool label_varies(const struct gpw_entries *entries, const char *key)
-{
-	const char *first = gpw_entry_label(entries->v, key);
-
-	gpw_each (e, entries) {
-		const char *text = gpw_entry_label(e, key);
-
-		if (strcmp(text ? text : "", first ? first : "") != 0)
-			return true;
-	}
-	return false;
-}
 
 static bool any_has(const struct gpw_entries *entries, const struct gpw_figure *f)
 {
@@ -53,12 +32,40 @@ static bool any_has(const struct gpw_entries *entries, const struct gpw_figure *
 	return false;
 }
 
+static const char *shared_noun(const struct gpw_entries *entries)
+{
+	const char *noun = gpw_entry_noun(entries->v);
+
+	gpw_each (e, entries)
+		if (strcmp(gpw_entry_noun(e), noun) != 0)
+			return "device";
+	return noun;
+}
+
+/* The table of figures says "GPU" for whatever devices a run has. */
+static void put_figure_heading(struct gpw_buffer *out, const struct gpw_figure *f, const char *noun)
+{
+	const char *heading = f ? f->in[GPW_VIEW_PAGE].heading : "Degenerate rows";
+	const char *gpu = strstr(heading, "GPU");
+	struct gpw_buffer text = { 0 };
+
+	if (gpu)
+		gpw_buffer_printf(&text, "%.*s%s%s", (int)(gpu - heading), heading, noun,
+				  gpu + strlen("GPU"));
+	else
+		gpw_buffer_puts(&text, heading);
+	gpw_html(out, "<th class=num>");
+	gpw_html_put_built(out, &text);
+	gpw_html(out, "</th>");
+}
+
 static void put_heading(struct gpw_buffer *out, const struct gpw_entries *entries, struct layout *l)
 {
+	const char *noun = shared_noun(entries);
+
 	gpw_html(out, "<thead><tr><th>Run</th>");
-	for (size_t i = 0; i < GPW_COUNT(labels); i++)
-		if ((l->has_label[i] = label_varies(entries, labels[i].key)))
-			gpw_html(out, "<th class=label>%s</th>", labels[i].heading);
+	for (size_t i = 0; i < l->labels.n; i++)
+		gpw_html(out, "<th class=label>%s</th>", l->labels.v[i].heading);
 	gpw_html(out, "<th>Verdict</th>");
 	/* The first is always there, as a place for an invalid run's reasons. */
 	gpw_each_figure (f, GPW_VIEW_PAGE)
@@ -67,9 +74,7 @@ static void put_heading(struct gpw_buffer *out, const struct gpw_entries *entrie
 	if (any_has(entries, NULL))
 		l->figures[l->figure_count++] = NULL;
 	for (size_t i = 0; i < l->figure_count; i++)
-		gpw_html(out, "<th class=num>%s</th>",
-			 l->figures[i] ? l->figures[i]->in[GPW_VIEW_PAGE].heading
-				       : "Degenerate rows");
+		put_figure_heading(out, l->figures[i], noun);
 	gpw_html(out, "</tr></thead>\n");
 }
 
@@ -101,13 +106,9 @@ static void put_figure(struct gpw_buffer *out, const struct gpw_entry *e,
 static void put_row(struct gpw_buffer *out, const struct gpw_entry *e, size_t number,
 		    const struct layout *l)
 {
-	if (number <= GPW_HTML_MOST_DETAILED)
-		gpw_html(out, "<tr><th scope=row><a href=#run-%zu>%s</a></th>", number, e->name);
-	else
-		gpw_html(out, "<tr><th scope=row>%s</th>", e->name);
-	for (size_t i = 0; i < GPW_COUNT(labels); i++)
-		if (l->has_label[i])
-			gpw_html(out, "<td class=label>%s</td>", gpw_entry_label(e, labels[i].key));
+	gpw_html(out, "<tr><th scope=row><a href=#run-%zu>%s</a></th>", number, e->name);
+	for (size_t i = 0; i < l->labels.n; i++)
+		gpw_html(out, "<td class=label>%s</td>", gpw_entry_label(e, l->labels.v[i].key));
 	gpw_html(out, "<td>");
 	gpw_html_put_verdict(out, e);
 	if (e->valid && e->doubt)
@@ -124,7 +125,8 @@ void gpw_html_put_table(struct gpw_buffer *out, const struct gpw_entries *entrie
 {
 	struct layout layout = { 0 };
 
-	gpw_html(out, "<h2>Runs</h2>\n<div class=scroll><table class=sortable id=runs>\n");
+	out->failed |= !gpw_html_find_labels(&layout.labels, entries);
+	gpw_html(out, "<h2 id=table>Runs</h2>\n<div class=scroll><table class=sortable id=runs>\n");
 	put_heading(out, entries, &layout);
 	gpw_html(out, "<tbody>\n");
 	for (size_t i = 0; i < entries->n; i++)

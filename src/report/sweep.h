@@ -4,6 +4,7 @@
 #define GPW_REPORT_SWEEP_H
 
 #include "report/comparison.h"
+#include "write/grid.h"
 
 /* The usable runs of one configuration in one arm. */
 struct gpw_sweep_cell {
@@ -83,7 +84,19 @@ GPW_MUST_USE int gpw_sweep_rank(struct gpw_sweep *s, const struct gpw_entries *e
 				struct gpw_error *err);
 void gpw_sweep_free(struct gpw_sweep *s);
 
+bool gpw_sweep_more_is_better(const struct gpw_sweep *s);
+
 void gpw_put_sweep_json(struct gpw_buffer *out, const struct gpw_sweep *s);
 void gpw_page_sweep(const struct gpw_page *page, const struct gpw_sweep *s);
+
+/* The parts of a ranking's text, which its HTML page has too. The caller frees a grid. */
+bool gpw_sweep_has_clear_best(const struct gpw_sweep *s);
+void gpw_page_sweep_best(const struct gpw_page *page, const struct gpw_sweep *s);
+/* Such as "baseline" or "too few pairs"; or "". */
+const char *gpw_sweep_remark(const struct gpw_sweep_arm *arm);
+struct gpw_grid gpw_sweep_arms_grid(const struct gpw_sweep *s);
+struct gpw_grid gpw_sweep_unmatched_grid(const struct gpw_sweep *s, size_t most_rows);
+/* The runs that were left out, and the notes. */
+void gpw_page_sweep_caveats(const struct gpw_page *page, const struct gpw_sweep *s);
 
 #endif

@@ -115,10 +115,15 @@ static void put_runner_up(const struct gpw_page *page, const struct gpw_sweep *s
 	gpw_buffer_puts(page->out, ".\n");
 }
 
-static void put_best(const struct gpw_page *page, const struct gpw_sweep *s)
+bool gpw_sweep_has_clear_best(const struct gpw_sweep *s)
+{
+	return s->arms.v[s->ranking.v[1]].rank && !s->unbeaten;
+}
+
+void gpw_page_sweep_best(const struct gpw_page *page, const struct gpw_sweep *s)
 {
 	const struct gpw_sweep_arm *best = &s->arms.v[s->ranking.v[0]];
-	bool is_clear = !s->unbeaten;
+	bool is_clear = gpw_sweep_has_clear_best(s);
 
 	if (!s->arms.v[s->ranking.v[1]].rank) {
 		gpw_page_stress(page, GPW_TONE_DOUBT, "NO RANKING");
@@ -143,7 +148,7 @@ static void put_best(const struct gpw_page *page, const struct gpw_sweep *s)
 	put_runner_up(page, s);
 }
 
-static const char *remark_on(const struct gpw_sweep_arm *arm)
+const char *gpw_sweep_remark(const struct gpw_sweep_arm *arm)
 {
 	if (arm->number == GPW_BASE)
 		return "baseline";
@@ -152,7 +157,7 @@ static const char *remark_on(const struct gpw_sweep_arm *arm)
 	return arm->change.pairs < GPW_GATE_LEAST_RUNS ? "too few pairs" : "";
 }
 
-static void put_arms(const struct gpw_page *page, const struct gpw_sweep *s)
+struct gpw_grid gpw_sweep_arms_grid(const struct gpw_sweep *s)
 {
 	const char *const headings[] = { "rank",    s->by,    "change %", "low %", "high %",
 					 "power %", "time %", "pairs",	  "runs",  "remark" };
@@ -171,9 +176,9 @@ static void put_arms(const struct gpw_page *page, const struct gpw_sweep *s)
 		gpw_grid_change(&grid, change->time);
 		gpw_grid_number(&grid, (double)change->pairs, 0);
 		gpw_grid_number(&grid, (double)change->head_runs, 0);
-		gpw_grid_text(&grid, remark_on(arm));
+		gpw_grid_text(&grid, gpw_sweep_remark(arm));
 	}
-	gpw_page_grid(page, &grid);
+	return grid;
 }
 
 static void add_arms_without(struct gpw_grid *grid, const struct gpw_sweep *s, size_t configuration)
@@ -186,9 +191,23 @@ static void add_arms_without(struct gpw_grid *grid, const struct gpw_sweep *s, s
 	gpw_grid_text(grid, gpw_pool_take(&grid->pool, &names));
 }
 
-static void put_unmatched(const struct gpw_page *page, const struct gpw_sweep *s)
+struct gpw_grid gpw_sweep_unmatched_grid(const struct gpw_sweep *s, size_t most_rows)
 {
 	static const char *const headings[] = { "configuration", "no usable run in" };
+	struct gpw_grid grid = start_grid(headings, GPW_COUNT(headings), 3);
+
+	for (size_t i = 0, rows = 0; i < s->configurations.n && rows < most_rows; i++) {
+		if (s->configurations.v[i].arms.n == s->arms.n)
+			continue;
+		gpw_grid_text(&grid, s->configurations.v[i].name);
+		add_arms_without(&grid, s, i);
+		rows++;
+	}
+	return grid;
+}
+
+static void put_unmatched(const struct gpw_page *page, const struct gpw_sweep *s)
+{
 	size_t count = gpw_sweep_count_unmatched(s);
 
 	if (!count)
@@ -200,15 +219,8 @@ static void put_unmatched(const struct gpw_page *page, const struct gpw_sweep *s
 				  MOST_UNMATCHED_ROWS);
 	gpw_buffer_puts(page->out, ".\n");
 
-	struct gpw_grid grid = start_grid(headings, GPW_COUNT(headings), 3);
+	struct gpw_grid grid = gpw_sweep_unmatched_grid(s, MOST_UNMATCHED_ROWS);
 
-	for (size_t i = 0, rows = 0; i < s->configurations.n && rows < MOST_UNMATCHED_ROWS; i++) {
-		if (s->configurations.v[i].arms.n == s->arms.n)
-			continue;
-		gpw_grid_text(&grid, s->configurations.v[i].name);
-		add_arms_without(&grid, s, i);
-		rows++;
-	}
 	gpw_page_grid(page, &grid);
 }
 
@@ -235,20 +247,27 @@ static void put_omissions(const struct gpw_page *page, const struct gpw_sweep *s
 	gpw_buffer_puts(page->out, "), which --format json lists.\n");
 }
 
-void gpw_page_sweep(const struct gpw_page *page, const struct gpw_sweep *s)
+void gpw_page_sweep_caveats(const struct gpw_page *page, const struct gpw_sweep *s)
 {
-	if (s->by) {
-		put_best(page, s);
-		put_arms(page, s);
-	} else {
-		put_verdict(page, s);
-		put_pairs(page, s);
-	}
-	put_unmatched(page, s);
 	put_omissions(page, s);
 	gpw_each (note, &s->notes) {
 		gpw_buffer_puts(page->out, "\nNote: ");
 		gpw_page_text(page, *note);
 		gpw_buffer_puts(page->out, ".\n");
 	}
+}
+
+void gpw_page_sweep(const struct gpw_page *page, const struct gpw_sweep *s)
+{
+	if (s->by) {
+		struct gpw_grid arms = gpw_sweep_arms_grid(s);
+
+		gpw_page_sweep_best(page, s);
+		gpw_page_grid(page, &arms);
+	} else {
+		put_verdict(page, s);
+		put_pairs(page, s);
+	}
+	put_unmatched(page, s);
+	gpw_page_sweep_caveats(page, s);
 }

@@ -18,7 +18,6 @@ size_t gpw_sweep_count_unmatched(const struct gpw_sweep *s);
 
 /* sweep.c */
 
-bool gpw_sweep_more_is_better(const struct gpw_sweep *s);
 /* Of one configuration, and so without an interval. */
 struct gpw_sweep_change gpw_sweep_pair(const struct gpw_sweep *s, const struct gpw_sweep_cell *base,
 				       const struct gpw_sweep_cell *head);

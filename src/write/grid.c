@@ -86,6 +86,11 @@ void gpw_page_grid(const struct gpw_page *page, struct gpw_grid *grid)
 				put_rule(page, grid, widths);
 		}
 	}
+	gpw_grid_free(grid);
+}
+
+void gpw_grid_free(struct gpw_grid *grid)
+{
 	free(grid->cells.v);
 	gpw_pool_free(&grid->pool);
 	*grid = (struct gpw_grid){ 0 };

@@ -19,5 +19,6 @@ void gpw_grid_number(struct gpw_grid *grid, double value, int places);
 
 /* Writes the grid without its empty columns, and frees it. */
 void gpw_page_grid(const struct gpw_page *page, struct gpw_grid *grid);
+void gpw_grid_free(struct gpw_grid *grid);
 
 #endif

@@ -55,12 +55,33 @@ test_a_day_of_eight_gpus_is_small_and_keeps_its_peaks() {
 	json '[.curve.whole.gpus[].power_w | max]' '[900,901,902,903,904,905,906,907]'
 	json '[.curve.whole.gpus[].power_w | min] | unique' '[101]'
 	json '.curve.total.power_w | min' 808
-	json '[.curve.whole.gpus[].time_s | . == unique and length <= 1202] | all' true
+	json '[.curve.whole.gpus[].time_s | . == unique and length <= 804] | all' true
 	json '.curve.end_edge.gpus[0] | .samples == (.time_s | length)' true
 	page
 	smaller_than 2000000
-	has page.html ' 39989.5,907 '
+	# The stretches are of 300 s, and the peak at 39989.5 s is in the one around 40050 s.
+	has page.html ' 40050,907 '
 	has page.html 'are thinned'
+}
+
+test_a_thinned_curve_has_the_mean_of_each_stretch() {
+	awk -v t0="$T0" 'BEGIN {
+		print "timestamp,gpu,socket_power"
+		for (t = 0; t <= 1820; t++)
+			print t0 + t ",0," 100 + t
+	}' >log.csv
+	bench '.benchmark_end_time_unix = .benchmark_start_time_unix + 1800 | .duration = 1800'
+	judge 0 --curve
+	# The first stretch has 108 to 110 W, and the next one 111 to 115 W.
+	json '.curve.whole.gpus[0] | [.samples, .stretch_s, .mean_w[:2], .time_s[:4], .power_w[:4]]' \
+		'[1806,5,[109,113],[-2.5,-0.5,0.5,4.5],[108,110,111,115]]'
+}
+
+test_a_result_of_release_1_has_a_page() {
+	page "$DATA/formats/result-1.json"
+	has page.html 'W a GPU'
+	has page.html '<th class=num>Samples</th>'
+	has page.html 'data-value="36"'
 }
 
 test_a_thousand_gpus_say_what_is_left_out() {
@@ -136,6 +157,7 @@ test_text_stays_text() {
 
 test_any_key_may_be_of_any_type() {
 	variants '.curve.marks = [{kind: "gap", gpu: "0", from_s: 1, to_s: 9, rows: 0, line: 3}]
+		| .curve.total += {stretch_s: 40, mean_w: [1, 2, 3]}
 		| .findings = [{code: "c", severity: "note", joules_at_stake: 1}]
 		| (paths | select(all(type == "string" or . == 0) and .[0] != "power_valid")) as $path
 		| select($path[0] | test("curve|findings|uncertainty|labels|window$"))
@@ -154,7 +176,7 @@ test_the_frontier_has_only_unbeaten_runs_beyond_doubt() {
 		(spends(1; 500) | .in_doubt = true | .findings = [{code: "idle_gpus_included", severity: "warning"}]),
 		(spends(0.777; 600) | .power_valid = false | .reasons = ["sampling_gap_exceeded"]),
 		(spends(9; 50) | .labels.model = "other")'
-	same "$(sed -n 's/.*class="point c. \([a-z]*\)".*\(at[0-9]*\).*/\2 \1/p' page.html | sort | xargs)" \
+	same "$(sed -n 's/.*class="point c[0-9]* \([a-z]*\)".*\(at[0-9]*\).*/\2 \1/p' page.html | sort | xargs)" \
 		'at100 efficient at200 beaten at300 efficient at400 efficient at50 efficient at500 doubtful'
 	has page.html 'class=reasons[^>]*><code>sampling_gap_exceeded'
 	lacks page.html '0\.777'

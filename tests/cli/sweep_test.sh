@@ -349,4 +349,16 @@ test_a_configuration_without_a_result_in_either_arm_withholds_a_pass() {
 	run 3 power-compare --overall before after
 }
 
+test_only_a_ranking_has_a_page() {
+	{
+		arm full 100 500 1000
+		arm low 80 400
+	} >r
+	rank 0 --format html
+	has out '>1. low</tspan> -20.00%'
+	has out '<td>concurrency=3 gpus=2</td><td>low</td>'
+	run 2 power-compare r r --format html
+	has err 'give --by too'
+}
+
 run_tests
