@@ -58,33 +58,45 @@ bool gpw_contents_add(struct gpw_contents *to, const struct gpw_contents *from)
 	return true;
 }
 
+/* The folder's entry that a link in it leads to. NULL if there is none, or it is hidden. */
+static const char *target_beside(struct gpw_pool *pool, const char *folder, const char *link)
+{
+	char target[PATH_MAX];
+	char here[PATH_MAX];
+
+	if (readlink(link, target, 1) < 0 || !realpath(link, target) ||
+	    !realpath(*folder ? folder : ".", here))
+		return NULL;
+
+	const char *name = gpw_path_name(target);
+	struct gpw_span above = gpw_path_folder(target);
+
+	above.n -= above.n > 1;
+	return *name && *name != '.' && gpw_span_is(above, here) ? gpw_path_join(pool, folder, name)
+								 : NULL;
+}
+
 /*
  * A link such as latest -> n0, whose target is read anyway. One that is named like a host, or like
  * a host's log, claims to be more than a second name.
  */
-static bool is_alias(const struct gpw_scan *s, const struct gpw_sniffed *link,
-		     const struct gpw_strings *entries)
+static bool is_alias(const struct gpw_scan *s, const char *folder, const struct gpw_sniffed *link)
 {
 	struct gpw_span name = gpw_span_of(gpw_path_name(link->path));
-	char real[2][PATH_MAX];
 	struct gpw_sniffed target;
 	struct gpw_error err;
 
-	if (s->place.tree || readlink(link->path, real[0], 1) < 0 ||
-	    gpw_span_starts_nocase(name, GPW_LOG_STEM) || !realpath(link->path, real[0]))
+	if (s->place.tree || gpw_span_starts_nocase(name, GPW_LOG_STEM))
 		return false;
-	gpw_each (entry, entries)
-		if (readlink(*entry, real[1], 1) < 0 && realpath(*entry, real[1]) &&
-		    strcmp(real[0], real[1]) == 0)
-			return !gpw_span_alike_but_for_numbers(
-				       name, gpw_span_of(gpw_path_name(*entry))) &&
-			       (link->kind == GPW_FILE_OTHER ||
-				(gpw_scan_look(s,
-					       gpw_sniff(&target, gpw_scan_file(s, *entry),
-							 s->options, &err),
-					       &err) == 0 &&
-				 target.kind == link->kind));
-	return false;
+
+	const char *beside = target_beside(s->pool, folder, link->path);
+
+	return beside &&
+	       !gpw_span_alike_but_for_numbers(name, gpw_span_of(gpw_path_name(beside))) &&
+	       (link->kind == GPW_FILE_OTHER ||
+		(gpw_scan_look(s, gpw_sniff(&target, gpw_scan_file(s, beside), s->options, &err),
+			       &err) == 0 &&
+		 target.kind == link->kind));
 }
 
 /* err is that of the file's sniffing. */
@@ -120,7 +132,7 @@ int gpw_contents_read(struct gpw_contents *c, const struct gpw_scan *s, const ch
 		if (kind != GPW_PATH_FOLDER && kind != GPW_PATH_OTHER)
 			rc = gpw_sniff(&file, gpw_scan_file(s, entries.v[i]), s->options, err);
 		if (rc == 0 &&
-		    !(is_alias(s, &file, &entries)
+		    !(is_alias(s, path, &file)
 			      ? gpw_contents_explain(c, file.path, "a link to something beside it")
 			      : add_entry(s, c, kind, file, err)))
 			rc = gpw_fail_memory(err);

@@ -9,6 +9,7 @@
 #include "discover/conventions.h"
 #include "io/archive.h"
 #include "io/file.h"
+#include "perfetto/reader.h"
 #include "telemetry/log.h"
 
 #define HEAD_BYTES ((size_t)64 << 10)
@@ -204,7 +205,7 @@ static int has_late_window(struct gpw_span head, struct gpw_file file, struct gp
 
 /* A head that is no log, or is cut in a row, is no failure. */
 static int sniff_head(struct gpw_sniffed *out, struct gpw_file file, struct gpw_span head,
-		      const struct gpw_options *options, struct gpw_error *err)
+		      bool is_perfetto, const struct gpw_options *options, struct gpw_error *err)
 {
 	struct gpw_stream *stream = NULL;
 	int rank = result_rank(head, out->path, options);
@@ -218,7 +219,7 @@ static int sniff_head(struct gpw_sniffed *out, struct gpw_file file, struct gpw_
 		return 0;
 	}
 	/* A Perfetto file's power track may start anywhere in it. */
-	if (!gpw_span_ends_nocase(gpw_span_of(out->path), ".proto")) {
+	if (!is_perfetto) {
 		if (!options->power_column && !may_be_log(head))
 			return 0;
 		if (gpw_stream_open_memory(&stream, head, err) < 0)
@@ -238,9 +239,14 @@ static int sniff_file(struct gpw_sniffed *out, struct gpw_file file,
 
 	struct gpw_error cause;
 	int whole = gpw_input_want(in, HEAD_BYTES, &cause);
-	struct gpw_span held = gpw_input_held(in);
-	int rc = sniff_head(out, file, (struct gpw_span){ held.p, GPW_MIN(held.n, HEAD_BYTES) },
-			    options, err);
+	/* Protobuf's schemas, which are text, have that extension too. */
+	int is_perfetto = gpw_span_ends_nocase(gpw_span_of(out->path), ".proto")
+				  ? gpw_perfetto_probe(in, err)
+				  : 0;
+	struct gpw_span head = { gpw_input_held(in).p, GPW_MIN(gpw_input_held(in).n, HEAD_BYTES) };
+	int rc = is_perfetto < 0 && gpw_failure_is_system(err)
+			 ? -1
+			 : sniff_head(out, file, head, is_perfetto > 0, options, err);
 
 	gpw_input_close(in);
 	/* What came before the damage may have been enough. */

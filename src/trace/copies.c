@@ -86,12 +86,11 @@ static bool start_alike(const struct gpw_trace_source *a, const struct gpw_trace
 	       is_same(&a->first[0], &b->first[0]) && is_same(&a->first[1], &b->first[1]);
 }
 
-/* 1 if it is worth reading both to their ends. A pipe can be read only once. */
+/* 1 if it is worth reading both to their ends. */
 static int may_be_copies(struct gpw_trace_source *a, struct gpw_trace_source *b,
 			 struct gpw_pool *pool, struct gpw_error *err)
 {
-	if (differ(a->pid, b->pid) || gpw_path_kind(a->path) == GPW_PATH_OTHER ||
-	    gpw_path_kind(b->path) == GPW_PATH_OTHER)
+	if (differ(a->pid, b->pid) || a->is_pipe || b->is_pipe)
 		return 0;
 	if ((!a->form || !b->form || a->form == b->form) &&
 	    (measure(a, false, pool, err) < 0 || measure(b, false, pool, err) < 0))

@@ -64,7 +64,7 @@ static void find_identity(struct gpw_gpu_map *gpus, const struct gpw_trace_sourc
 	int rc = 0;
 
 	for (size_t i = 0; rc == 0 && !path && i < GPW_IDENTITY_ENDINGS; i++)
-		rc = gpw_trace_nearby(&path, &gpus->pool, source, gpw_identity_endings[i], &cause);
+		rc = gpw_nearby_find(&path, &gpus->nearby, source, gpw_identity_endings[i], &cause);
 	gpw_identity_free(&gpus->identity);
 	gpus->identity = (struct gpw_identity){ 0 };
 	gpus->has_identity =
@@ -331,6 +331,7 @@ void gpw_gpu_map_free(struct gpw_gpu_map *gpus)
 	free(gpus->known.v);
 	gpw_identity_free(&gpus->identity);
 	gpw_names_free(&gpus->keys);
+	gpw_nearby_free(&gpus->nearby);
 	gpw_names_free(&gpus->listed);
 	gpw_names_free(&gpus->used);
 	gpw_names_free(&gpus->texts);

@@ -6,7 +6,7 @@
 #include <gpw/kernels.h>
 
 #include "device/identity.h"
-#include "trace/sources.h"
+#include "trace/nearby.h"
 
 struct gpw_gpu_choice {
 	const char *agent; /* its name, or a PCI address */
@@ -26,6 +26,7 @@ struct gpw_gpu_map {
 	GPW_ARRAY(struct gpw_gpu_choice) choices;
 	struct gpw_identity identity;
 	bool has_identity;
+	struct gpw_nearby nearby;
 
 	/* What has been worked out for the present file. */
 	struct gpw_names keys;

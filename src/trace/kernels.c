@@ -34,6 +34,7 @@ struct gpw_kernels {
 	const char *given_host; /* the first that it was used for; NULL until then */
 	GPW_ARRAY(struct loan) loans;
 	bool has_shared_clock;
+	struct gpw_nearby nearby;
 	struct gpw_gpu_map gpus;
 	struct gpw_findings findings;
 
@@ -97,16 +98,18 @@ int gpw_kernels_open_files(struct gpw_kernels **out, const struct gpw_files *tra
 }
 
 /* The nearer to the process, the surer that it is from the same boot. */
-static int find_clock(struct progress *now, struct gpw_pool *pool, struct gpw_error *err)
+static int find_clock(struct gpw_kernels *k, struct gpw_error *err)
 {
+	struct progress *now = &k->now;
+	struct gpw_pool *pool = &k->sources.pool;
 	struct gpw_trace_source in_own_folder = *now->source;
 
 	in_own_folder.root_bytes = SIZE_MAX;
 
 	const char *paths[3] = { gpw_trace_sibling(pool, now->source, "results.pftrace") };
 
-	if (gpw_trace_nearby(&paths[1], pool, now->source, "clock.json", err) < 0 ||
-	    gpw_trace_nearby(&paths[2], pool, &in_own_folder, ".pftrace", err) < 0)
+	if (gpw_nearby_find(&paths[1], &k->nearby, now->source, "clock.json", err) < 0 ||
+	    gpw_nearby_find(&paths[2], &k->nearby, &in_own_folder, ".pftrace", err) < 0)
 		return -1;
 	for (size_t i = 0; !now->found.pairs && i < GPW_COUNT(paths); i++)
 		if (paths[i] &&
@@ -170,7 +173,7 @@ static int choose_clock(struct gpw_kernels *k, struct gpw_error *err)
 		use_given_clock(k);
 	else if (now->file.clock.pairs)
 		now->clock = &now->file.clock;
-	else if (find_clock(now, &k->sources.pool, err) < 0)
+	else if (find_clock(k, err) < 0)
 		return -1;
 	else if (now->found.pairs)
 		return use_found_clock(k, err);
@@ -368,6 +371,7 @@ void gpw_kernels_close(struct gpw_kernels *kernels)
 		return;
 	gpw_trace_file_close(&kernels->now.file);
 	gpw_trace_sources_free(&kernels->sources);
+	gpw_nearby_free(&kernels->nearby);
 	gpw_gpu_map_free(&kernels->gpus);
 	gpw_findings_free(&kernels->findings);
 	gpw_buffer_free(&kernels->name);

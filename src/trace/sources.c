@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "trace/sources.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "io/archive.h"
 #include "trace/unread.h"
@@ -49,7 +47,7 @@ const char *gpw_trace_sibling(struct gpw_pool *pool, const struct gpw_trace_sour
 	const char *sibling = gpw_pool_printf(pool, "%.*s%s%s", (int)prefix.n, prefix.p,
 					      is_whole_stem ? "_" : "", name);
 
-	if (gpw_path_kind(path) == GPW_PATH_OTHER || !strchr(name, '.'))
+	if (source->is_pipe || !strchr(name, '.'))
 		return NULL;
 	return gpw_file_sibling(pool, gpw_trace_source_file(source, sibling), strchr(name, '.'));
 }
@@ -78,47 +76,6 @@ static int list_folder(struct gpw_strings *paths, const struct gpw_tree *tree,
 	return rc == 0 && pool->failed ? gpw_fail_memory(err) : rc;
 }
 
-/* How many files in the folder have names that end so: 0, 1, or 2 for more. *found is the first. */
-static int count_endings(struct gpw_pool *pool, const struct gpw_tree *tree, struct gpw_span folder,
-			 const char *ending, const char **found, struct gpw_error *err)
-{
-	struct gpw_strings paths = { 0 };
-	struct gpw_pool names = { 0 };
-	int count = list_folder(&paths, tree, folder, &names, err);
-
-	for (size_t i = 0; count >= 0 && count < 2 && i < paths.n; i++)
-		if (gpw_span_ends_nocase(gpw_span_of(paths.v[i]), ending) && !count++)
-			*found = gpw_pool_copy(pool, paths.v[i]);
-	/* A trace may be named in a folder that can be entered but not listed. */
-	if (count < 0 && err->status != GPW_E_MEMORY && access(err->source, R_OK) < 0 &&
-	    (errno == EACCES || errno == ENOENT || errno == ENOTDIR))
-		count = 0;
-	gpw_pool_free(&names);
-	free((void *)paths.v);
-	return pool->failed ? gpw_fail_memory(err) : count;
-}
-
-int gpw_trace_nearby(const char **found, struct gpw_pool *pool,
-		     const struct gpw_trace_source *source, const char *ending,
-		     struct gpw_error *err)
-{
-	struct gpw_span folder = gpw_path_folder(source->path);
-
-	*found = NULL;
-	while (gpw_path_kind(source->path) != GPW_PATH_OTHER) {
-		int count = count_endings(pool, source->tree, folder, ending, found, err);
-
-		if (count != 1)
-			*found = NULL;
-		if (count || folder.n <= source->root_bytes)
-			return GPW_MIN(count, 0);
-		do
-			folder.n--;
-		while (folder.n && folder.p[folder.n - 1] != '/');
-	}
-	return 0;
-}
-
 /* rocprofv3 names its files PID_KIND unless told otherwise, and power-record has it write
  * trace_PID_KIND. */
 static const char *pid_in_name(struct gpw_pool *pool, const char *path)
@@ -140,6 +97,7 @@ static int add_source(struct gpw_trace_sources *sources, struct gpw_trace_source
 
 	if (seen != 0)
 		return GPW_MIN(seen, 0);
+	source.is_pipe = gpw_path_kind(source.path) == GPW_PATH_OTHER;
 	source.host = "";
 	source.pid = pid_in_name(&sources->pool, source.path);
 	return gpw_append(sources, source) && !sources->pool.failed ? 0 : gpw_fail_memory(err);

@@ -21,6 +21,7 @@ struct gpw_trace_source {
 	const char *host, *pid; /* as far as the path tells; else "" */
 	size_t root_bytes;	/* of the path: the folder that was named, or the file's own */
 	bool in_folder;		/* it was found, not named */
+	bool is_pipe;		/* or a device; it can be read only once */
 	const struct gpw_trace_form *form; /* NULL if it has not been looked at */
 
 	/* These are indexed by is_range. */
@@ -70,13 +71,5 @@ struct gpw_span gpw_trace_prefix(const char *path);
 /* The file of the same process that has this name after the prefix, or NULL. */
 const char *gpw_trace_sibling(struct gpw_pool *pool, const struct gpw_trace_source *source,
 			      const char *name);
-
-/*
- * The file whose name ends so, in the source's folder or the nearest one above it that was named.
- * NULL if there is none, or if that folder has several.
- */
-GPW_MUST_USE int gpw_trace_nearby(const char **found, struct gpw_pool *pool,
-				  const struct gpw_trace_source *source, const char *ending,
-				  struct gpw_error *err);
 
 #endif
