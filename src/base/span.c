@@ -153,19 +153,27 @@ bool gpw_span_alike_but_for_numbers(struct gpw_span a, struct gpw_span b)
 	}
 }
 
+static bool holds_word(struct gpw_span s, struct gpw_span word)
+{
+	for (size_t at = 0; at + word.n <= s.n; at++) {
+		size_t i = 0;
+
+		while (i < word.n && gpw_lower(s.p[at + i]) == word.p[i])
+			i++;
+		if (i == word.n)
+			return true;
+	}
+	return false;
+}
+
+/* With a short text and a long list, most of the time goes into finding the list's words. */
 bool gpw_span_holds_any(struct gpw_span s, const char *words)
 {
-	struct gpw_span rest = gpw_span_of(words);
-
-	for (struct gpw_span word; gpw_span_next_word(&rest, &word);)
-		for (size_t at = 0; at + word.n <= s.n; at++) {
-			size_t i = 0;
-
-			while (i < word.n && gpw_lower(s.p[at + i]) == word.p[i])
-				i++;
-			if (i == word.n)
-				return true;
-		}
+	for (const char *end; words && *words; words = end + (*end != '\0')) {
+		end = strchrnul(words, ' ');
+		if (end > words && holds_word(s, (struct gpw_span){ words, (size_t)(end - words) }))
+			return true;
+	}
 	return false;
 }
 

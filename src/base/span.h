@@ -61,6 +61,14 @@ static inline struct gpw_span gpw_span_trim(struct gpw_span s)
 	return s;
 }
 
+static inline bool gpw_span_holds_digit(struct gpw_span s)
+{
+	for (size_t i = 0; i < s.n; i++)
+		if (gpw_is_digit(s.p[i]))
+			return true;
+	return false;
+}
+
 /* Eight bytes as a number, the first of them lowest. */
 static inline uint64_t gpw_load_word(const char *p)
 {
@@ -104,6 +112,8 @@ static inline bool gpw_span_equal(struct gpw_span a, struct gpw_span b)
 	if (a.n >= 8 && a.n <= 16)
 		return gpw_load_word(a.p) == gpw_load_word(b.p) &&
 		       gpw_load_word(a.p + a.n - 8) == gpw_load_word(b.p + a.n - 8);
+	if (a.n >= 4 && a.n < 8)
+		return memcmp(a.p, b.p, 4) == 0 && memcmp(a.p + a.n - 4, b.p + a.n - 4, 4) == 0;
 	return a.p[0] == b.p[0] && (a.n == 1 || memcmp(a.p, b.p, a.n) == 0);
 }
 

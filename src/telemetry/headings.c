@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-#include <stdio.h>
-
 #include "telemetry/prefix.h"
 
 #define MOST_WORDS 3
 #define LEAST_RETURNS 4
 /* A loop over hosts takes a tick or two from each, where a phase of a run lasts longer. */
 #define MOST_TICKS_A_TURN 2
+/* Of the words for phases and for machines. */
+#define SHORTEST_KNOWN_WORD 3
 #define PHASE_WORDS                                                                                \
 	"start stop begin end done finish warm bench step phase batch iter run epoch round trial " \
 	"test idle load sampl tick"
@@ -37,6 +37,13 @@ static bool names_machine(struct gpw_span text)
 
 static enum gpw_likeness likeness_of(struct gpw_span text, size_t words)
 {
+	size_t letters = 0;
+
+	/* A file of short lines would spend most of its time in searches that cannot succeed. */
+	for (size_t i = 0; i < text.n; i++)
+		letters += gpw_is_letter(text.p[i]);
+	if (letters < SHORTEST_KNOWN_WORD)
+		return words == 1 ? GPW_LIKE_A_NAME : GPW_LIKE_ANY_TEXT;
 	if (names_machine(text) && (words == 1 || !gpw_span_holds_any(text, PHASE_WORDS)))
 		return GPW_LIKE_A_MACHINE;
 	return words == 1 && !gpw_span_holds_any(text, PHASE_WORDS) ? GPW_LIKE_A_NAME
@@ -120,7 +127,8 @@ void gpw_headings_add(struct gpw_log *log, const struct gpw_line *line)
 		return;
 	open->line = line->number;
 	open->likeness = likeness;
-	snprintf(open->text, sizeof open->text, "%.*s", (int)text.n, text.p);
+	gpw_copy_bytes(open->text, text.p, text.n);
+	open->text[text.n] = '\0';
 }
 
 void gpw_headings_account(struct gpw_log *log)

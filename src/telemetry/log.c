@@ -272,8 +272,11 @@ static bool is_worth_probing(const struct gpw_log *log, struct gpw_span line)
 	for (size_t i = 0; i < line.n; i++)
 		if (line.p[i] == '{' || ((line.p[i] | ' ') == 'w' && names_power_at(line, i)))
 			return true;
-	return gpw_span_ends_nocase(line, "[") || gpw_span_starts_nocase(line, "GPU: ") ||
-	       gpw_span_starts_nocase(line, "GPU 0000") || gpw_span_starts_nocase(line, "====");
+	if (line.n && line.p[line.n - 1] == '[')
+		return true;
+	return line.n >= 4 &&
+	       (gpw_span_starts_nocase(line, "GPU: ") || gpw_span_starts_nocase(line, "GPU 0000") ||
+		gpw_span_starts_nocase(line, "===="));
 }
 
 static const struct gpw_form *form_for(const struct gpw_log *log, struct gpw_span line)

@@ -99,6 +99,10 @@ struct gpw_span gpw_time_in_line(struct gpw_span line)
 		"timestamp_utc", "timestamp", "time_utc", "time", "datetime",
 		"date",		 "sample",    "epoch",	  "ts",
 	};
+
+	if (!gpw_span_holds_digit(line))
+		return (struct gpw_span){ 0 };
+
 	struct gpw_span text = undecorate(line);
 
 	for (size_t i = 0; i < GPW_COUNT(labels); i++)

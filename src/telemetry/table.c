@@ -300,19 +300,11 @@ static bool is_comment(const struct table *t)
 	return text.n && text.p[0] == '#';
 }
 
-static bool has_digit(struct gpw_span text)
-{
-	for (size_t i = 0; i < text.n; i++)
-		if (gpw_is_digit(text.p[i]))
-			return true;
-	return false;
-}
-
 /* What a spreadsheet's user adds: a line of remarks above the rows, or of totals below them. */
 static bool is_annotation(const struct gpw_log *log, const struct table *t)
 {
 	return !t->layout.is_samples && (gpw_is_summary_label(gpw_row_cell(&t->row, 0)) ||
-					 (!log->info->rows && !has_digit(t->line.text)));
+					 (!log->info->rows && !gpw_span_holds_digit(t->line.text)));
 }
 
 /* A script's sum over the GPUs of one tick, which would count them twice. */
@@ -340,7 +332,7 @@ static bool hides_row(const struct table *t, size_t width)
 		quotes += t->line.text.p[i] == '"';
 		cells += t->line.text.p[i] == t->layout.delimiter;
 	}
-	return quotes % 2 && cells >= width && has_digit(t->line.text);
+	return quotes % 2 && cells >= width && gpw_span_holds_digit(t->line.text);
 }
 
 /* For a line without a time in its time column, or in a table that has none. */

@@ -130,6 +130,10 @@ enum gpw_look gpw_line_look(struct gpw_span line)
 	line.n = GPW_MIN(line.n, MOST_BYTES);
 	if (is_binary(line))
 		return GPW_LOOKS_BINARY;
+	/* Most messages end here: only a number or a series' brace can make a line look like more.
+	 */
+	if (!gpw_span_holds_digit(line) && !(line.n && memchr(line.p, '{', line.n)))
+		return GPW_LOOKS_LIKE_PROSE;
 	/* A progress bar is all numbers, and no sample. */
 	if (gpw_span_holds_any(line, "%| it/s] s/it]"))
 		return GPW_LOOKS_LIKE_PROSE;
