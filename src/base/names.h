@@ -30,6 +30,12 @@ void gpw_names_free(struct gpw_names *names);
 /* The hash that a set uses. It may change from release to release. */
 uint32_t gpw_span_hash(struct gpw_span s);
 
+/* A word's place in a small table of 2^bits entries. */
+static inline size_t gpw_word_hash(uint64_t word, unsigned bits)
+{
+	return word * 0x9e3779b97f4a7c15U >> (64 - bits);
+}
+
 static inline const char *gpw_names_text(const struct gpw_names *names, size_t number)
 {
 	return names->list.v[number].text;

@@ -150,8 +150,8 @@ static void free_ahead(struct gpw_ahead *a)
 {
 	for (size_t i = 0; i < SLOTS; i++)
 		gpw_line_index_free(&a->slots[i].block.index);
-	gpw_names_free(&a->readers_own.names);
-	gpw_names_free(&a->helpers_own.names);
+	gpw_recurring_free(&a->readers_own);
+	gpw_recurring_free(&a->helpers_own);
 	pthread_cond_destroy(&a->has_block);
 	pthread_cond_destroy(&a->has_room);
 	pthread_mutex_destroy(&a->lock);
@@ -170,8 +170,8 @@ struct gpw_ahead *gpw_ahead_start(struct gpw_stream *stream, const struct gpw_pi
 		.stream = stream,
 		.position = gpw_stream_position(stream),
 		.picks = *picks,
-		.readers_own.first_tag = 1,
-		.helpers_own.first_tag = 2,
+		.readers_own.owner = GPW_OWNED_BY_READER,
+		.helpers_own.owner = GPW_OWNED_BY_HELPER,
 		.scanner = gpw_csv_scanner(),
 		.memory = aligned_alloc(4096, SLOTS * stride),
 		.lock = PTHREAD_MUTEX_INITIALIZER,

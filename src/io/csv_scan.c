@@ -14,7 +14,7 @@
 #define INDEX_LINES 16384
 #define INDEX_CELLS 65536
 #define COPY_BYTES 16
-#define MOST_RECURRING_BYTES ((size_t)1 << 20)
+#define PREFETCH_BYTES 512
 
 _Static_assert(GPW_UNINDEXED_BYTES >= STEP_BYTES + COPY_BYTES, "a copy may overrun the last step");
 
@@ -141,7 +141,10 @@ struct plan {
 	const uint32_t *first_edge[GPW_MOST_PICKS];
 	size_t count;
 	size_t recurring_pick; /* SIZE_MAX for none */
+	size_t recurring_column;
 	struct gpw_recurring *recurring;
+	uint64_t clue;			 /* to the present line's recurring cell */
+	const struct gpw_guess *guessed; /* that cell, if the clue was right; or NULL */
 	struct gpw_span *cells;
 	char *copies;
 };
@@ -153,6 +156,7 @@ static void make_plan(struct plan *plan, const struct gpw_picks *picks,
 
 	plan->count = 0;
 	plan->recurring = index->recurring;
+	plan->recurring_column = picks->recurring - 1;
 	plan->recurring_pick =
 		index->recurring && picks->recurring && picks->recurring <= picks->width
 			? (size_t)picks->place[picks->recurring - 1] - 1
@@ -170,19 +174,28 @@ static void make_plan(struct plan *plan, const struct gpw_picks *picks,
 	plan->wanted[edges] = SIZE_MAX;
 }
 
-/* Returns the cell's tag, and sets *copy; or 0, if the set is full or memory is short. */
-static uint32_t recognise(struct gpw_recurring *set, struct gpw_span cell, const char **copy)
+/* The top bit of each of the word's eight bytes that equals c. */
+INLINE uint64_t equal_bytes(uint64_t word, char c)
 {
-	size_t known = set->names.list.n;
-	size_t number = set->bytes < MOST_RECURRING_BYTES ? gpw_names_add(&set->names, cell)
-							  : gpw_names_find(&set->names, cell);
+	const uint64_t low = 0x7f7f7f7f7f7f7f7fU;
+	uint64_t x = word ^ (0x0101010101010101U * (unsigned char)c);
 
-	if (number == GPW_NO_NAME)
-		return 0;
-	if (number == known)
-		set->bytes += cell.n + 4 * sizeof(struct gpw_name);
-	*copy = gpw_names_text(&set->names, number);
-	return set->first_tag + 2 * (uint32_t)number;
+	return ~(((x & low) + low) | x | low);
+}
+
+/* Gives the line the set's copy of its recurring cell, and the tag. False if there is no room. */
+INLINE bool recognise(const struct plan *plan, struct gpw_span cell, const char **copy,
+		      uint32_t *tag)
+{
+	const struct gpw_guess *known =
+		plan->guessed ? plan->guessed
+			      : gpw_recurring_add(plan->recurring, cell, plan->clue);
+
+	if (!known)
+		return false;
+	*copy = known->text;
+	*tag = known->tag;
+	return true;
 }
 
 /* A short cell is copied with what follows it, which is quicker. */
@@ -200,7 +213,7 @@ INLINE void copy_picks(struct plan *plan, const char *block, struct gpw_scanned_
 		memcpy(to, cell.p, COPY_BYTES);
 		if (__builtin_expect(cell.n > COPY_BYTES, 0)) {
 			if (i == plan->recurring_pick &&
-			    (line->tag = recognise(plan->recurring, cell, &cells[i].p)))
+			    recognise(plan, cell, &cells[i].p, &line->tag))
 				continue;
 			memcpy(to, cell.p, cell.n);
 		}
@@ -223,50 +236,135 @@ INLINE size_t find_line_end(struct scan *s, struct instructions use)
 	return 0;
 }
 
-INLINE void scan_lines(struct gpw_line_index *index, struct gpw_span block,
-		       const struct gpw_picks *picks, struct instructions use)
+/* The last bytes of the cell before the one at `start`. rocprofv3 has a kernel's number there. */
+INLINE uint64_t clue_before(const struct scan *s, size_t start)
+{
+	uint64_t word = start > 8 ? gpw_load_word(s->text.p + start - 9) : 0;
+
+	return word >> (63 - __builtin_clzll(equal_bytes(word, s->delimiter) | 1));
+}
+
+/* memcmp() branches several times on the length, and those branches cannot be predicted. */
+INLINE bool same_bytes(const char *a, const char *b, size_t n)
+{
+	uint64_t left __attribute__((vector_size(32)));
+	__typeof__(left) right;
+	__typeof__(left) differs = { 0 };
+
+	if (n < sizeof left)
+		return memcmp(a, b, n) == 0;
+	for (size_t i = 0; i < n; i += 4 * sizeof left) {
+		/* The scan jumps over these bytes, which hides its stride from the processor. */
+		__builtin_prefetch(a + i + PREFETCH_BYTES);
+		__builtin_prefetch(a + i + PREFETCH_BYTES + STEP_BYTES);
+#pragma GCC unroll 4
+		for (size_t k = 0; k < 4; k++) {
+			size_t at = GPW_MIN(i + k * sizeof left, n - sizeof left);
+
+			memcpy(&left, a + at, sizeof left);
+			memcpy(&right, b + at, sizeof right);
+			differs |= left ^ right;
+		}
+	}
+	return !(differs[0] | differs[1] | differs[2] | differs[3]);
+}
+
+/*
+ * If the recurring cell is the one that its clue suggests, in quotes, the scan goes on after it.
+ * One comparison then does the work of a scan, a hash and a comparison. That is safe, since a cell
+ * of the set holds no quote and no line's end.
+ */
+INLINE void skip_guessed_cell(struct scan *s, struct plan *plan)
+{
+	size_t start = s->edge[-1];
+
+	plan->clue = clue_before(s, start);
+
+	const struct gpw_guess *known = gpw_recurring_guess(plan->recurring, plan->clue);
+
+	if (!known)
+		return;
+
+	size_t next = start + known->length + strlen("\"\",");
+	const char *p = s->text.p;
+
+	if (next > s->steps_end || p[start] != '"' || p[next - 2] != '"' ||
+	    p[next - 1] != s->delimiter || !same_bytes(p + start + 1, known->text, known->length))
+		return;
+	plan->guessed = known;
+	*s->edge++ = (uint32_t)next;
+	s->wanted++;
+	s->cells++;
+	s->at = next;
+	s->inside = s->after_close = 0;
+}
+
+/* find_line_end(), with a stop once the scan is inside the recurring cell. */
+INLINE size_t find_line_end_by_guess(struct scan *s, struct plan *plan, struct instructions use)
+{
+	plan->guessed = NULL;
+	plan->clue = 0;
+	for (; s->cells < plan->recurring_column && s->at < s->steps_end; s->at += STEP_BYTES) {
+		uint64_t stop = take_step(s, s->text.p + s->at, 0, use);
+
+		if (stop)
+			return s->at + (size_t)__builtin_ctzll(stop) + 1;
+	}
+	if (s->cells == plan->recurring_column)
+		skip_guessed_cell(s, plan);
+	return find_line_end(s, use);
+}
+
+/* `guesses` is a constant, so that a table without a recurring cell pays nothing for it. */
+INLINE void scan_planned(struct gpw_line_index *index, struct gpw_span block,
+			 const struct gpw_picks *picks, struct plan *plan, bool guesses,
+			 struct instructions use)
 {
 	const size_t most = GPW_MIN(INDEX_LINES, INDEX_CELLS / (picks->count + 1));
 	const char delimiter = picks->delimiter;
-	struct plan plan;
 	size_t start = 0;
 
-	make_plan(&plan, picks, index);
 	for (index->count = 0; index->count < most; index->count++) {
 		struct scan s = {
 			.text = block,
 			.steps_end = block.n - GPW_UNINDEXED_BYTES,
 			.delimiter = delimiter,
 			.in_bulk = true,
-			.wanted = plan.wanted,
-			.edge = plan.edges + 1,
+			.wanted = plan->wanted,
+			.edge = plan->edges + 1,
 			.start = start,
 			.at = start,
 		};
-		size_t end = find_line_end(&s, use);
+
+		plan->edges[0] = (uint32_t)start;
+
+		size_t end =
+			guesses ? find_line_end_by_guess(&s, plan, use) : find_line_end(&s, use);
 		size_t next = end + (end && block.p[end - 1] == '\r');
 
 		if (!end || block.p[next - 1] != '\n')
 			break;
-		plan.edges[0] = (uint32_t)start;
 		index->lines[index->count] = (struct gpw_scanned_line){
 			.text = block.p + start,
 			.length = (uint32_t)(end - 1 - start),
 			.size = (uint32_t)(next - start),
 		};
-		if (!s.irregular && s.cells == picks->width && plan.count)
-			copy_picks(&plan, block.p, &index->lines[index->count]);
+		if (!s.irregular && s.cells == picks->width && plan->count)
+			copy_picks(plan, block.p, &index->lines[index->count]);
 		start = next;
 	}
 }
 
-/* The top bit of each of the word's eight bytes that equals c. */
-INLINE uint64_t equal_bytes(uint64_t word, char c)
+INLINE void scan_lines(struct gpw_line_index *index, struct gpw_span block,
+		       const struct gpw_picks *picks, struct instructions use)
 {
-	const uint64_t low = 0x7f7f7f7f7f7f7f7fU;
-	uint64_t x = word ^ (0x0101010101010101U * (unsigned char)c);
+	struct plan plan;
 
-	return ~(((x & low) + low) | x | low);
+	make_plan(&plan, picks, index);
+	if (plan.recurring_pick == SIZE_MAX)
+		scan_planned(index, block, picks, &plan, false, use);
+	else
+		scan_planned(index, block, picks, &plan, true, use);
 }
 
 INLINE uint64_t gather_top_bits(uint64_t bytes)

@@ -3,7 +3,7 @@
 #ifndef GPW_IO_CSV_SCAN_H
 #define GPW_IO_CSV_SCAN_H
 
-#include "base/names.h"
+#include "io/recurring.h"
 
 /* Small enough to stay in the second-level cache between the read and the scan. */
 #define GPW_BLOCK_BYTES ((size_t)256 << 10)
@@ -41,16 +41,6 @@ static inline struct gpw_span gpw_scanned_cell(const char *line, uint32_t start,
 		return (struct gpw_span){ cell.p + 1, cell.n - 2 };
 	return gpw_span_trim(cell);
 }
-
-/*
- * The recurring cells that one thread has met. A line then gets the copy that is here and its tag,
- * so that the text need not pass from core to core again. Start with a first tag of 1 or 2.
- */
-struct gpw_recurring {
-	uint32_t first_tag;
-	size_t bytes;
-	struct gpw_names names;
-};
 
 struct gpw_scanned_line {
 	const char *text;

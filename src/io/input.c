@@ -16,6 +16,7 @@ void gpw_input_close(struct gpw_input *in)
 	gpw_ahead_stop(in->ahead);
 	in->stream->close(in->stream);
 	gpw_line_index_free(&in->own_index);
+	gpw_recurring_free(&in->recurring);
 	free(in->own);
 	free(in->name);
 	free(in);
@@ -34,6 +35,7 @@ static struct gpw_input *buffer_stream(struct gpw_stream *stream, const char *na
 		return NULL;
 	}
 	in->stream = stream;
+	in->own_index.recurring = &in->recurring;
 	in->name = strdup(name);
 	in->own_cap = GPW_BLOCK_BYTES;
 	in->bytes = in->own = malloc(in->own_cap);

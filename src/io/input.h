@@ -34,6 +34,7 @@ struct gpw_input {
 	struct gpw_ahead *ahead;
 	struct gpw_picks picks;
 	struct gpw_line_index own_index;
+	struct gpw_recurring recurring; /* of that index */
 	const struct gpw_line_index *index;
 	/* Its lines from `at` on, or soon after. */
 	const struct gpw_scanned_line *scanned, *scanned_end;
@@ -111,6 +112,27 @@ static inline GPW_MUST_USE int gpw_input_line(struct gpw_input *in, struct gpw_l
 	in->at += s->size;
 	in->scanned++;
 	return 1;
+}
+
+/* Lends the next lines, as far as they are scanned with the present picks. Returns their number. */
+static inline size_t gpw_input_scanned(const struct gpw_input *in,
+				       const struct gpw_scanned_line **lines)
+{
+	*lines = in->scanned;
+	if (in->scanned == in->scanned_end || in->scanned->text != in->bytes + in->at ||
+	    in->index->serial != in->picks.serial)
+		return 0;
+	return (size_t)(in->scanned_end - in->scanned);
+}
+
+/* Takes the first of those. */
+static inline void gpw_input_take_scanned(struct gpw_input *in, size_t count)
+{
+	if (!count)
+		return;
+	in->scanned += count;
+	in->line += count;
+	in->at = (size_t)(in->scanned[-1].text - in->bytes) + in->scanned[-1].size;
 }
 
 /* Puts back the line just taken. */

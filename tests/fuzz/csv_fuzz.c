@@ -123,7 +123,7 @@ static struct gpw_line take_line(struct gpw_span *rest)
 /* Some columns of a row as wide as the first line. */
 static struct gpw_picks some_picks(struct gpw_span bytes, char delimiter)
 {
-	struct gpw_picks picks = { .delimiter = delimiter, .recurring = 1 };
+	struct gpw_picks picks = { .delimiter = delimiter, .recurring = 1 + pick(bytes, 3) };
 	size_t chosen = pick(bytes, 1 << 16);
 	struct gpw_line first = take_line(&bytes);
 	struct gpw_row row = { 0 };
@@ -152,7 +152,9 @@ static void check_index(const struct gpw_csv_scanner *scanner, struct gpw_span r
 	static struct gpw_line_index index;
 	struct gpw_picks picks = some_picks(rest, delimiter);
 	struct gpw_row row = { 0 };
+	struct gpw_recurring recurring = { 0 };
 
+	index.recurring = &recurring;
 	gpw_line_index_build(&index, scanner, rest, &picks);
 	for (size_t i = 0; i < index.count; i++) {
 		const struct gpw_scanned_line *got = &index.lines[i];
@@ -165,6 +167,7 @@ static void check_index(const struct gpw_csv_scanner *scanner, struct gpw_span r
 		    (got->cells || (row.scanned && row.width == picks.width && picks.count)))
 			require_picked(&row, &picks, got->cells);
 	}
+	gpw_recurring_free(&recurring);
 	gpw_row_free(&row);
 }
 

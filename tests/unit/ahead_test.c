@@ -119,7 +119,9 @@ static int compare(gsl_rng *rng, struct gpw_input *in, struct gpw_span text, str
 	assert_true(picked > in->line / 2);
 	if (sched_getaffinity(0, sizeof cores, &cores) == 0)
 		assert_int_equal(in->ahead != NULL, CPU_COUNT(&cores) > 1);
-	assert_true(!in->ahead || in->compression || tagged[1] || tagged[2]);
+	assert_true(tagged[1 + GPW_OWNED_BY_INPUT]);
+	assert_true(!in->ahead || in->compression || tagged[1 + GPW_OWNED_BY_READER] ||
+		    tagged[1 + GPW_OWNED_BY_HELPER]);
 	gpw_input_close(plain);
 	gpw_input_close(in);
 	return rc;

@@ -167,7 +167,7 @@ static size_t random_block(gsl_rng *rng, size_t lines, size_t width, struct gpw_
 
 static void an_index_has_each_whole_line_as_if_scanned_alone(void **state)
 {
-	struct gpw_recurring recurring = { .first_tag = 1 };
+	struct gpw_recurring recurring = { 0 };
 	struct gpw_line_index index = { 0 };
 	struct gpw_buffer block = { 0 };
 	gsl_rng *rng = seeded_rng();
@@ -193,7 +193,60 @@ static void an_index_has_each_whole_line_as_if_scanned_alone(void **state)
 		}
 	}
 	assert_true(picked > 3000 && recurring.names.list.n > 0);
-	gpw_names_free(&recurring.names);
+	gpw_recurring_free(&recurring);
+	gpw_line_index_free(&index);
+	gpw_buffer_free(&block);
+	gsl_rng_free(rng);
+}
+
+/* A line whose cell before the long one tells which that is; but one in four has a byte changed. */
+static void add_recurring_line(gsl_rng *rng, size_t column, struct gpw_buffer *block)
+{
+	static const char strays[] = "y\",[ \n";
+	size_t start = block->n;
+	int id = (int)random_between(rng, 0, 30);
+
+	for (size_t i = 0; i < column; i++) {
+		gpw_buffer_repeat(block, ' ',
+				  i + 1 < column ? (size_t)random_between(rng, 0, 70) : 0);
+		gpw_buffer_printf(block, "%d,", id);
+	}
+	gpw_buffer_puts(block, id % 8 ? "\"[a, b] " : "bare");
+	gpw_buffer_repeat(block, 'x', (size_t)(id * id / 3));
+	gpw_buffer_puts(block, id % 8 ? "\",\"7\"" : ",7");
+	if (random_between(rng, 0, 3) == 0)
+		block->p[random_between(rng, (int64_t)start, (int64_t)block->n - 1)] =
+			strays[random_between(rng, 0, sizeof strays - 2)];
+	gpw_buffer_putc(block, '\n');
+}
+
+static void a_guessed_cell_is_the_one_that_the_line_has(void **state)
+{
+	struct gpw_line_index index = { 0 };
+	struct gpw_buffer block = { 0 };
+	gsl_rng *rng = seeded_rng();
+
+	(void)state;
+	for (size_t round = 0; round < 12 * gpw_csv_scanner_count; round++) {
+		const struct gpw_csv_scanner *scanner = &gpw_csv_scanners[round / 12];
+		size_t column = round % 3;
+		struct gpw_picks picks = { ',', column + 2, .recurring = column + 1 };
+		struct gpw_recurring recurring = { 0 };
+
+		if (!scanner->is_usable())
+			continue;
+		gpw_picks_add(&picks, column);
+		gpw_picks_add(&picks, round % 4);
+		gpw_picks_finish(&picks);
+		gpw_buffer_cut(&block, 0);
+		for (int i = 0; i < 1000; i++)
+			add_recurring_line(rng, column, &block);
+		index.recurring = &recurring;
+		gpw_line_index_build(&index, scanner, gpw_buffer_span(&block), &picks);
+		assert_in_range(assert_index_holds(&index, &picks, gpw_buffer_span(&block)), 700,
+				1000);
+		gpw_recurring_free(&recurring);
+	}
 	gpw_line_index_free(&index);
 	gpw_buffer_free(&block);
 	gsl_rng_free(rng);
@@ -278,6 +331,7 @@ int main(void)
 		cmocka_unit_test(splits_what_samplers_write),
 		cmocka_unit_test(vector_scan_equals_portable_scan_equals_libcsv),
 		cmocka_unit_test(an_index_has_each_whole_line_as_if_scanned_alone),
+		cmocka_unit_test(a_guessed_cell_is_the_one_that_the_line_has),
 		cmocka_unit_test(a_full_index_stops_at_a_line),
 		cmocka_unit_test(written_text_reads_back_as_itself),
 		cmocka_unit_test(delimiter_ignores_what_is_quoted),
