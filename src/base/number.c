@@ -8,6 +8,8 @@
 
 #define EXACT_INTEGER ((uint64_t)1 << 53)
 #define EXACT_POWER 22
+#include "base/digits.h"
+
 #define FULL_DIGITS 1000000000000000000U
 
 static const double powers_of_ten[EXACT_POWER + 1] = {
@@ -179,19 +181,6 @@ bool gpw_parse_double(struct gpw_span s, double *out)
 	return isfinite(*out);
 }
 
-/* False unless the word is eight digits. Neighbours are joined in pairs, three times over. */
-static bool eight_digits(uint64_t word, uint64_t *value)
-{
-	uint64_t v = word - 0x3030303030303030U;
-
-	if ((v | (word + 0x4646464646464646U)) & 0x8080808080808080U)
-		return false;
-	v = (v * 10 + (v >> 8)) & 0x00ff00ff00ff00ffU;
-	v = (v * 100 + (v >> 16)) & 0x0000ffff0000ffffU;
-	*value = (v * 10000 + (v >> 32)) & 0xffffffffU;
-	return true;
-}
-
 bool gpw_parse_int64(struct gpw_span s, int64_t *out)
 {
 	bool negative = s.n && s.p[0] == '-';
@@ -200,9 +189,8 @@ bool gpw_parse_int64(struct gpw_span s, int64_t *out)
 
 	if (at == s.n)
 		return false;
-	for (uint64_t eight;
-	     at + 8 <= s.n && at < 16 && eight_digits(gpw_load_word(s.p + at), &eight); at += 8)
-		value = value * 100000000 + eight;
+	if (gpw_parse_long_digits(s, out))
+		return true;
 	for (; at < s.n; at++) {
 		if (!gpw_is_digit(s.p[at]) || value >= FULL_DIGITS)
 			return false;

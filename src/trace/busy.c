@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "trace/busy.h"
 
-#define BATCH_SPANS ((size_t)1 << 15)
+#define BATCH_SPANS ((size_t)1 << 14)
 /* Kernels come nearly in order of their starts. With more moves than this for each, qsort wins. */
 #define MOST_MOVES_EACH 16
 #define CURSOR_SPANS 128
@@ -62,6 +62,26 @@ static void sort_by_start(struct gpw_busy *busy)
 	}
 }
 
+/* Returns how many spans are left. Whether two overlap cannot be predicted, so there is no branch.
+ */
+static size_t join_overlaps(struct gpw_busy_span *v, size_t n)
+{
+	struct gpw_busy_span last = v[0];
+	size_t at = 0;
+
+	for (size_t i = 1; i < n; i++) {
+		struct gpw_busy_span span = v[i];
+		int64_t joins =
+			-(int64_t)((span.device == last.device) & (span.start_ns <= last.end_ns));
+
+		span.start_ns -= (span.start_ns - last.start_ns) & joins;
+		span.end_ns += GPW_MAX(last.end_ns - span.end_ns, 0) & joins;
+		at += !joins;
+		v[at] = last = span;
+	}
+	return at + 1;
+}
+
 static int write_run(struct gpw_busy *busy, struct gpw_error *err)
 {
 	if (!busy->batch.n)
@@ -70,26 +90,18 @@ static int write_run(struct gpw_busy *busy, struct gpw_error *err)
 		return gpw_fail_memory(err);
 	sort_by_start(busy);
 
-	struct gpw_busy_span *last = busy->sorted.v;
+	size_t count = join_overlaps(busy->sorted.v, busy->sorted.n);
 
-	gpw_each (span, &busy->sorted) {
-		if (span->device == last->device && span->start_ns <= last->end_ns)
-			last->end_ns = GPW_MAX(last->end_ns, span->end_ns);
-		else
-			*++last = *span;
-	}
-	if (gpw_spool_add(&busy->spool, busy->sorted.v,
-			  (size_t)(last + 1 - busy->sorted.v) * sizeof *last, err) < 0)
+	if (gpw_spool_add(&busy->spool, busy->sorted.v, count * sizeof *busy->sorted.v, err) < 0)
 		return -1;
 	return gpw_append(&busy->run_ends, gpw_spool_size(&busy->spool)) ? 0 : gpw_fail_memory(err);
 }
 
-int gpw_busy_add(struct gpw_busy *busy, struct gpw_busy_span span, struct gpw_error *err)
+int gpw_busy_make_room(struct gpw_busy *busy, struct gpw_error *err)
 {
-	if (busy->batch.n == BATCH_SPANS && write_run(busy, err) < 0)
-		return -1;
-	busy->devices = GPW_MAX(busy->devices, span.device + 1);
-	return gpw_append(&busy->batch, span) ? 0 : gpw_fail_memory(err);
+	if (busy->batch.cap)
+		return write_run(busy, err);
+	return gpw_reserve(&busy->batch, BATCH_SPANS) ? 0 : gpw_fail_memory(err);
 }
 
 /* 1: the cursor stands at a span. 0: its run has ended. */
@@ -126,16 +138,42 @@ static void sift_down(struct cursor **heap, size_t n, size_t at)
 	}
 }
 
+/* Adds the spans at hand that precede `limit`, and at least one. `covered` is the last so far. */
+static void add_spans(struct cursor *c, struct gpw_busy_span limit, struct gpw_busy_span *covered,
+		      int64_t *union_ns)
+{
+	size_t device = c->spans[c->at].device;
+	int64_t until_ns = device == limit.device ? limit.start_ns : INT64_MAX;
+	int64_t covered_ns = device == covered->device ? covered->end_ns : INT64_MIN;
+	int64_t sum_ns = 0;
+	size_t at = c->at;
+
+	do {
+		int64_t from_ns = GPW_MAX(covered_ns, c->spans[at].start_ns);
+
+		covered_ns = GPW_MAX(from_ns, c->spans[at].end_ns);
+		sum_ns += covered_ns - from_ns;
+	} while (++at < c->n && c->spans[at].device == device && c->spans[at].start_ns <= until_ns);
+	c->at = at;
+	union_ns[device] += sum_ns;
+	*covered = (struct gpw_busy_span){ .device = device, .end_ns = covered_ns };
+}
+
+/* The runs of a trace hardly overlap, so the first in the heap gives many spans in a row. */
 static int merge(struct cursor **heap, size_t n, const struct gpw_spool *spool, int64_t *union_ns,
 		 struct gpw_error *err)
 {
-	size_t device = SIZE_MAX;
-	int64_t covered_ns = 0;
+	const struct gpw_busy_span none = { .device = SIZE_MAX };
+	struct gpw_busy_span covered = none;
 
 	for (size_t i = n; i-- > 0;)
 		sift_down(heap, n, i);
 	while (n) {
-		struct gpw_busy_span span = heap[0]->spans[heap[0]->at++];
+		size_t next = n > 2 && precedes(heap[2], heap[1]) ? 2 : 1;
+
+		add_spans(heap[0], next < n ? heap[next]->spans[heap[next]->at] : none, &covered,
+			  union_ns);
+
 		int rc = refill(heap[0], spool, err);
 
 		if (rc < 0)
@@ -143,11 +181,6 @@ static int merge(struct cursor **heap, size_t n, const struct gpw_spool *spool, 
 		if (rc == 0)
 			heap[0] = heap[--n];
 		sift_down(heap, n, 0);
-		if (span.device != device || span.start_ns > covered_ns)
-			covered_ns = span.start_ns;
-		device = span.device;
-		union_ns[device] += GPW_MAX(span.end_ns - covered_ns, 0);
-		covered_ns = GPW_MAX(covered_ns, span.end_ns);
 	}
 	return 0;
 }

@@ -23,8 +23,18 @@ struct gpw_busy {
 	struct gpw_spool spool;
 };
 
-GPW_MUST_USE int gpw_busy_add(struct gpw_busy *busy, struct gpw_busy_span span,
-			      struct gpw_error *err);
+/* For gpw_busy_add(). */
+GPW_MUST_USE int gpw_busy_make_room(struct gpw_busy *busy, struct gpw_error *err);
+
+static inline GPW_MUST_USE int gpw_busy_add(struct gpw_busy *busy, struct gpw_busy_span span,
+					    struct gpw_error *err)
+{
+	if (busy->batch.n == busy->batch.cap && gpw_busy_make_room(busy, err) < 0)
+		return -1;
+	busy->devices = GPW_MAX(busy->devices, span.device + 1);
+	busy->batch.v[busy->batch.n++] = span;
+	return 0;
+}
 
 /* Adds each device's time to union_ns[device]. */
 GPW_MUST_USE int gpw_busy_total(struct gpw_busy *busy, int64_t *union_ns, struct gpw_error *err);

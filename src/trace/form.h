@@ -8,6 +8,7 @@
 #define GPW_TRACE_FORM_H
 
 #include "base/findings.h"
+#include "base/names.h"
 #include "io/file.h"
 #include "trace/agents.h"
 #include "trace/clock.h"
@@ -31,12 +32,29 @@ struct gpw_trace_event {
 	uint64_t line;			/* 0 in a form that has no lines */
 };
 
+/* What a summary needs of a kernel. */
+struct gpw_bare_kernel {
+	struct gpw_span name;
+	int64_t start_ns, end_ns;
+	/* Counts from 0 as they come. Kernels that share it share their host, gpu and agent. */
+	size_t place;
+	uint32_t name_tag; /* as in an event */
+};
+
+/* A kernel within these needs no other check, and has nothing to report. */
+struct gpw_steady_rules {
+	int64_t first_ns, last_ns;	/* on the file's own clock */
+	const struct gpw_names *agents; /* that have a place: first_place, plus their number */
+	size_t first_place;
+};
+
 struct gpw_trace_file {
 	const struct gpw_trace_form *form;
 	const struct gpw_tree *tree; /* of the archive that it lies in, or NULL */
 	struct gpw_input *in;	     /* at the first byte, or at a table's header */
 	void *state;		     /* the form's own: state_bytes of zeros */
 	struct gpw_findings *findings;
+	bool is_summarised; /* its events may lack their queue, pid and dispatch */
 	struct gpw_trace_event
 		blank; /* copying it is quicker than the compiler's way to zero one */
 
@@ -63,6 +81,12 @@ struct gpw_trace_form {
 	/* 1: an event. 0: the clean end. */
 	int (*next)(struct gpw_trace_file *file, struct gpw_trace_event *event,
 		    struct gpw_error *err);
+	/*
+	 * May be NULL. Takes the next kernels, up to `most`, as long as they keep the rules and are
+	 * on the boot clock. They come from consecutive lines.
+	 */
+	size_t (*steady)(struct gpw_trace_file *file, const struct gpw_steady_rules *rules,
+			 struct gpw_bare_kernel *kernels, size_t most);
 	/* Frees what the state holds, also after a failed open. */
 	void (*close)(struct gpw_trace_file *file);
 };

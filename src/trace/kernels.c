@@ -29,6 +29,7 @@ struct gpw_kernels {
 	size_t next_source;
 	struct progress now;
 	bool ended;
+	bool is_summarised;
 
 	struct gpw_clock given; /* by an option */
 	const char *given_host; /* the first that it was used for; NULL until then */
@@ -270,6 +271,7 @@ static int open_file(struct gpw_kernels *k, struct gpw_error *err)
 	if (gpw_trace_file_open(&k->now.file, gpw_trace_source_file(source, source->path),
 				&k->findings, err) < 0)
 		return -1;
+	k->now.file.is_summarised = k->is_summarised;
 	return gpw_gpu_map_enter(&k->gpus, source, &k->now.file, err);
 }
 
@@ -330,13 +332,51 @@ static int next_kernel(struct gpw_kernels *kernels, struct gpw_error *err)
 	return kernels->ended ? 0 : finish(kernels, err);
 }
 
-int gpw_kernels_next_bare(struct gpw_kernels *kernels, struct gpw_bare_kernel *bare,
+/* What make_kernel() does, for many at once. The file's first kernel has gone the long way. */
+static size_t take_steady(struct gpw_kernels *k, struct gpw_bare_kernel *v)
+{
+	struct progress *now = &k->now;
+
+	if (!now->has_chosen_clock || !now->file.form->steady)
+		return 0;
+
+	int64_t offset_ns = now->clock ? now->clock->offset_ns : 0;
+	struct gpw_steady_rules rules = { 1 - GPW_MIN(offset_ns, 0),
+					  GPW_LAST_NS - GPW_MAX(offset_ns, 0), &k->gpus.keys,
+					  k->gpus.known_before };
+
+	k->kernel.line = now->file.in->line + 1;
+
+	size_t count = now->file.form->steady(&now->file, &rules, v, GPW_MOST_BARE_KERNELS);
+
+	for (size_t i = 0; now->clock && i < count; i++) {
+		now->use.first_boot_ns = GPW_MIN(now->use.first_boot_ns, v[i].start_ns);
+		now->use.last_boot_ns = GPW_MAX(now->use.last_boot_ns, v[i].end_ns);
+		v[i].start_ns += offset_ns;
+		v[i].end_ns += offset_ns;
+	}
+	now->events += count;
+	k->events += count;
+	return count;
+}
+
+int gpw_kernels_next_bare(struct gpw_kernels *kernels, struct gpw_bare_kernels *bare,
 			  struct gpw_error *err)
 {
-	int rc = next_kernel(kernels, err);
+	const struct gpw_kernel *k = &kernels->kernel;
+	int rc;
 
-	*bare = (struct gpw_bare_kernel){ &kernels->kernel, kernels->event.name,
-					  kernels->event.name_tag, kernels->gpus.place };
+	kernels->is_summarised = true;
+	bare->first = k;
+	bare->n = take_steady(kernels, bare->v);
+	if (bare->n)
+		return 1;
+	do
+		rc = next_kernel(kernels, err);
+	while (rc > 0 && k->is_range);
+	bare->v[bare->n++] =
+		(struct gpw_bare_kernel){ kernels->event.name, k->start_ns, k->end_ns,
+					  kernels->gpus.place, kernels->event.name_tag };
 	return rc;
 }
 

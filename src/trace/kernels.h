@@ -5,7 +5,7 @@
 
 #include <gpw/kernels.h>
 
-#include "io/file.h"
+#include "trace/form.h"
 
 /* gpw_kernels_open(), for files that may lie in archives. `identity` stands for --identity, and may
  * be no file. */
@@ -13,17 +13,18 @@ GPW_MUST_USE int gpw_kernels_open_files(struct gpw_kernels **out, const struct g
 					const struct gpw_options *options, struct gpw_file identity,
 					struct gpw_error *err);
 
-struct gpw_bare_kernel {
-	const struct gpw_kernel *kernel; /* without its name, queue and pid */
-	struct gpw_span name;
-	/* Under one source, the same small number means the same name; 0 for none. */
-	uint32_t name_tag;
-	/* Counts from 0 as they come. Kernels that share it share their host, gpu and agent. */
-	size_t place;
+#define GPW_MOST_BARE_KERNELS 128
+
+/* Kernels of one file, from consecutive lines. They last until the next call. */
+struct gpw_bare_kernels {
+	/* The source and line of the first, and its host, gpu and agent if its place is new. */
+	const struct gpw_kernel *first;
+	size_t n;
+	struct gpw_bare_kernel v[GPW_MOST_BARE_KERNELS];
 };
 
-/* gpw_kernels_next(), without the copies that make C strings. */
-GPW_MUST_USE int gpw_kernels_next_bare(struct gpw_kernels *kernels, struct gpw_bare_kernel *bare,
+/* In place of gpw_kernels_next(), for a reader that needs less and no ranges. 1: one or more. */
+GPW_MUST_USE int gpw_kernels_next_bare(struct gpw_kernels *kernels, struct gpw_bare_kernels *bare,
 				       struct gpw_error *err);
 
 #endif

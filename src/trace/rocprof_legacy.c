@@ -41,6 +41,7 @@ const struct gpw_trace_form gpw_trace_rocprof_v1 = {
 	.state_bytes = sizeof(struct gpw_trace_table),
 	.open = open_v1,
 	.next = gpw_trace_table_next,
+	.steady = gpw_trace_table_steady,
 	.close = gpw_trace_table_close,
 };
 
@@ -51,5 +52,6 @@ const struct gpw_trace_form gpw_trace_rocprof_v2 = {
 	.state_bytes = sizeof(struct gpw_trace_table),
 	.open = open_v2,
 	.next = gpw_trace_table_next,
+	.steady = gpw_trace_table_steady,
 	.close = gpw_trace_table_close,
 };

@@ -26,5 +26,6 @@ const struct gpw_trace_form gpw_trace_rocprofv3_csv = {
 	.state_bytes = sizeof(struct gpw_trace_table),
 	.open = open_kernels,
 	.next = gpw_trace_table_next,
+	.steady = gpw_trace_table_steady,
 	.close = gpw_trace_table_close,
 };

@@ -6,34 +6,30 @@
 #include "trace/form.h"
 #include "trace/kernels.h"
 
-double gpw_kernel_mean_ns(const struct gpw_kernel_stats *stats)
-{
-	return stats->calls ? (double)stats->total_ns / (double)stats->calls : 0;
-}
-
 double gpw_kernel_stddev_ns(const struct gpw_kernel_stats *stats)
 {
 	return stats->calls > 1 ? sqrt(fmax(stats->squares_ns2, 0) / (double)(stats->calls - 1))
 				: 0;
 }
 
-/* Welford's update, in 8 bytes a name; GSL's running statistics allocate hundreds. */
+/* Welford's update, in 16 bytes a name; GSL's running statistics allocate hundreds. */
 static void count_call(struct gpw_kernel_stats *stats, int64_t duration_ns)
 {
-	double before_ns = (double)duration_ns - gpw_kernel_mean_ns(stats);
+	double before_ns = (double)duration_ns - stats->mean_ns;
 
 	stats->min_ns = stats->calls++ ? GPW_MIN(stats->min_ns, duration_ns) : duration_ns;
 	stats->max_ns = GPW_MAX(stats->max_ns, duration_ns);
 	stats->total_ns += duration_ns;
-	stats->squares_ns2 += before_ns * ((double)duration_ns - gpw_kernel_mean_ns(stats));
+	stats->mean_ns = (double)stats->total_ns / (double)stats->calls;
+	stats->squares_ns2 += before_ns * ((double)duration_ns - stats->mean_ns);
 }
 
-static int look_up(struct gpw_summary *s, const struct gpw_bare_kernel *bare, size_t *number,
-		   struct gpw_error *err)
+static int look_up(struct gpw_summary *s, const struct gpw_bare_kernel *bare, uint64_t line,
+		   size_t *number, struct gpw_error *err)
 {
 	*number = gpw_names_add(&s->kernel_names, bare->name);
 	if (*number == GPW_MAX_KERNEL_NAMES)
-		return gpw_trace_fail_many_names(bare->kernel->source, bare->kernel->line, err);
+		return gpw_trace_fail_many_names(s->source, line, err);
 	if (*number == GPW_NO_NAME || (*number == s->kernels.n && !gpw_push(&s->kernels)))
 		return gpw_fail_memory(err);
 	s->kernels.v[*number].name = gpw_names_text(&s->kernel_names, *number);
@@ -43,24 +39,6 @@ static int look_up(struct gpw_summary *s, const struct gpw_bare_kernel *bare, si
 		if (!gpw_push(&s->tagged))
 			return gpw_fail_memory(err);
 	s->tagged.v[bare->name_tag] = *number + 1;
-	return 0;
-}
-
-static int add_by_name(struct gpw_summary *s, const struct gpw_bare_kernel *bare,
-		       struct gpw_error *err)
-{
-	const struct gpw_kernel *kernel = bare->kernel;
-	size_t number;
-
-	if (s->source != kernel->source) {
-		s->source = kernel->source;
-		s->tagged.n = 0;
-	}
-	if (bare->name_tag < s->tagged.n && s->tagged.v[bare->name_tag])
-		number = s->tagged.v[bare->name_tag] - 1;
-	else if (look_up(s, bare, &number, err) < 0)
-		return -1;
-	count_call(&s->kernels.v[number], kernel->end_ns - kernel->start_ns);
 	return 0;
 }
 
@@ -91,34 +69,42 @@ static int add_place(struct gpw_summary *s, const struct gpw_kernel *kernel, str
 	return 0;
 }
 
-static int add_by_device(struct gpw_summary *s, size_t place, const struct gpw_kernel *kernel,
-			 struct gpw_error *err)
-{
-	if (place == s->device_at.n && add_place(s, kernel, err) < 0)
-		return -1;
-
-	size_t number = s->device_at.v[place];
-
-	s->devices.v[number].calls++;
-	s->devices.v[number].sum_ns += kernel->end_ns - kernel->start_ns;
-	return gpw_busy_add(
-		&s->busy, (struct gpw_busy_span){ number, kernel->start_ns, kernel->end_ns }, err);
-}
-
-static int add(struct gpw_summary *summary, const struct gpw_bare_kernel *bare,
+static int add(struct gpw_summary *s, const struct gpw_bare_kernel *bare, uint64_t line,
 	       struct gpw_error *err)
 {
-	const struct gpw_kernel *kernel = bare->kernel;
+	int64_t duration_ns = bare->end_ns - bare->start_ns;
+	size_t device = s->device_at.v[bare->place];
+	size_t number;
 
 	/* No other sum is larger than this one. */
-	if (__builtin_add_overflow(summary->total_ns, kernel->end_ns - kernel->start_ns,
-				   &summary->total_ns))
-		return gpw_fail(err, GPW_E_LIMIT, kernel->source, kernel->line,
+	if (__builtin_add_overflow(s->total_ns, duration_ns, &s->total_ns))
+		return gpw_fail(err, GPW_E_LIMIT, s->source, line,
 				"the durations add up to more than the limit of 292 years; check "
 				"the times in this file");
-	if (add_by_name(summary, bare, err) < 0)
+	if (bare->name_tag < s->tagged.n && s->tagged.v[bare->name_tag])
+		number = s->tagged.v[bare->name_tag] - 1;
+	else if (look_up(s, bare, line, &number, err) < 0)
 		return -1;
-	return add_by_device(summary, bare->place, kernel, err);
+	count_call(&s->kernels.v[number], duration_ns);
+	s->devices.v[device].calls++;
+	s->devices.v[device].sum_ns += duration_ns;
+	return gpw_busy_add(&s->busy,
+			    (struct gpw_busy_span){ device, bare->start_ns, bare->end_ns }, err);
+}
+
+static int add_all(struct gpw_summary *s, const struct gpw_bare_kernels *bare,
+		   struct gpw_error *err)
+{
+	if (s->source != bare->first->source) {
+		s->source = bare->first->source;
+		s->tagged.n = 0;
+	}
+	if (bare->v[0].place == s->device_at.n && add_place(s, bare->first, err) < 0)
+		return -1;
+	for (size_t i = 0; i < bare->n; i++)
+		if (add(s, &bare->v[i], bare->first->line + i, err) < 0)
+			return -1;
+	return 0;
 }
 
 static int largest_first(const void *a, const void *b)
@@ -156,11 +142,11 @@ static int finish(struct gpw_summary *summary, struct gpw_error *err)
 int gpw_summary_read(struct gpw_summary *summary, struct gpw_kernels *kernels,
 		     struct gpw_error *err)
 {
-	struct gpw_bare_kernel bare;
+	struct gpw_bare_kernels bare;
 	int rc;
 
 	while ((rc = gpw_kernels_next_bare(kernels, &bare, err)) > 0)
-		if (!bare.kernel->is_range && add(summary, &bare, err) < 0)
+		if (add_all(summary, &bare, err) < 0)
 			return -1;
 	return rc < 0 ? -1 : finish(summary, err);
 }

@@ -11,6 +11,7 @@
 struct gpw_kernel_stats {
 	const char *name;
 	int64_t calls, total_ns, min_ns, max_ns;
+	double mean_ns;
 	double squares_ns2; /* of the differences from the mean */
 };
 
@@ -38,7 +39,6 @@ GPW_MUST_USE int gpw_summary_read(struct gpw_summary *summary, struct gpw_kernel
 				  struct gpw_error *err);
 void gpw_summary_free(struct gpw_summary *summary);
 
-double gpw_kernel_mean_ns(const struct gpw_kernel_stats *stats);
 /* Over calls - 1, as rocprofv3 has it; 0 for one call. */
 double gpw_kernel_stddev_ns(const struct gpw_kernel_stats *stats);
 

@@ -42,15 +42,17 @@ bool gpw_header_has_all(const struct gpw_row *header, const char *names)
 	return true;
 }
 
-static void pick_columns(struct gpw_input *in, const struct gpw_trace_table *t)
+static void pick_columns(struct gpw_trace_file *file)
 {
+	const struct gpw_trace_table *t = file->state;
 	struct gpw_picks picks = { .delimiter = t->delimiter,
 				   .width = t->width,
 				   .recurring = t->columns[GPW_TRACE_NAME] + 1 };
+	bool is_bare = file->is_summarised && file->form->steady;
 
-	for (size_t i = 0; i < GPW_TRACE_COLUMNS; i++)
+	for (size_t i = 0; i < (is_bare ? GPW_TRACE_BARE_COLUMNS : GPW_TRACE_COLUMNS); i++)
 		gpw_picks_add(&picks, t->columns[i]);
-	gpw_input_pick(in, &picks);
+	gpw_input_pick(file->in, &picks);
 }
 
 int gpw_trace_table_open(struct gpw_trace_file *file, const struct gpw_trace_layout *layout,
@@ -84,7 +86,6 @@ int gpw_trace_table_open(struct gpw_trace_file *file, const struct gpw_trace_lay
 					"rocprof --timestamp on",
 					file->form->name, layout->names[i]);
 	}
-	pick_columns(file->in, t);
 	return 0;
 }
 
@@ -288,6 +289,8 @@ static int next_row(struct gpw_trace_file *file, uint64_t *number, struct gpw_er
 	struct gpw_line line;
 	int rc;
 
+	if (!file->in->picks.delimiter)
+		pick_columns(file);
 	do {
 		rc = gpw_input_line(file->in, &line, err);
 		if (rc <= 0)

@@ -26,9 +26,20 @@ enum gpw_trace_column {
 	GPW_TRACE_COLUMNS
 };
 
+/* The first ones are all that a struct gpw_bare_kernel needs. */
+#define GPW_TRACE_BARE_COLUMNS (GPW_TRACE_AGENT + 1)
+
 struct gpw_trace_layout {
 	const char *names[GPW_TRACE_COLUMNS]; /* NULL where the form has no such column */
 	bool bare_quotes;		      /* its writer does not double a quote in a name */
+};
+
+#define GPW_RECENT_AGENT_BITS 6
+
+/* An agent's name of up to eight bytes, as a word, and its number among those of the rules. */
+struct gpw_recent_agent {
+	uint64_t word;
+	size_t number;
 };
 
 /* The first member of a CSV form's state. */
@@ -46,6 +57,7 @@ struct gpw_trace_table {
 	struct gpw_buffer joined; /* a row of several lines */
 	struct gpw_buffer rest;	  /* a row with its name cut out */
 	struct gpw_buffer undoubled;
+	struct gpw_recent_agent recent_agents[1 << GPW_RECENT_AGENT_BITS];
 };
 
 GPW_MUST_USE int gpw_trace_table_open(struct gpw_trace_file *file,
@@ -55,6 +67,10 @@ GPW_MUST_USE int gpw_trace_table_open(struct gpw_trace_file *file,
 GPW_MUST_USE int gpw_trace_table_next(struct gpw_trace_file *file, struct gpw_trace_event *event,
 				      struct gpw_error *err);
 void gpw_trace_table_close(struct gpw_trace_file *file);
+
+/* For a form whose next() is gpw_trace_table_next() itself. */
+size_t gpw_trace_table_steady(struct gpw_trace_file *file, const struct gpw_steady_rules *rules,
+			      struct gpw_bare_kernel *kernels, size_t most);
 
 /* A cell of the row last given; absent if the file has no such column. */
 static inline struct gpw_span gpw_trace_table_cell(const struct gpw_trace_file *file,

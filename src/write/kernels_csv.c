@@ -66,7 +66,7 @@ void gpw_summary_csv_row(struct gpw_buffer *out, const struct gpw_kernel_stats *
 	put_text(out, stats->name);
 	put_int(out, stats->calls);
 	put_int(out, stats->total_ns);
-	put_real(out, gpw_kernel_mean_ns(stats), ',');
+	put_real(out, stats->mean_ns, ',');
 	put_int(out, stats->min_ns);
 	put_int(out, stats->max_ns);
 	put_real(out, gpw_kernel_stddev_ns(stats), ',');
