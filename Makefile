@@ -118,7 +118,7 @@ check-slurm: all
 bench: all
 	@tools/setup.sh bench
 	@export $(WITH_TOOLS); status=0; \
-		for script in speed runs sampler; do tests/bench/$$script.sh || status=1; done; exit $$status
+		for script in speed runs odd sampler; do tests/bench/$$script.sh || status=1; done; exit $$status
 
 C_FILES = $(shell find include src tools tests -name '*.[ch]' | sort)
 SCRIPTS = .ci/run tools/completion.bash $(wildcard tests/standins/*) \

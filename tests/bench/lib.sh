@@ -21,6 +21,16 @@ result() {
 		total_input_tokens: 100000, total_output_tokens: 100000}'
 }
 
+# quartile N FILE: of the numbers in the file. The second is the median.
+quartile() {
+	jq -s "sort | .[(length - 1) * $1 / 4 | floor]" "$2"
+}
+
+# spread FILE: the median of the seconds in the file, and the middle half of them.
+spread() {
+	printf '%7.3f s (%.3f to %.3f)' "$(quartile 2 "$1")" "$(quartile 1 "$1")" "$(quartile 3 "$1")"
+}
+
 # bound CONDITION WHAT: the benchmark goes on, so that all figures are seen, and fails at its end.
 bound() {
 	jq -en "$1" >/dev/null || {

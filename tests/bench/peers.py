@@ -1,11 +1,15 @@
 """The benchmark's jobs in Polars and DuckDB.
 
-    peers.py ENGINE JOB FILE [START_S END_S]
+    peers.py polars JOB FILE ENGINE [START_S END_S]
+    peers.py duckdb JOB FILE [START_S END_S]
 
 Prints the seconds that the query alone took, without the interpreter's start or the import, and
 then the answer: joules for a window, and "calls total_ns" of each name for a summary.
+
+Each has the fastest settings that were found for it: the types are given, so none is guessed.
 """
 
+import csv
 import importlib
 import sys
 import time
@@ -14,40 +18,49 @@ from typing import Any, Callable
 Rows = list[tuple[Any, ...]]
 
 
-def polars_window(pl: Any, path: str, start_s: str, end_s: str) -> Rows:
+def polars_window(pl: Any, path: str, engine: str, start_s: str, end_s: str) -> Rows:
     t, w = pl.col("timestamp"), pl.col("socket_power")
+    types = {"timestamp": pl.Int64, "gpu": pl.Int64, "socket_power": pl.Float64}
     return (
-        pl.scan_csv(path, schema_overrides={"socket_power": pl.Float64})
+        pl.scan_csv(path, infer_schema=False, schema_overrides=types)
         .select("timestamp", "gpu", "socket_power")
         .filter(t.is_between(int(start_s), int(end_s)))
         .group_by("gpu")
         .agg(((w + w.shift()) / 2 * t.diff()).sum().alias("joules"))
         .select(pl.col("joules").sum())
-        .collect()
+        .collect(engine=engine)
         .rows()
     )
 
 
-def polars_summary(pl: Any, path: str) -> Rows:
+def polars_summary(pl: Any, path: str, engine: str) -> Rows:
     ns = pl.col("ns")
+    types = {"Kernel_Name": pl.Categorical, "Start_Timestamp": pl.Int64, "End_Timestamp": pl.Int64}
     return (
-        pl.scan_csv(path)
+        pl.scan_csv(path, infer_schema=False, schema_overrides=types)
         .select("Kernel_Name", ns=pl.col("End_Timestamp") - pl.col("Start_Timestamp"))
         .group_by("Kernel_Name")
         .agg(calls=pl.len(), total=ns.sum(), mean=ns.mean(), min=ns.min(), max=ns.max(), sd=ns.std())
         .sort("total", descending=True)
         .drop("Kernel_Name")
-        .collect()
+        .collect(engine=engine)
         .rows()
     )
 
 
+def duckdb_csv(path: str, **types: str) -> str:
+    with open(path, encoding="utf-8") as file:
+        columns = {name: types.get(name, "VARCHAR") for name in next(csv.reader(file))}
+    return f"read_csv(?, auto_detect = false, header = true, buffer_size = 2100000, columns = {columns})"
+
+
 def duckdb_window(duckdb: Any, path: str, start_s: str, end_s: str) -> Rows:
-    query = """
+    log = duckdb_csv(path, timestamp="BIGINT", gpu="BIGINT", socket_power="DOUBLE")
+    query = f"""
         SELECT sum(joules) FROM (
             SELECT (socket_power + lag(socket_power) OVER w) / 2
                    * (timestamp - lag(timestamp) OVER w) AS joules
-            FROM read_csv(?) WHERE timestamp BETWEEN ? AND ?
+            FROM {log} WHERE timestamp BETWEEN ? AND ?
             WINDOW w AS (PARTITION BY gpu ORDER BY timestamp))"""
     return duckdb.execute(query, [path, int(start_s), int(end_s)]).fetchall()
 
@@ -60,7 +73,8 @@ def duckdb_by_name(duckdb: Any, kernels: str, path: str) -> Rows:
 
 
 def duckdb_summary(duckdb: Any, path: str) -> Rows:
-    kernels = "SELECT Kernel_Name AS name, End_Timestamp - Start_Timestamp AS ns FROM read_csv(?)"
+    trace = duckdb_csv(path, Start_Timestamp="BIGINT", End_Timestamp="BIGINT")
+    kernels = f"SELECT Kernel_Name AS name, End_Timestamp - Start_Timestamp AS ns FROM {trace}"
     return duckdb_by_name(duckdb, kernels, path)
 
 
@@ -74,9 +88,9 @@ def duckdb_json(duckdb: Any, path: str) -> Rows:
     return duckdb_by_name(duckdb, kernels, path)
 
 
-def main(engine: str, job: str, *arguments: str) -> None:
-    query: Callable[..., Rows] = globals()[f"{engine}_{job}"]
-    module = importlib.import_module(engine)
+def main(peer: str, job: str, *arguments: str) -> None:
+    query: Callable[..., Rows] = globals()[f"{peer}_{job}"]
+    module = importlib.import_module(peer)
     started = time.perf_counter()
     rows = query(module, *arguments)
     print(time.perf_counter() - started)

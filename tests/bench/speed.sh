@@ -9,7 +9,7 @@ python=${PYTHON:-python3}
 rounds=${ROUNDS:-21}
 declare -A took_s
 
-# has ENGINE
+# has PEER
 has() {
 	"$python" -c "import $1" 2>/dev/null
 }
@@ -34,13 +34,15 @@ gpw_gzip() { window "$file.gz"; }
 gpw_zstd() { window "$file.zst"; }
 gunzip_alone() { gzip -dc "$file.gz" | wc -l; }
 unzstd_alone() { zstd -qdc "$file.zst" | wc -l; }
-polars_window() { peer polars window "$file" 1790000010 "$end_s"; }
+polars_memory_window() { peer polars window "$file" in-memory 1790000010 "$end_s"; }
+polars_streaming_window() { peer polars window "$file" streaming 1790000010 "$end_s"; }
 duckdb_window() { peer duckdb window "$file" 1790000010 "$end_s"; }
 
 gpw_summary() { trace-normalize -q --summary "$file"; }
 gpw_summary_one_core() { taskset -c "$first_core" trace-normalize -q --summary "$file"; }
 gpw_json() { gpw_summary; }
-polars_summary() { peer polars summary "$file"; }
+polars_memory_summary() { peer polars summary "$file" in-memory; }
+polars_streaming_summary() { peer polars summary "$file" streaming; }
 duckdb_summary() { peer duckdb summary "$file"; }
 duckdb_json() { peer duckdb json "$file"; }
 
@@ -91,7 +93,7 @@ race() {
 	shift
 	for name; do
 		case $name in
-		polars_* | duckdb_*) has "${name%_*}" || {
+		polars_* | duckdb_*) has "${name%%_*}" || {
 			printf '  %-24s not installed\n' "$name"
 			continue
 		} ;;
@@ -110,8 +112,8 @@ race() {
 	done
 	[ -n "$(answer "$1")" ]
 	for name in "${runners[@]}"; do
-		took_s[$name,$scale]=$(jq -s 'sort | .[(length - 1) / 2 | floor]' "$name.s")
-		printf '  %-24s %8.3f s %7.2f x gpw\n' "$name" "${took_s[$name,$scale]}" \
+		took_s[$name,$scale]=$(quartile 2 "$name.s")
+		printf '  %-24s %s %7.2f x gpw\n' "$name" "$(spread "$name.s")" \
 			"$(jq -n "${took_s[$name,$scale]} / ${took_s[$1,$scale]}")"
 		if [[ $name != lines && $name != *_alone ]]; then
 			cmp -s <(answer "$1") <(answer "$name") || bound false "$name has another answer"
@@ -144,8 +146,10 @@ bench_window() {
 	gzip -k "$file"
 	zstd -q "$file"
 	race "Window energy, $((12 * scale)) hours of 8 GPUs" gpw_window gpw_window_one_core lines \
-		polars_window duckdb_window awk_window gpw_pipe gpw_gzip gunzip_alone gpw_zstd unzstd_alone
-	((scale > 1)) || at_most gpw_window 1/3 polars_window
+		polars_memory_window polars_streaming_window duckdb_window awk_window \
+		gpw_pipe gpw_gzip gunzip_alone gpw_zstd unzstd_alone
+	((scale > 1)) || at_most gpw_window 1/3 polars_memory_window
+	((scale > 1)) || at_most gpw_window 1/3 polars_streaming_window
 	at_most gpw_pipe 3 gpw_window
 	at_most gpw_gzip 1.25 gunzip_alone
 	at_most gpw_zstd 1.25 unzstd_alone
@@ -158,8 +162,9 @@ bench_summary() {
 	file=kernel_trace.csv
 	awk -v kernels=$((1000000 * scale)) -f "$here/trace.awk" >"$file"
 	race "Summary, $scale million rocprofv3 rows" gpw_summary gpw_summary_one_core lines \
-		polars_summary duckdb_summary awk_summary
-	at_most gpw_summary 1/3 polars_summary
+		polars_memory_summary polars_streaming_summary duckdb_summary awk_summary
+	at_most gpw_summary 1/3 polars_memory_summary
+	at_most gpw_summary 1/3 polars_streaming_summary
 	memory 16 trace-normalize -q --summary "$file"
 	rm "$file"
 }

@@ -1,6 +1,6 @@
 # Writes an invented trace of 8 GPUs: as rocprofv3's kernel_trace.csv, or as torch.profiler's JSON.
 #
-#   awk -v kernels=1000000 [-v form=torch] -f trace.awk
+#   awk -v kernels=1000000 [-v form=torch] [-v later_ms=5] -f trace.awk
 #
 # 200 names of 30 to 600 bytes, most of them C++ templates. Each GPU has two queues, whose kernels
 # overlap, and rows come in order of completion, so their starts are not sorted.
@@ -47,7 +47,7 @@ BEGIN {
 			"\"End_Timestamp\",\"LDS_Block_Size\",\"Scratch_Size\",\"VGPR_Count\"," \
 			"\"Accum_VGPR_Count\",\"SGPR_Count\",\"Workgroup_Size_X\",\"Workgroup_Size_Y\"," \
 			"\"Workgroup_Size_Z\",\"Grid_Size_X\",\"Grid_Size_Y\",\"Grid_Size_Z\""
-	end_ns = 2000000000000000
+	end_ns = 2000000000000000 + 1000000 * later_ms
 	for (i = 1; i <= kernels; i++) {
 		n = noise(200)
 		duration_ns = 2000 + 400 * n + noise(5000)
