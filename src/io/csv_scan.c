@@ -14,6 +14,7 @@
 #define INDEX_LINES 16384
 #define INDEX_CELLS 65536
 #define COPY_BYTES 16
+#define VECTOR_BYTES 32
 #define PREFETCH_BYTES 512
 
 _Static_assert(GPW_UNINDEXED_BYTES >= STEP_BYTES + COPY_BYTES, "a copy may overrun the last step");
@@ -244,29 +245,37 @@ INLINE uint64_t clue_before(const struct scan *s, size_t start)
 	return word >> (63 - __builtin_clzll(equal_bytes(word, s->delimiter) | 1));
 }
 
+/* The compiler makes this of whatever registers the instruction set has. */
+struct vector {
+	uint64_t words __attribute__((vector_size(VECTOR_BYTES)));
+};
+
+INLINE void add_difference(struct vector *sum, const char *a, const char *b, size_t at)
+{
+	struct vector left;
+	struct vector right;
+
+	memcpy(&left.words, a + at, VECTOR_BYTES);
+	memcpy(&right.words, b + at, VECTOR_BYTES);
+	sum->words |= left.words ^ right.words;
+}
+
 /* memcmp() branches several times on the length, and those branches cannot be predicted. */
 INLINE bool same_bytes(const char *a, const char *b, size_t n)
 {
-	uint64_t left __attribute__((vector_size(32)));
-	__typeof__(left) right;
-	__typeof__(left) differs = { 0 };
+	struct vector sum = { { 0 } };
 
-	if (n < sizeof left)
+	if (n < VECTOR_BYTES)
 		return memcmp(a, b, n) == 0;
-	for (size_t i = 0; i < n; i += 4 * sizeof left) {
+	for (size_t at = 0; at + STEP_BYTES <= n; at += STEP_BYTES) {
 		/* The scan jumps over these bytes, which hides its stride from the processor. */
-		__builtin_prefetch(a + i + PREFETCH_BYTES);
-		__builtin_prefetch(a + i + PREFETCH_BYTES + STEP_BYTES);
-#pragma GCC unroll 4
-		for (size_t k = 0; k < 4; k++) {
-			size_t at = GPW_MIN(i + k * sizeof left, n - sizeof left);
-
-			memcpy(&left, a + at, sizeof left);
-			memcpy(&right, b + at, sizeof right);
-			differs |= left ^ right;
-		}
+		__builtin_prefetch(a + at + PREFETCH_BYTES);
+		add_difference(&sum, a, b, at);
+		add_difference(&sum, a, b, at + VECTOR_BYTES);
 	}
-	return !(differs[0] | differs[1] | differs[2] | differs[3]);
+	add_difference(&sum, a, b, n - GPW_MIN(n, STEP_BYTES));
+	add_difference(&sum, a, b, n - VECTOR_BYTES);
+	return !(sum.words[0] | sum.words[1] | sum.words[2] | sum.words[3]);
 }
 
 /*
