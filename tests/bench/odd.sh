@@ -62,7 +62,7 @@ bench_links() {
 		cp -r run "run-$count"
 		links "$count" "run-$count" notes.txt
 		measure "$count links in a run" 0 power-window -q "run-$count"
-		bound "$(jq '.passed_over | length' out) == $count" 'a link is not accounted for'
+		bound "$(jq '.power_valid and (.in_doubt | not)' out)" 'the links put the run in doubt'
 		few_s=${few_s:-$median_s}
 	done
 	linear "$few_s" 'links in a run'
