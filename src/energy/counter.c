@@ -14,6 +14,13 @@
 #define JITTER_S 0.01
 #define PERIODS_TRIED 200
 #define Z_95 1.96
+/* Where a line fails to fit one span of the window, those that it fits may be luck. */
+#define SPANS_TRIED 20
+
+/* A step with this many times the energy of those beside it has lost a tick. */
+#define LOST_TICK_RATIO 1.6
+/* A driver may refresh its counter no more often. */
+#define MOST_STALE_S 0.1
 
 /* How long after its stamp a reading was taken. */
 struct fraction {
@@ -29,6 +36,21 @@ static struct gpw_series neighbours_of(const struct gpw_series *s, size_t i)
 	return (struct gpw_series){ s->v + GPW_MIN(i - GPW_MIN(i, n / 2), s->n - n), n, 0 };
 }
 
+static bool has_lost_tick(const struct gpw_series *s)
+{
+	for (size_t i = 1; s->n > 3 && i < s->n; i++) {
+		const struct gpw_point *before = &s->v[i > 1 ? i - 1 : i + 1];
+		const struct gpw_point *after = &s->v[i + 1 < s->n ? i + 1 : i - 1];
+
+		if (s->v[i].t_ns - s->v[i - 1].t_ns > GPW_NS_PER_S &&
+		    s->v[i].w - s->v[i - 1].w >
+			    LOST_TICK_RATIO * (before->w - before[-1].w + after->w - after[-1].w) /
+				    2)
+			return true;
+	}
+	return false;
+}
+
 /* Averages over the lines of ticks that pass through each neighbour's second. */
 static struct fraction recover(const struct gpw_series *s, size_t i)
 {
@@ -39,6 +61,8 @@ static struct fraction recover(const struct gpw_series *s, size_t i)
 	double sum_s = 0;
 	double sum_s2 = 0;
 
+	if (has_lost_tick(&near))
+		return anywhere;
 	for (int k = 0; k < PERIODS_TRIED; k++) {
 		double period_s =
 			(length_s + (1 + 2 * JITTER_S) * ((2 * k + 1.0) / PERIODS_TRIED - 1)) /
@@ -83,23 +107,68 @@ static bool skips_seconds(const struct gpw_series *s, struct gpw_interval window
 	return false;
 }
 
+enum stamps {
+	AS_THEY_STAND,
+	EVEN,	/* their fractions can be recovered */
+	UNEVEN, /* each lies anywhere in its second */
+};
+
+static enum stamps judge_stamps(const struct gpw_series *s, struct gpw_interval window)
+{
+	size_t first = step_at(s, window.start_ns);
+	size_t last = step_at(s, window.end_ns);
+
+	if (!skips_seconds(s, window))
+		return AS_THEY_STAND;
+	for (size_t k = 0; k < SPANS_TRIED; k++)
+		if (recover(s, first + (last - first) * k / (SPANS_TRIED - 1)).variance_s2 ==
+		    anywhere.variance_s2)
+			return UNEVEN;
+	return EVEN;
+}
+
+static struct fraction fraction_at(const struct gpw_series *s, size_t i, enum stamps stamps)
+{
+	if (stamps == AS_THEY_STAND)
+		return (struct fraction){ 0 };
+	return stamps == EVEN ? recover(s, i) : anywhere;
+}
+
+/* A stale reading shows as a step that its power does not explain. A burst does too, and costs as
+ * much. */
+static double staleness_j(const struct gpw_series *counter, const struct gpw_series *power,
+			  struct gpw_interval window)
+{
+	struct gpw_series around = gpw_series_around(counter, window);
+	double most_j = 0;
+
+	for (const struct gpw_point *p = around.v + 1; p < around.v + around.n; p++) {
+		struct gpw_interval step = { p[-1].t_ns, p->t_ns };
+		double power_j = gpw_series_energy_j(power, step);
+
+		most_j = fmax(most_j, fmin(fabs(p->w - p[-1].w - power_j),
+					   MOST_STALE_S * power_j / gpw_interval_s(step)));
+	}
+	return most_j;
+}
+
 struct edge {
 	double counter_j, power_w, sampling_j, deviation_s;
 };
 
 static struct edge read_edge(const struct gpw_series *counter, const struct gpw_series *power,
-			     int64_t t_ns, bool shifts)
+			     int64_t t_ns, enum stamps stamps)
 {
 	size_t i = step_at(counter, t_ns);
-	struct fraction before = shifts ? recover(counter, i - 1) : (struct fraction){ 0 };
+	struct fraction before = fraction_at(counter, i - 1, stamps);
 
 	/* The edge may lie before the reading whose stamp it follows, unless the counter was reset
 	 * there. */
 	if (gpw_seconds(t_ns - counter->v[i - 1].t_ns) < before.mean_s && i > 1 &&
 	    counter->v[i - 2].w <= counter->v[i - 1].w)
-		before = recover(counter, --i - 1);
+		before = fraction_at(counter, --i - 1, stamps);
 
-	struct fraction after = shifts ? recover(counter, i) : before;
+	struct fraction after = fraction_at(counter, i, stamps);
 	struct gpw_point a = counter->v[i - 1];
 	struct gpw_point b = counter->v[i];
 	double step_s = gpw_seconds(b.t_ns - a.t_ns) + after.mean_s - before.mean_s;
@@ -122,9 +191,9 @@ struct gpw_counter_change gpw_counter_change(const struct gpw_series *counter,
 					     const struct gpw_series *power,
 					     struct gpw_interval window, bool has_whole_seconds)
 {
-	bool shifts = has_whole_seconds && skips_seconds(counter, window);
-	struct edge start = read_edge(counter, power, window.start_ns, shifts);
-	struct edge end = read_edge(counter, power, window.end_ns, shifts);
+	enum stamps stamps = has_whole_seconds ? judge_stamps(counter, window) : AS_THEY_STAND;
+	struct edge start = read_edge(counter, power, window.start_ns, stamps);
+	struct edge end = read_edge(counter, power, window.end_ns, stamps);
 	struct gpw_counter_change c = {
 		.energy_j = end.counter_j - start.counter_j,
 		.sampling_j = hypot(start.sampling_j, end.sampling_j),
@@ -132,8 +201,10 @@ struct gpw_counter_change gpw_counter_change(const struct gpw_series *counter,
 			    hypot(start.power_w * start.deviation_s, end.power_w * end.deviation_s),
 	};
 
+	if (!has_whole_seconds)
+		c.timing_j = staleness_j(counter, power, window);
 	/* Left as they stand, both stamps are also half a second early on average. */
-	if (has_whole_seconds && !shifts)
+	if (has_whole_seconds && stamps == AS_THEY_STAND)
 		c.timing_j = Z_95 * sqrt(anywhere.variance_s2) * hypot(start.power_w, end.power_w) +
 			     anywhere.mean_s * fabs(end.power_w - start.power_w);
 	/* Readers add the two terms, which are independent; so this is only what timing adds to the

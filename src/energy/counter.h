@@ -9,7 +9,8 @@
 struct gpw_counter_change {
 	double energy_j;
 	double sampling_j; /* from an edge that falls between two readings */
-	double timing_j;   /* from stamps that were cut down to the second; else 0 */
+	double timing_j;   /* from stamps that were cut down to the second, or else from stale
+			      readings */
 };
 
 /* `counter` has joules in place of watts. It and `power` bracket the window. */

@@ -34,6 +34,7 @@ struct gpw_gpu {
 	enum gpw_code issue;		   /* what is wrong with its coverage, or GPW_CODE_COUNT */
 	double max_gap_s, energy_j;	   /* if bracketed */
 	struct gpw_counter_change counter; /* zeros unless the log's counter brackets the window */
+	bool counter_is_sound; /* its change is the power's, within what the sampling explains */
 
 	const struct gpw_device *device;
 };

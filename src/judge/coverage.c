@@ -3,11 +3,14 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "energy/uncertainty.h"
 #include "judge/counter.h"
 #include "judge/judge.h"
 
 /* A counter this many times off its own power readings is in another unit. */
 #define COUNTER_MOST_RATIO 2
+/* Whole watts, and amd-smi's unit, explain this much of a difference between the two. */
+#define COUNTER_SOUND_SHARE 0.015
 
 static const struct gpw_reading *row_at(const struct gpw_gpu *gpu, int64_t t_ns)
 {
@@ -148,14 +151,17 @@ static struct gpw_counter_pair read_counter(const struct gpw_result *r, struct g
 	struct gpw_interval window = r->window->span;
 	struct gpw_series around = gpw_series_around(&d->counter, window);
 
+	bool is_corrected = r->options->method != GPW_COUNTER && !isnan(r->options->sensor_lag_s);
+	double unstated_lag_j = is_corrected ? 0 : gpw_lag_j(gpu, window, d->sensor_lag_s);
+	const struct gpw_series *curve = &gpu->curve;
+
 	gpu->counter = gpw_counter_change(&d->counter, &gpu->curve, window, !d->has_fine_stamps);
 
 	struct gpw_counter_pair pair = {
 		.counter_j = gpu->counter.energy_j,
-		.integral_j = gpu->energy_j,
+		.integral_j = gpu->energy_j + unstated_lag_j,
 		/* A whole-second stamp is up to a second early, at either edge. */
-		.slack_j = (d->has_fine_stamps ? 0 : gpu->health.max_w) +
-			   fabs(gpw_lag_j(gpu, window, d->sensor_lag_s)),
+		.slack_j = d->has_fine_stamps ? 0 : gpu->health.max_w,
 		.idle_w = NAN,
 	};
 	size_t i = 1;
@@ -165,6 +171,13 @@ static struct gpw_counter_pair read_counter(const struct gpw_result *r, struct g
 	if (around.v[i].w < around.v[i - 1].w)
 		pair.counter_j = around.v[i].w - around.v[i - 1].w;
 	pair.site = gpw_site_of(&r->store->sources, gpu->id, row_at(gpu, around.v[i].t_ns));
+	/* A sensor may lag without showing it, and a known lag is known only roughly. */
+	gpu->counter_is_sound =
+		pair.counter_j > 0 &&
+		fabs(pair.counter_j - pair.integral_j) <=
+			COUNTER_SOUND_SHARE * pair.counter_j + pair.slack_j +
+				fabs(gpw_lag_j(gpu, window, 1)) +
+				2 * fmax(gpw_sampling_error_j(&curve, 1, window), 0);
 	return pair;
 }
 
@@ -181,11 +194,11 @@ static void use_counter(struct gpw_result *r, struct gpw_gpu *gpu,
 		 pair->counter_j * COUNTER_MOST_RATIO < gpu->energy_j)
 		fault = "is off from its power by more than a factor of two";
 	if (!fault) {
-		if (gpw_counter_disagrees(pair))
+		if (!gpu->counter_is_sound)
 			gpw_findings_add(&r->findings, GPW_CODE_energy_counter_in_doubt, pair->site,
-					 "GPU %s's energy is its counter's, which its power does "
-					 "not bear out",
-					 gpu->id);
+					 "GPU %s's energy is its counter's %.0f J, and its power "
+					 "adds up to %.0f J; the sampling does not explain that",
+					 gpu->id, pair->counter_j, pair->integral_j);
 		gpu->energy_j = pair->counter_j;
 		return;
 	}

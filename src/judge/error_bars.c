@@ -21,9 +21,8 @@ static void bound_counters(const struct gpw_result *r, double terms_j[GPW_ERROR_
 	terms_j[GPW_SAMPLING_J] = terms_j[GPW_TIMING_J] = 0;
 	gpw_each (gpu, &r->gpus) {
 		terms_j[GPW_SAMPLING_J] += gpu->counter.sampling_j;
-		terms_j[GPW_TIMING_J] += gpu->device->has_fine_stamps
-						 ? gpu->health.max_w * gpw_seconds(FINE_STAMP_NS)
-						 : gpu->counter.timing_j;
+		terms_j[GPW_TIMING_J] +=
+			gpu->counter.timing_j + gpu->health.max_w * gpw_seconds(FINE_STAMP_NS);
 	}
 }
 
@@ -74,11 +73,10 @@ bool gpw_advise_counter(struct gpw_result *r)
 	double total_j = gpw_result_get(r, GPW_OF_ALL, GPW_ENERGY_J);
 	double counted_j = 0;
 
-	if (r->options->method == GPW_COUNTER || !r->gpus.n ||
-	    gpw_findings_have(&r->findings, gpw_code_name(GPW_CODE_energy_counter_went_backward)))
+	if (r->options->method == GPW_COUNTER || !r->gpus.n)
 		return true;
 	gpw_each (gpu, &r->gpus) {
-		if (!(gpu->counter.energy_j > 0))
+		if (!gpu->counter_is_sound)
 			return true;
 		counted_j += gpu->counter.energy_j;
 	}
@@ -91,9 +89,8 @@ bool gpw_advise_counter(struct gpw_result *r)
 	struct gpw_site site = gpw_site_of(&r->store->sources, NULL, r->gpus.v->inside.v);
 
 	site.joules = counted_j - total_j;
-	/* A counter is sound if the two figures' bars account for their difference. */
-	if (bar_j > WIDE_BAR_SHARE * total_j && bar_j > MUCH_BETTER * counter_bar_j &&
-	    fabs(site.joules) <= bar_j + counter_bar_j)
+
+	if (bar_j > WIDE_BAR_SHARE * total_j && bar_j > MUCH_BETTER * counter_bar_j)
 		gpw_findings_add(&r->findings, GPW_CODE_energy_counter_preferable, site,
 				 "the log's energy counter gives %.0f J to within %.2f%%, and its "
 				 "power %.0f J only to within %.2f%%",

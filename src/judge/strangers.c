@@ -92,8 +92,11 @@ static bool follows(const struct gpw_gpu *suspect, const struct gpw_gpus *parts,
 
 		if (fabs(now_w - before_w) > 2 * slack_w) {
 			changes++;
+			/* A mean holds no constant, and GPUs that work in lockstep share their
+			 * steps. */
 			same += fabs(curve->v[i].w - curve->v[i - 1].w - (now_w - before_w)) <=
-				slack_w;
+					slack_w &&
+				(share == 1 || fabs(curve->v[i].w - now_w) < 2 * ROUNDING_W);
 		}
 		before_w = now_w;
 	}

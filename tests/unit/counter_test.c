@@ -105,7 +105,8 @@ static void true_times_are_interpolated(void **state)
 	assert_near(c.energy_j, 550 - 50, 1e-9);
 	/* A jump of 200 W in the middle of the first step. */
 	assert_near(c.sampling_j, 200 * 0.5 * 0.5, 1e-9);
-	assert_near(c.timing_j, 0, 0);
+	/* That step is 100 J short of its power, of which 0.1 s at 200 W may be staleness. */
+	assert_near(c.sampling_j + c.timing_j, hypot(50, 20), 1e-9);
 }
 
 int main(void)
