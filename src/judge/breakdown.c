@@ -14,6 +14,9 @@
 #define MOST_UNTRACED_SHARE 0.1
 /* At the cap the clock moves in place of the watts, so a kernel has no one wattage. */
 #define MOST_CAPPED_SHARE 0.05
+/* Beyond the trace by more than stamps and lag explain, this share of its power is still work. */
+#define BLURRED_EDGE_S 2
+#define BUSY_SHARE 0.7
 
 /* What shares a power curve: one GPU for kernels, and one host's GPUs for ranges. */
 struct lane {
@@ -40,7 +43,7 @@ struct walk {
 	struct gpw_interval traced;
 	struct gpw_dispatches dispatches;
 	struct gpw_names agents; /* while the log has one GPU */
-	bool has_unmapped_agent;
+	bool log_has_one_gpu, has_unmapped_agent;
 	const char *why_withheld; /* NULL unless the estimates are */
 	struct gpw_site withheld;
 };
@@ -62,6 +65,11 @@ static struct gpw_span lane_key(struct walk *w, const char *host, const char *gp
 /* The GPUs are in order of host, so each lane's are neighbours. */
 static int make_lanes(struct walk *w, struct gpw_error *err)
 {
+	size_t logged = 0;
+
+	gpw_each (d, &w->r->store->devices)
+		logged += gpw_device_is_main(w->r->store, d) && d->has_valid_row;
+	w->log_has_one_gpu = logged == 1;
 	for (size_t i = 0; i < w->r->gpus.n; i++) {
 		const struct gpw_device *d = w->r->gpus.v[i].device;
 		size_t number = gpw_names_add(&w->lane_keys, lane_key(w, d->host, d->gpu));
@@ -144,7 +152,7 @@ static const char *note_host(struct walk *w, const char *host)
 /* The kernel's GPU; or the log's only one, for as long as the trace has shown one agent. */
 static const char *gpu_of(struct walk *w, const struct gpw_kernel *k)
 {
-	if (k->is_range || w->r->gpus.n != 1)
+	if (k->is_range || !w->log_has_one_gpu)
 		return k->gpu;
 	w->has_unmapped_agent |= !k->gpu[0];
 	w->key.failed |= gpw_names_add(&w->agents, gpw_span_of(k->agent)) == GPW_NO_NAME;
@@ -337,6 +345,23 @@ static bool works_unseen(const struct walk *w, const struct lane *lane)
 	return busy_share - lane->busy_s / gpw_interval_s(w->r->window->span) > MOST_UNTRACED_SHARE;
 }
 
+static bool works_outside_trace(const struct walk *w, const struct gpw_gpu *gpu)
+{
+	struct gpw_interval window = w->r->window->span;
+	struct gpw_interval traced = { GPW_MAX(window.start_ns, w->traced.start_ns),
+				       GPW_MIN(window.end_ns, w->traced.end_ns) };
+	const struct gpw_interval margins[] = { { window.start_ns, traced.start_ns },
+						{ traced.end_ns, window.end_ns } };
+	double traced_w = gpw_series_energy_j(&gpu->curve, traced) / gpw_interval_s(traced);
+
+	for (size_t i = 0; i < GPW_COUNT(margins); i++)
+		if (gpw_interval_s(margins[i]) > BLURRED_EDGE_S &&
+		    gpw_series_energy_j(&gpu->curve, margins[i]) >
+			    BUSY_SHARE * traced_w * gpw_interval_s(margins[i]))
+			return true;
+	return false;
+}
+
 /* The fit takes each name for one wattage, and all time without a kernel for idle. */
 static void check_premises(struct walk *w)
 {
@@ -352,6 +377,10 @@ static void check_premises(struct walk *w)
 		for (size_t i = 0; i < lane->gpu_count; i++) {
 			const struct gpw_gpu *gpu = &r->gpus.v[lane->first_gpu + i];
 
+			if (!by_range(w) && works_outside_trace(w, gpu))
+				withhold(w, gpw_site_of(&r->store->sources, gpu->id, gpu->inside.v),
+					 "give --window kernels",
+					 "a GPU works before the first kernel or after the last");
 			if (gpu->health.at_cap_s >
 			    MOST_CAPPED_SHARE * gpw_interval_s(r->window->span))
 				withhold(w, gpw_site_of(&r->store->sources, gpu->id, gpu->inside.v),
@@ -361,14 +390,15 @@ static void check_premises(struct walk *w)
 					 "place of its watts");
 		}
 	}
-	if (site.count && has_unseen_work) {
+	if (site.count && has_unseen_work)
 		gpw_findings_add(&r->findings, GPW_CODE_trace_incomplete, site,
 				 "%" PRIu64 " dispatch ids are missing, and the log shows work in "
 				 "time that counts as (idle)",
 				 site.count);
-		withhold(w, (struct gpw_site){ .source = site.source }, "fix the trace first",
-			 "the trace lacks kernels");
-	}
+	if (site.count)
+		withhold(w, (struct gpw_site){ .source = site.source },
+			 "trace again, with every kernel",
+			 "over 1% of the dispatch ids are missing");
 	if (gpw_dispatches_check_times(&w->dispatches, &r->findings))
 		withhold(w, (struct gpw_site){ .source = r->inputs->traces.v[0].path },
 			 "fix the trace first", "a kernel's time is false");
