@@ -158,4 +158,37 @@ test_arms_on_other_devices_are_pointed_out() {
 	done
 }
 
+test_one_device_under_two_spellings_is_no_other() {
+	local words
+	for words in 'host n1 n1.cluster' 'uuid GPU-ab GPU-AB' 'uuid GPU-5e0c41d277aa4c11 5eff74a1-0000-1000-800c-41d277aa4c11'; do
+		read -r column first second <<<"$words"
+		arm a "$column" "$first"
+		arm bb "$column" "$second"
+		run 1 power-compare a.jsonl bb.jsonl --ignore-labels side --format json
+		json .warnings '[]'
+	done
+}
+
+test_a_counter_that_a_steady_power_contradicts_is_in_doubt() {
+	local pair
+	for pair in 1.003:false 1.04:true 0.96:true; do
+		counted 1 "${pair%:*}" >log.csv
+		run 0 power-window log.csv --window whole --method counter
+		json .in_doubt "${pair#*:}"
+	done
+}
+
+test_no_estimate_is_given_for_work_that_the_trace_lacks() {
+	traced 2
+	attribute 50 1400
+	has out 'since over 1% of the dispatch ids'
+	traced 1
+	sed -i '30,$d' t.csv
+	run 0 power-attribute log.csv --trace t.csv --clock-offset-ns ${T0}000000000 --window whole
+	has out 'since a GPU works before the first kernel or after the last'
+	sed -i '1!{p;s/,3,/,4,/;s/,70/,60/}' log.csv
+	run 2 power-attribute log.csv --trace t.csv --clock-offset-ns ${T0}000000000 --window whole --gpus 3
+	has err 'give --gpu-map'
+}
+
 run_tests
