@@ -251,6 +251,18 @@ static bool is_meant(const struct gpw_record_request *request, const struct gpw_
 	       (!request->gpus_text || strcmp(badge->gpus, request->gpus_text) == 0);
 }
 
+static bool was_recorded_by(const struct gpw_record_request *request, const char *command)
+{
+	struct gpw_error absent;
+	cJSON *root = NULL;
+	bool is_so = gpw_file_load_json(&root, gpw_on_disk(command), 0, &absent) == 0 &&
+		     gpw_json_is_at(root, "host", request->host) &&
+		     (!request->role || gpw_json_is_at(root, "role", request->role));
+
+	cJSON_Delete(root);
+	return is_so;
+}
+
 /* If the others' recordings are here and this host's is not, their total must not pass for the
  * run's. */
 static void mark_absence(const struct gpw_record_request *request, const struct gpw_strings *places,
@@ -258,22 +270,26 @@ static void mark_absence(const struct gpw_record_request *request, const struct 
 {
 	struct gpw_buffer text = { 0 };
 	struct gpw_error trouble;
+	const char *name = request->host;
 	bool has_others = false;
 
 	for (size_t i = 1; i < places->n; i++) {
-		bool has_log = gpw_file_find(pool, gpw_on_disk(places->v[i]), GPW_LOG_FILE);
+		const char *command =
+			gpw_file_find(pool, gpw_on_disk(places->v[i]), GPW_COMMAND_FILE);
 
-		if (has_log && gpw_is_name_of_host(places->v[i], request->host))
+		if (command && was_recorded_by(request, command))
 			return;
-		has_others |= has_log;
+		has_others |= command != NULL;
+		if (command && request->role &&
+		    strcmp(gpw_path_name(places->v[i]), request->host) == 0)
+			name = gpw_pool_printf(pool, "%s-%s", request->host, request->role);
 	}
 
-	const char *path =
-		gpw_pool_printf(pool, "%s/%s/" GPW_MARKER_FILE, request->folder, request->host);
+	const char *path = gpw_pool_printf(pool, "%s/%s/" GPW_MARKER_FILE, request->folder, name);
 
 	if (!request->per_host || !has_others || gpw_file_exists(gpw_on_disk(path)))
 		return;
-	gpw_buffer_puts(&text, "--stop found no recording of this host\n");
+	gpw_buffer_puts(&text, "--stop found no recording of this host and role\n");
 	if (gpw_make_parents(path, &trouble) < 0 || gpw_write_file(path, &text, &trouble) < 0)
 		request->warn(request->context, &trouble);
 	gpw_buffer_free(&text);

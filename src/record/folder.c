@@ -133,6 +133,8 @@ void gpw_record_save_command(struct gpw_recorder *r)
 	}
 	gpw_json_close(&w);
 	gpw_json_put_string(&w, "sampler", r->request->sampler ? NULL : r->sampler.command);
+	gpw_json_put_string(&w, "host", r->request->host);
+	gpw_json_put_string(&w, "role", r->request->role);
 	gpw_json_put_string(&w, "job_id", r->request->job);
 	gpw_json_put_string(&w, "step_id", r->request->step);
 	gpw_json_put_bool(&w, "started_again", r->was_started_again);

@@ -310,4 +310,12 @@ test_a_stop_during_the_start_is_heard() {
 	await all_gone
 }
 
+test_a_role_or_a_host_of_a_like_name_is_missed_too() {
+	on a-2 1 --role prefill --start
+	on a-2 1 --role prefill --stop
+	on a 1 --stop
+	on a-2 1 --role decode --stop
+	same "$(echo run/*/*.skipped)" 'run/a-2-decode/gpu_metrics.skipped run/a/gpu_metrics.skipped'
+}
+
 run_tests
