@@ -9,6 +9,8 @@
 #include "sensor/sensor.h"
 #include "write/samples_csv.h"
 
+#define WARM_UP_NS (50 * GPW_NS_PER_MS)
+
 static struct flags {
 	const char *interval, *count, *sysfs;
 	struct cli_gpus gpus;
@@ -36,6 +38,15 @@ static void put_tick(struct gpw_buffer *text, const struct gpw_samples_csv *csv,
 		sample.time_ns = before_ns + (gpw_clock_ns(CLOCK_REALTIME) - before_ns) / 2;
 		gpw_samples_csv_row(text, csv, &sample);
 	}
+}
+
+/* A CPU's power is the rise of its counter, so the first tick needs a reading before it. */
+static void warm_up(struct gpw_sensors *sensors)
+{
+	gpw_each (sensor, &sensors->list)
+		if (sensor->kind == GPW_KIND_CPU)
+			gpw_sensor_read(sensors, sensor, gpw_clock_ns(CLOCK_MONOTONIC));
+	sleep_until(gpw_deadline_in(WARM_UP_NS));
 }
 
 /* A tick is one write, so a signal leaves no row cut. */
@@ -83,9 +94,12 @@ static int work(struct cli *cli, struct gpw_error *err)
 	if (cli_seconds("--interval", flags.interval, 0.001, &interval_ns, err) < 0)
 		return -1;
 
-	int rc = gpw_sensors_open(&sensors, flags.gpus.list, err) < 0
-			 ? -1
-			 : sample(&sensors, interval_ns, count, err);
+	int rc = gpw_sensors_open(&sensors, flags.gpus.list, err);
+
+	if (rc == 0 && flags.cpu)
+		warm_up(&sensors);
+	if (rc == 0)
+		rc = sample(&sensors, interval_ns, count, err);
 
 	gpw_sensors_close(&sensors);
 	return rc;

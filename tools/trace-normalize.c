@@ -162,8 +162,8 @@ int main(int argc, char **argv)
 			    "  trace-normalize --ranges --clock clock.json rocprof_out/ -o "
 			    "kernels.csv\n"
 			    "  trace-normalize --gpu-map 2=3 rank0.pt.trace.json.gz\n"
-			    "  trace-normalize --format perfetto --power gpu_metrics.csv "
-			    "rocprof_out/ -o timeline.json\n",
+			    "  trace-normalize --format perfetto --power log.csv "
+			    "rocprof_out -o timeline.json\n",
 		.statuses = "0 done; 2 could not run, or the trace has no kernels.",
 	};
 

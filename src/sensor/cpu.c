@@ -27,7 +27,7 @@ struct meter {
 	const char *path;
 };
 
-/* Its power is the mean since the reading before, so the first row has none. */
+/* Its power is the mean since the reading before, so the first read gives none. */
 static void read_zone(struct gpw_sensors *all, struct gpw_sensor *sensor, int64_t now_ns,
 		      struct gpw_sample *s)
 {

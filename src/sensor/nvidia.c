@@ -8,6 +8,7 @@
 #include "device/lag.h"
 #include "io/file.h"
 #include "sensor/sensor.h"
+#include "sensor/sysfs.h"
 
 #define LIBRARY "libnvidia-ml.so.1"
 #define SUCCESS 0
@@ -156,7 +157,7 @@ static void add_card(struct gpw_sensors *all, unsigned index)
 	gpw_sensors_add(all, sensor, &c, sizeof c);
 }
 
-void gpw_sensors_find_nvidia(struct gpw_sensors *all)
+static void find_through_nvml(struct gpw_sensors *all, bool has_cards)
 {
 	/* Only a program with a dynamic loader has its address. */
 	bool is_static = !getauxval(AT_BASE);
@@ -164,8 +165,7 @@ void gpw_sensors_find_nvidia(struct gpw_sensors *all)
 	unsigned count = 0;
 
 	if (!library) {
-		if ((is_static && !all->list.n) ||
-		    gpw_file_find(&all->pool, gpw_on_disk(all->sysfs), "bus/pci/drivers/nvidia"))
+		if ((is_static && !all->list.n) || has_cards)
 			gpw_sensors_warn(all, NULL, "NVIDIA's GPUs are not sampled, since %s",
 					 is_static ? "a static build cannot load NVML; use a "
 						     "dynamic one, or nvidia-smi"
@@ -195,6 +195,28 @@ void gpw_sensors_find_nvidia(struct gpw_sensors *all)
 				 status);
 	for (unsigned i = 0; status == SUCCESS && i < count; i++)
 		add_card(all, i);
+}
+
+void gpw_sensors_find_nvidia(struct gpw_sensors *all)
+{
+	struct gpw_strings entries =
+		gpw_sysfs_list(&all->pool, all->sysfs, "bus/pci/drivers/nvidia");
+	size_t others = all->list.n;
+
+	find_through_nvml(all, entries.n);
+	/* Cards that cannot be read get missing rows, or an integrated GPU would pass for the
+	 * host's total. */
+	if (others && all->list.n == others)
+		gpw_each (entry, &entries) {
+			struct gpw_sensor sensor = { .pci = gpw_pci_parse(
+							     gpw_span_of(gpw_path_name(*entry))),
+						     .read = read_nothing };
+
+			if (sensor.pci != GPW_PCI_UNKNOWN)
+				gpw_sensors_add(all, sensor, &(struct card){ 0 },
+						sizeof(struct card));
+		}
+	free(entries.v);
 }
 
 void gpw_nvml_close(struct gpw_nvml *nvml)

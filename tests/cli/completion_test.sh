@@ -46,7 +46,7 @@ test_paths_are_left_to_bash() {
 }
 
 test_the_words_that_no_help_lists_are_the_tools_own() {
-	power-window --help | sed -n 's/^ *--window KIND *//p' >kinds
+	power-window --help | sed -n '/--window KIND/{N;s/^ *--window KIND *//;s/\n */ /p}' >kinds
 	same "$(offers power-window --window '')" "$(sed 's/,//g; s/ or//; s/NAME//' kinds)"
 	printf 'host,gpus,role\n,0-1,prefill\n,2-3,decode\n' >roles.csv
 	run 0 power-window "$DATA/demo" --roles roles.csv

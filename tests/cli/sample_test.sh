@@ -189,4 +189,15 @@ test_the_recorder_falls_back_to_it() {
 	json '[.in_doubt, .metrics.avg_total_gpu_power_w, .per_gpu_health["1"].period_s < 0.5]' '[false,300,true]'
 }
 
+test_an_integrated_gpu_does_not_pass_for_cards_that_cannot_be_read() {
+	card 05 5 4
+	mkdir -p sys/bus/pci/drivers/nvidia/0000:01:00.0
+	sample
+	same "$(cells pci status)" '0000:01:00.0,missing 0000:05:00.0,ok'
+	has err "NVIDIA's GPUs are not sampled"
+	sample --count 5
+	mv out log.csv
+	run 1 power-window log.csv --window whole
+}
+
 run_tests
