@@ -150,7 +150,7 @@ test_the_short_help_is_one_screen_and_leads_to_the_rest() {
 	for tool in "$ROOT"/tools/*.c; do
 		tool=$(basename "$tool" .c)
 		run 0 "$tool" -h
-		[ "$(wc -l <out)" -le 24 ] && [ "$(wc -L <out)" -le 80 ] || fail "$tool -h is over one screen"
+		(($(wc -l <out) <= 24 && $(wc -L <out) <= 80)) || fail "$tool -h is over one screen"
 		has out "^  .*$tool "
 		has out "'$tool --help'"
 		"$tool" --help >all
