@@ -163,7 +163,7 @@ static int by_run(const void *a, const void *b)
 
 static void put_key(struct gpw_buffer *key, const struct sheet *s)
 {
-	struct gpw_callout numbered[MOST_CALLOUTS];
+	struct gpw_callout numbered[MOST_CALLOUTS] = { 0 };
 	size_t count = 0;
 	size_t bare = s->points->n;
 

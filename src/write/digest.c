@@ -25,7 +25,8 @@ static size_t mention_length(const char *text, const char *noun, const char *id)
 {
 	size_t n = strlen(noun);
 
-	if (strncmp(text, noun, n) != 0 || text[n] != ' ' ||
+	if (strcspn(text, " ") != n || !text[n] ||
+	    !gpw_span_is((struct gpw_span){ text, n }, noun) ||
 	    strncmp(text + n + 1, id, strlen(id)) != 0)
 		return 0;
 	n += 1 + strlen(id);

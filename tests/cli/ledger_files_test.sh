@@ -6,6 +6,8 @@
 . "$ROOT/tests/cli/runs.sh"
 # shellcheck source=tests/cli/ledger.sh
 . "$ROOT/tests/cli/ledger.sh"
+# shellcheck source=tests/cli/perfetto.sh
+. "$ROOT/tests/cli/perfetto.sh"
 
 test_a_file_that_could_be_a_log_is_a_doubt() {
 	local make
@@ -187,6 +189,41 @@ test_hosts_that_each_got_the_result_are_in_doubt() {
 
 test_a_deep_log_in_an_unread_form_is_a_doubt() {
 	in_doubt_after "mkdir -p r/a/b/c && other 2 | awk -F, '{ print \"GPU\", \$2, \"draws\", \$3, \"W\" }' >r/a/b/c/x.txt"
+}
+
+test_a_proto_file_is_a_log_only_if_it_is_a_trace() {
+	local t
+	folder
+	seq -f 'message Point%g { optional int32 x = 1; }' 5000 >r/schema.proto
+	run 0 power-window r
+	clean "$RAMPS_J"
+	# The power starts after more bytes than are read of other files.
+	rm r/node1.csv
+	packet "$(string 5 "$(printf %1000s '')")" >filler
+	{
+		for t in {1..70}; do cat filler; done
+		perfetto_head 1
+		for t in {0..60..2}; do perfetto_reading "$t" 0 $((500 + t)); done
+	} >r/perfetto-trace.proto
+	run 0 power-window r
+	# 530.5 W on average, for 40 s.
+	near .metrics.total_gpu_energy_j 21220
+}
+
+test_a_link_is_a_second_name_only_of_what_its_folder_lists() {
+	local target
+	folder
+	ln -s "$PWD/r/node1.csv" r/latest.csv
+	run 0 power-window r
+	clean "$RAMPS_J"
+	json '[.passed_over[] | [.source, .reason]]' '[["r/latest.csv","a link to something beside it"]]'
+	# A hidden file is read only through its link, and so is one elsewhere with a listed name.
+	other 2 | tee r/.hidden.csv >node1.csv
+	for target in .hidden.csv ../node1.csv; do
+		ln -sf "$target" r/latest.csv
+		run 0 power-window r
+		near .metrics.total_gpu_energy_j $((RAMPS_J + 2 * 600 * 40))
+	done
 }
 
 run_tests

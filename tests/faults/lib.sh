@@ -4,6 +4,8 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../cli/lib.sh"
 # shellcheck source=tests/cli/packages.sh
 . "$ROOT/tests/cli/packages.sh"
+# shellcheck source=tests/cli/perfetto.sh
+. "$ROOT/tests/cli/perfetto.sh"
 
 # strike FAULT COMMAND...: runs the command once for each step of the fault. It writes under o/.
 strike() {
@@ -52,51 +54,4 @@ is_as_healthy() {
 is_refusal() {
 	[ "$2" -eq 2 ] && grep -Eiq "$3" "$1/err" && files_are_whole "$1" &&
 		! compgen -G "$1/.gpw*" >/dev/null
-}
-
-# Protocol buffers, as escapes for printf %b.
-varint() {
-	local n=$1
-	for (( ; n > 127; n >>= 7)); do
-		printf '\\x%02x' $((n & 127 | 128))
-	done
-	printf '\\x%02x' "$n"
-}
-
-# integer FIELD VALUE; message FIELD ESCAPES; string FIELD TEXT
-integer() {
-	varint $(($1 << 3))
-	varint "$2"
-}
-
-message() {
-	varint $(($1 << 3 | 2))
-	varint $((${#2} / 4))
-	printf %s "$2"
-}
-
-string() {
-	message "$1" "$(printf %s "$2" | od -An -v -tx1 | tr -d '\n' | sed 's/ /\\x/g')"
-}
-
-packet() {
-	printf %b "$(message 1 "$(integer 10 1)$1")"
-}
-
-# The start of a Perfetto trace with GPUS power tracks, of a host that booted 1000 s before T0.
-perfetto_head() {
-	local g boot wall
-	boot=$(message 1 "$(integer 1 6)$(integer 2 1000000000000)")
-	wall=$(message 1 "$(integer 1 1)$(integer 2 "${T0}000000000")")
-	packet "$(message 6 "$boot$wall")"
-	for ((g = 0; g < $1; g++)); do
-		packet "$(message 60 "$(integer 1 $((g + 1)))$(string 2 "GPU Power [$g] (S)")$(
-			message 8 "$(string 6 watts)")")"
-	done
-}
-
-# perfetto_reading T G WATTS
-perfetto_reading() {
-	packet "$(integer 8 $((($1 + 1000) * 1000000000)))$(
-		message 11 "$(integer 9 4)$(integer 11 $(($2 + 1)))$(integer 30 "$3")")"
 }
