@@ -124,6 +124,10 @@ report_jobs() {
 	for name in markdown csv benchmark prometheus; do
 		"$1" power-report --format "$name" "$DATA/formats/result-1.json" base.json --allow-warnings
 	done
+	jq -c '.labels.cap = input_filename | .labels.concurrency = "\(input_line_number % 2)"' \
+		base.json head.json >caps.json
+	"$1" power-compare --by cap --baseline base.json --format html caps.json
+	"$1" power-report --format html caps.json
 	"$1" power-report --format html "$DATA/demo" -o o/result
 }
 
