@@ -15,7 +15,7 @@ has_no_other_figure() {
 # For an output that is no result.
 tells_what_it_left_out() {
 	! grep -rq '"power_valid"' "$1" &&
-		grep -rEq 'identity_unusable|energy_counter_unchecked|telemetry_file_unreadable|host_without_log|"badge bad">invalid|run_not_analysed: .*Input/output' "$1"
+		grep -rEq 'identity_unusable|energy_counter_unchecked|telemetry_file_unreadable|host_without_log|"badge bad">invalid|^- .*Input/output error\. In ' "$1"
 }
 
 # An operand that cannot be looked at is taken for a log, and a zone's file for absent.
