@@ -207,6 +207,8 @@ test_the_static_tools_need_nothing_else() {
 	for source in "$ROOT"/tools/*.c; do
 		agrees "$(basename "$source" .c)" --version
 	done
+	run 2 jailed power-sample --count 1
+	has err 'a static build cannot load NVML'
 	run 2 jailed power-window run --tz Asia/Seoul
 	has err 'no /usr/share/zoneinfo; give an offset'
 	cd 'root/any where' || return
