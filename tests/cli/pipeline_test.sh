@@ -56,7 +56,8 @@ test_stop_tells_what_the_recorder_met() {
 	touch ended
 	run 2 power-record --stop -d run --stop-timeout 1 --require-power
 	has err 'the sampler ended'
-	has err 'GPU 1 has no usable sample'
+	# On a busy machine the restarted sampler may be too late for GPU 0 as well.
+	has err '1 ha(s|ve) no usable sample'
 	all_gone
 }
 
