@@ -7,6 +7,8 @@
 #include "telemetry/prefix.h"
 
 #define PROBE_BYTES ((size_t)64 << 10)
+#define SHAPES_KEPT 256
+#define MOST_SHAPE_BYTES 200
 #define FREELY_PROBED_LINES 2000
 
 /* The first to claim a line reads the rest of the file. */
@@ -294,9 +296,42 @@ static bool is_claimed(const struct gpw_log *log, struct gpw_span line)
 	return form_for(log, line) != NULL;
 }
 
+/* A digest of the line, the same whatever numbers stand in it as words of their own. */
+static uint64_t shape_of(struct gpw_span line)
+{
+	uint64_t shape = 1;
+	bool in_name = false;
+
+	for (size_t i = 0; i < line.n; i++) {
+		bool is_digit = gpw_is_digit(line.p[i]);
+
+		in_name = is_digit ? in_name : gpw_is_letter(line.p[i]) || line.p[i] == '_';
+		if (in_name || !is_digit)
+			shape = (shape ^ (unsigned char)line.p[i]) * UINT64_C(0x100000001b3);
+	}
+	return shape;
+}
+
+/* Far into a file, a line is not tried again if one of its shape was no header. */
+static bool was_tried(const struct gpw_log *log, struct gpw_span line, uint64_t tried[SHAPES_KEPT])
+{
+	if (log->in->line < FREELY_PROBED_LINES || log->options->header ||
+	    line.n > MOST_SHAPE_BYTES || memchr(line.p, '{', line.n))
+		return false;
+
+	uint64_t shape = shape_of(line);
+	uint64_t *slot = &tried[(shape >> 32) % SHAPES_KEPT];
+	bool is_known = *slot == shape;
+
+	*slot = shape;
+	return is_known;
+}
+
 /* Goes a line at a time, so that a live pipe is read as soon as it has a header. */
 GPW_NOINLINE static int recognise(struct gpw_log *log, struct gpw_error *err)
 {
+	uint64_t tried[SHAPES_KEPT] = { 0 };
+	bool has_sought_prefix = false;
 	struct gpw_line line;
 	int rc;
 
@@ -305,13 +340,19 @@ GPW_NOINLINE static int recognise(struct gpw_log *log, struct gpw_error *err)
 			return gpw_fail(err, GPW_E_FORMAT, log->info->source, 0,
 					"this is an archive, whose logs would run together; unpack "
 					"it, or name the file to power-window or power-audit");
-		if (!log->prefix && gpw_input_offset(log->in) >= log->unprefixed_until &&
-		    is_worth_probing(log, line.text) && !gpw_perfetto_form.probe(log, line.text)) {
+
+		bool may_be_header = has_sought_prefix || (is_worth_probing(log, line.text) &&
+							   !was_tried(log, line.text, tried));
+
+		has_sought_prefix = may_be_header && !log->prefix &&
+				    gpw_input_offset(log->in) >= log->unprefixed_until &&
+				    !gpw_perfetto_form.probe(log, line.text);
+		if (has_sought_prefix) {
 			if (gpw_prefix_find(log, is_claimed, err) < 0)
 				return -1;
 			continue;
 		}
-		log->form = form_for(log, line.text);
+		log->form = may_be_header ? form_for(log, line.text) : NULL;
 		if (log->form) {
 			log->info->format = log->form->name;
 			log->state = calloc(1, GPW_MAX(log->form->state_bytes, 1));

@@ -100,7 +100,7 @@ bench_traces torch rank%d.pt.trace.json
 bench_links
 bench_linked_runs
 
-for line in '' a abc 1,2; do
+for line in '' a abc 1,2 'a_w 1'; do
 	repeat 10000000 "$line" >short.txt
 	measure "10 MB of the line '$line'" 2 smi-parse short.txt
 	bound "$median_s < 1" 'it took a second to refuse a file of short lines'

@@ -235,4 +235,11 @@ test_a_sample_without_a_number_is_no_header() {
 	cmp out samples.csv
 }
 
+test_a_header_is_found_after_many_lines_that_name_power() {
+	seq -f 'fan_w %g' 5000 >a.csv
+	printf '%s\n' timestamp,gpu,power_w 1790000000,0,500 >>a.csv
+	run 0 smi-parse --columns power_w,line a.csv
+	has out '^500,5002$'
+}
+
 run_tests
