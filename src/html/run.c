@@ -126,7 +126,7 @@ static void put_errors(struct gpw_buffer *out, const struct gpw_entry *e)
 	} terms[] = {
 		{ "sampling_j", "Sampling", "\u00b1", "what may lie between samples, at 95%",
 		  "this result does not say" },
-		{ "timing_j", "Timing", "up to ", "as the stamps may be early",
+		{ "timing_j", "Timing", "up to ", "from early stamps or a late sensor",
 		  "this result does not say" },
 		{ "sensor_gain_j", "Sensor gain", "\u00b1", "as stated for this sensor",
 		  "no log reveals it, and it may be several percent" },
