@@ -74,6 +74,9 @@ static void store(struct gpw_findings *f, struct gpw_finding finding)
 	size_t number = GPW_NO_NAME;
 
 	gpw_buffer_printf(&key, "%s %s", finding.code, finding.gpu ? finding.gpu : "");
+	/* Whoever accepts a doubt must have been shown each file that raised it. */
+	if (!finding.gpu && finding.source && gpw_code_doubts_total(finding.code))
+		gpw_buffer_puts(&key, finding.source);
 	if (!key.failed && gpw_reserve(&f->list, f->list.n + 1))
 		number = gpw_names_add(&f->keys, gpw_buffer_span(&key));
 	gpw_buffer_free(&key);

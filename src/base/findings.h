@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The findings about one input or window: one for each code and GPU, in the order first raised. */
+/* The findings about one input or window: one for each code and GPU, in the order first raised.
+ * A doubt that names no GPU has one for each file. */
 #ifndef GPW_BASE_FINDINGS_H
 #define GPW_BASE_FINDINGS_H
 

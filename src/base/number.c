@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define EXACT_INTEGER ((uint64_t)1 << 53)
-#define EXACT_POWER 22
 #include "base/digits.h"
 
+#define EXACT_INTEGER ((uint64_t)1 << 53)
+#define EXACT_POWER 22
 #define FULL_DIGITS 1000000000000000000U
 
 static const double powers_of_ten[EXACT_POWER + 1] = {

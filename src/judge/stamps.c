@@ -263,12 +263,13 @@ void gpw_check_sample_count(const struct gpw_audit *a)
 	site.gpu = NULL; /* it is the window that is short */
 	if (fewest->health.rows < LEAST_SAMPLES)
 		gpw_findings_add(a->findings, GPW_CODE_window_barely_sampled, site,
-				 "the window holds %zu sample%s of GPU %s, so its energy is mostly "
+				 "the window holds %zu sample%s of %s %s, so its energy is mostly "
 				 "a straight line between readings outside it",
-				 fewest->health.rows, gpw_plural(fewest->health.rows), fewest->id);
-	gpw_findings_add(
-		a->findings, GPW_CODE_few_samples_in_window, site,
-		"the window holds only %zu sample%s of GPU %s; under %d, the energy may be "
-		"off by a few percent",
-		fewest->health.rows, gpw_plural(fewest->health.rows), fewest->id, ENOUGH_SAMPLES);
+				 fewest->health.rows, gpw_plural(fewest->health.rows),
+				 gpw_kinds[fewest->kind].noun, fewest->id);
+	gpw_findings_add(a->findings, GPW_CODE_few_samples_in_window, site,
+			 "the window holds only %zu sample%s of %s %s; under %d, the energy may be "
+			 "off by a few percent",
+			 fewest->health.rows, gpw_plural(fewest->health.rows),
+			 gpw_kinds[fewest->kind].noun, fewest->id, ENOUGH_SAMPLES);
 }

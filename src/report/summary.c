@@ -162,9 +162,10 @@ static void put_meter_note(struct gpw_buffer *out, const struct gpw_entries *ent
 {
 	gpw_each (e, entries)
 		if (is_of_meter(e)) {
-			gpw_buffer_puts(
-				out, "\nA run marked (meter) was measured at the wall, so its "
-				     "figures are the whole machine's, and its GPUs are meters.\n");
+			gpw_buffer_puts(out,
+					"\nA run marked (meter) was measured at the wall, so its "
+					"figures are the whole machine's, and the column GPUs "
+					"counts its meters.\n");
 			return;
 		}
 }

@@ -9,9 +9,12 @@
 /* Control characters, which a message has lost before it becomes a pattern. */
 #define GPU_MARK '\1'
 #define AMOUNT_MARK '\2'
+#define LINE_MARK '\3'
 
 #define MOST_MESSAGE_BYTES 1000
 #define MOST_LIST_BYTES 200
+/* Amounts within one step of this ratio are near enough to share a range. */
+#define NEAR_RATIO 1.2
 
 static const char *const nouns[] = { "GPU", "device" };
 
@@ -33,6 +36,11 @@ static size_t mention_length(const char *text, const char *noun, const char *id)
 	return is_in_word(text[n]) ? 0 : n;
 }
 
+static bool names_line(const char *message, const char *at)
+{
+	return at - message >= 5 && strncmp(at - 5, "line ", 5) == 0;
+}
+
 /* Only a number with a unit is an amount. Any other may be a name, and names have no range. */
 static size_t amount_length(const char *message, const char *at)
 {
@@ -43,8 +51,7 @@ static size_t amount_length(const char *message, const char *at)
 	if (!gpw_is_digit(*at) || (at > message && !strchr(" (", at[-1])) ||
 	    (at - message >= 4 && strncmp(at - 4, "GPU ", 4) == 0))
 		return 0;
-	if (strcmp(at + length, " s") == 0 ||
-	    (at - message >= 5 && strncmp(at - 5, "line ", 5) == 0))
+	if (strcmp(at + length, " s") == 0 || names_line(message, at))
 		return length;
 	for (size_t i = 0; i < GPW_COUNT(units); i++)
 		if (strncmp(at + length, units[i], strlen(units[i])) == 0)
@@ -82,7 +89,8 @@ static void take_apart(struct gpw_pool *pool, struct gpw_digest_item *item,
 			   (length = amount_length(message, at))) {
 			item->amounts[amounts++] =
 				(struct gpw_amount_range){ { at, length }, { at, length } };
-			gpw_buffer_putc(&pattern, AMOUNT_MARK);
+			gpw_buffer_putc(&pattern,
+					names_line(message, at) ? LINE_MARK : AMOUNT_MARK);
 		} else {
 			gpw_buffer_putc(&pattern, *at);
 		}
@@ -99,13 +107,42 @@ static bool is_less(struct gpw_span left, struct gpw_span right)
 	return gpw_parse_double(left, &a) && gpw_parse_double(right, &b) && a < b;
 }
 
+static const char *next_amount(const char *at)
+{
+	return strpbrk(at, (const char[]){ AMOUNT_MARK, LINE_MARK, 0 });
+}
+
+/* A line has no range: it stays the first finding's, as the place before the message does. */
 static void widen_amounts(struct gpw_digest_item *into, const struct gpw_digest_item *from)
 {
-	for (size_t i = 0; i < GPW_DIGEST_MOST_AMOUNTS && from->amounts[i].low.n; i++) {
+	size_t i = 0;
+
+	for (const char *at = from->pattern; (at = next_amount(at)); at++, i++) {
+		if (*at == LINE_MARK)
+			continue;
 		if (is_less(from->amounts[i].low, into->amounts[i].low))
 			into->amounts[i].low = from->amounts[i].low;
 		if (is_less(into->amounts[i].high, from->amounts[i].high))
 			into->amounts[i].high = from->amounts[i].high;
+	}
+}
+
+/*
+ * Two wide ranges would hide which value goes with which. So only a message's first amount may
+ * range freely, on one side of the second, and not where the message points at a line.
+ */
+static void add_amounts_to_key(struct gpw_buffer *key, const struct gpw_digest_item *item)
+{
+	bool points_at_line = strchr(item->pattern, LINE_MARK) || strstr(item->pattern, " here");
+	size_t i = 0;
+
+	gpw_buffer_printf(key, "\n%d", is_less(item->amounts[0].low, item->amounts[1].low));
+	for (const char *at = item->pattern; (at = next_amount(at)); at++, i++) {
+		double amount;
+
+		if (*at == AMOUNT_MARK && (i || points_at_line) &&
+		    gpw_parse_double(item->amounts[i].low, &amount))
+			gpw_buffer_printf(key, " %.0f", log(amount) / log(NEAR_RATIO));
 	}
 }
 
@@ -116,6 +153,7 @@ static struct gpw_digest_item *find_alike(struct gpw_digest *d, const struct gpw
 
 	gpw_buffer_printf(&key, "%d %s\n%s\n%s\n%s", (int)item->severity, item->code,
 			  item->noun ? item->noun : "", item->pattern, item->hint);
+	add_amounts_to_key(&key, item);
 	gpw_each (id, &item->gpus)
 		gpw_buffer_printf(&key, "\n%s", *id);
 
@@ -174,6 +212,7 @@ static void merge(struct gpw_digest *d, const char *run, struct gpw_digest_item 
 		return;
 	if (item->gpus.v == of_run->gpus.v)
 		of_run->gpus = (struct gpw_strings){ 0 };
+	item->has_other_sources |= of_run->has_other_sources;
 	item->least_j = fmin(item->least_j, of_run->least_j);
 	item->most_j = fmax(item->most_j, of_run->most_j);
 	if (run)
@@ -256,6 +295,14 @@ static void put_amount(struct gpw_buffer *out, const struct gpw_amount_range *ra
 	}
 }
 
+static void put_line(struct gpw_buffer *out, const struct gpw_amount_range *line,
+		     const struct gpw_digest_item *item)
+{
+	gpw_buffer_add(out, line->low);
+	if (item->gpus.n > 1 || item->runs.n > 1)
+		gpw_buffer_puts(out, " for the first");
+}
+
 /* "Each" stands where the GPU stood, so the message keeps its grammar, and its amounts their sense.
  */
 void gpw_digest_put_message(struct gpw_buffer *out, const struct gpw_digest_item *item)
@@ -270,6 +317,8 @@ void gpw_digest_put_message(struct gpw_buffer *out, const struct gpw_digest_item
 	for (const char *at = item->pattern; *at; at++)
 		if (*at == AMOUNT_MARK)
 			put_amount(out, amount++);
+		else if (*at == LINE_MARK)
+			put_line(out, amount++, item);
 		else if (*at != GPU_MARK)
 			gpw_buffer_putc(out, *at);
 		else if (item->gpus.n == 1)

@@ -6,7 +6,9 @@
 #include <math.h>
 
 /* A cluster may have another finding for each of a thousand GPUs; the JSON has them all. */
-#define MOST_ITEMS_OF_A_CODE 16
+#define MOST_ITEMS_OF_A_CODE 16 /* for each run */
+/* More than an item, two hints and the closing line can take. */
+#define ITEM_BYTES 32768
 #define MOST_RUNS_NAMED 10
 
 /* An underscore between letters starts no emphasis, and a code is easier to find unescaped. */
@@ -126,28 +128,33 @@ static bool is_alike(const struct gpw_digest_item *a, const struct gpw_digest_it
 
 /* The items like `first`, from it on. A hint is given once for all that share it. */
 static void put_group(const struct gpw_page *page, const struct gpw_digest *d,
-		      const struct gpw_digest_item *first)
+		      const struct gpw_digest_item *first, size_t most_bytes)
 {
 	static const enum gpw_tone tones[] = { GPW_TONE_STRONG, GPW_TONE_DOUBT, GPW_TONE_BAD };
 	const char *hint = first->hint;
 	size_t count = 0;
+	size_t left_out = 0;
 
 	gpw_buffer_putc(page->out, '\n');
 	gpw_page_stress(page, tones[first->severity], gpw_severity_name(first->severity));
 	gpw_page_printf(page, " %.80s", first->code);
 	gpw_buffer_puts(page->out, page->markup == GPW_MARKDOWN ? "\n\n" : "\n");
 	for (const struct gpw_digest_item *item = first; item < d->items.v + d->items.n; item++) {
-		if (!is_alike(item, first) || count++ >= MOST_ITEMS_OF_A_CODE)
+		if (!is_alike(item, first))
 			continue;
+		if (count++ >= MOST_ITEMS_OF_A_CODE * d->run_count ||
+		    (item != first && page->out->n + ITEM_BYTES > most_bytes)) {
+			left_out++;
+			continue;
+		}
 		if (strcmp(item->hint, hint) != 0)
 			put_hint(page, hint);
 		hint = item->hint;
 		put_item(page, d, item);
 	}
-	if (count > MOST_ITEMS_OF_A_CODE)
+	if (left_out)
 		gpw_buffer_printf(page->out, "%s and %zu more, which the JSON results list\n",
-				  page->markup == GPW_MARKDOWN ? "-" : " ",
-				  count - MOST_ITEMS_OF_A_CODE);
+				  page->markup == GPW_MARKDOWN ? "-" : " ", left_out);
 	put_hint(page, hint);
 }
 
@@ -166,7 +173,7 @@ bool gpw_page_digest(const struct gpw_page *page, const struct gpw_digest *d, si
 				i++;
 			if (i < count || (int)item->severity != severity)
 				continue;
-			put_group(page, d, item);
+			put_group(page, d, item, most_bytes);
 			/* Stored results may have more codes than this release. */
 			if (page->out->n > most_bytes || count == GPW_COUNT(shown)) {
 				gpw_buffer_cut(page->out, start);

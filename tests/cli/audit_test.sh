@@ -281,4 +281,28 @@ test_users_text_stays_text() {
 	lacks out $'\033'
 }
 
+test_text_keeps_apart_what_a_range_would_hide() {
+	log 8 'g == 0 ? 425 + n : g == 1 ? 1020 + n : 720 + g + n' >log.csv
+	bench .
+	run 0 power-audit log.csv --bench-result bench.json
+	has out 'GPU 0 draws 4'
+	has out 'GPU 1 draws 10'
+	log 4 '500 + g * 9 + n' | awk -F, -v t0="$T0" 'NR == 1 || $1 < t0 + ($2 ? 49 : 20)' >log.csv
+	run 1 power-audit log.csv --bench-result bench.json
+	has out 'GPU 0 falls 31.5 s short'
+	has out 'GPUs 1-3: each falls 2.5 s short.* on line [0-9]+ for the first'
+}
+
+test_a_doubt_is_traced_to_each_file_that_raises_it() {
+	local host
+	for host in 1 2; do
+		log 2 "500 + $host * 40 + g * 9 + n" >"node$host.csv"
+		seq -f 'gpu 7 at %g watts 650' 1790000001 1790000030 >other
+		sed -i '40r other' "node$host.csv"
+	done
+	bench .
+	run 0 power-window node1.csv node2.csv --bench-result bench.json
+	finding unread_lines .source '["node1.csv","node2.csv"]'
+}
+
 run_tests

@@ -93,7 +93,7 @@ test_a_host_whose_log_is_not_read_puts_the_total_in_doubt() {
 	: >r/logs/spare/power.csv
 	run 0 power-window r
 	near .metrics.total_gpu_energy_j "$RAMPS_J"
-	finding host_without_log '.source, .count' '["r/logs/n10",3]'
+	finding host_without_log '.source, .count' '["r/logs/n10",1,"r/logs/n2",1,"r/logs/spare",1]'
 }
 
 test_a_worker_with_a_copy_of_the_result_is_missed() {

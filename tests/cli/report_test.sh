@@ -360,4 +360,12 @@ test_a_configuration_whose_runs_are_all_left_out_never_passes() {
 	run 0 power-compare base head
 }
 
+test_summary_gives_every_invalid_run_its_line() {
+	log 1 't == 30 ? "N/A" : 500 + n' >log.csv
+	judge 1
+	jq -c 'range(40) as $i | .run = "r\($i)" | .findings[0].message = "fault \($i)"' out >results.jsonl
+	run 0 power-report results.jsonl
+	same "$(grep -c ': fault [0-9]' out)" 40
+}
+
 run_tests
