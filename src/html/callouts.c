@@ -145,7 +145,7 @@ static void place_all(struct sheet *s)
 static void put_callout(struct gpw_buffer *out, const struct gpw_callout *p,
 			const struct spot *spot)
 {
-	gpw_html(out, "<svg x=\"%f%%\" y=\"%f%%\">", p->x_pct, p->y_pct);
+	gpw_html(out, "<svg x=\"%f%%\" y=\"%f%%\" data-run=%zu>", p->x_pct, p->y_pct, p->run);
 	gpw_html(out, "<line x2=%f y2=%f />", spot->side * (LEADER_PX + 1), spot->dy_px);
 	gpw_html(out, "<text%s x=%f y=%f>", spot->side < 0 ? " class=y" : "",
 		 spot->side * (LEADER_PX + 2), spot->dy_px + 4);

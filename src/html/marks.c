@@ -36,8 +36,10 @@ static const struct kind {
 	{ "gap", "gap", "a gap of", ", ending at" },
 	{ "missing", "missing reading", NULL, NULL },
 	{ "degenerate", "degenerate row", NULL, NULL },
-	{ "late_start", "before the log starts", "the log starts", " after the window does, at" },
-	{ "early_end", "after the log ends", "the log ends", " before the window does, at" },
+	{ "late_start", "before the first reading", "its first reading is",
+	  " after the window starts, at" },
+	{ "early_end", "after the last reading", "its last reading is",
+	  " before the window ends, at" },
 };
 
 static const struct kind *kind_of(const cJSON *mark)

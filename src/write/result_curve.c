@@ -231,6 +231,14 @@ static int by_power(const void *left, const void *right)
 	return a->mean_w != b->mean_w ? GPW_COMPARE(a->mean_w, b->mean_w) : by_index(a, b);
 }
 
+static bool is_doubted(const struct gpw_result *r, const struct gpw_gpu *gpu)
+{
+	gpw_each (f, &r->findings.list)
+		if (f->gpu && gpw_finding_is_doubt(f) && strcmp(f->gpu, gpu->id) == 0)
+			return true;
+	return false;
+}
+
 /* All; or of too many, an even spread from the weakest to the strongest, and some with a fault. */
 static bool choose_gpus(struct curve *c)
 {
@@ -242,7 +250,9 @@ static bool choose_gpus(struct curve *c)
 	if (!ranks)
 		return false;
 	for (size_t i = 0; i < gpus->n; i++) {
-		bool has_fault = gpus->v[i].issue != GPW_CODE_COUNT;
+		bool has_fault =
+			gpus->v[i].issue != GPW_CODE_COUNT ||
+			(!all && faulty < MOST_FAULTY_GPUS && is_doubted(c->r, &gpus->v[i]));
 
 		ranks[i] = (struct ranked){ fmax(gpus->v[i].health.mean_w, 0), i,
 					    all || (has_fault && faulty++ < MOST_FAULTY_GPUS) };

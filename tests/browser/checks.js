@@ -253,6 +253,27 @@ function closePoints() {
 	expectSame(new Set(opened).size, 9);
 }
 
+function namesLeadToTheirPoints() {
+	const texts = each(".callouts text").filter(text => text.getBoundingClientRect().width > 0);
+
+	expectSame(texts.length, 18);
+	for (const text of texts) {
+		const [x, y] = ["x", "y"].map(axis => text.parentNode.getAttribute(axis));
+
+		pointAt(text);
+		expect(one(`.named circle[cx='${x}'][cy='${y}']`), `${text.textContent} names another point`);
+	}
+}
+
+function noTotalInAGap() {
+	const plot = one(".series.total").closest(".plot");
+
+	pointAt(plot, 0.5);
+	expect(!tipLines().join().includes("Total"), "the tip gives a total in a gap");
+	pointAt(plot, 0.1);
+	expect(tipLines().join().includes("Total"), "the tip gives no total outside the gap");
+}
+
 function sixteenGpus() {
 	const styles = () => each(".each .series").map(group => getComputedStyle(group));
 	const rowOf = gpu => `${530 + 10 * gpu} WGPU ${gpu}`;
@@ -348,11 +369,11 @@ function shortfalls() {
 	const at = seconds => (seconds + 2.5) / 45;
 
 	pointAt(one(".each .plot > .axis"), at(35.5));
-	expectTip("492 WGPU 0", "GPU 1: the log ends 10.5 s before the window does, at log.csv:68");
+	expectTip("492 WGPU 0", "GPU 1: its last reading is 10.5 s before the window ends, at log.csv:68");
 	pointAt(one(".each .plot > .axis"), at(1.5));
-	expectTip("636 WGPU 1", "GPU 0: the log starts 4.5 s after the window does, at log.csv:17");
+	expectTip("636 WGPU 1", "GPU 0: its first reading is 4.5 s after the window starts, at log.csv:17");
 	expect(one(".each rect.early_end").getBoundingClientRect().width > 200, "the end is not shaded");
-	expect(one(".legend").textContent.includes("after the log ends"), "the legend lacks the mark");
+	expect(one(".legend").textContent.includes("after the last reading"), "the legend lacks the mark");
 }
 
 function sampleCounts() {

@@ -205,6 +205,17 @@ test_points_tell_their_configuration() {
 	same "$(grep -Eo 'MI3[05]+X +tp=[248] +c=[0-9]+' page.txt | sort -u | wc -l)" 18
 }
 
+test_a_printed_name_leads_to_its_own_point() {
+	crowded
+	browse namesLeadToTheirPoints
+}
+
+test_the_total_is_not_read_out_where_a_gpu_has_a_gap() {
+	log 2 '500 + n' | awk -F, -v t0="$T0" '$2 != 1 || $1 < t0 + 22 || $1 > t0 + 40' >log.csv
+	keep 1
+	browse noTotalInAGap
+}
+
 test_a_link_opens_its_run_with_a_way_back() {
 	numbered 1002
 	HASH='#run-28' browse links

@@ -191,4 +191,10 @@ test_a_long_sweep_keeps_the_curves_of_troubled_runs() {
 	has page.html 'GPU troubled'
 }
 
+test_a_gpu_in_doubt_is_drawn_among_many() {
+	log 64 'g == 34 && t == 30 ? 0 : 500 + 3 * g + int(rand() * 9)' >log.csv
+	judge 0 --curve
+	json '[.in_doubt, (.curve.whole.gpus | any(.gpu == "34"))]' '[true,true]'
+}
+
 run_tests

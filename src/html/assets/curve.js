@@ -30,8 +30,12 @@ function chartOf(plot) {
 	if (!charts.has(plot)) {
 		const [left, , width] = plot.querySelector(".data").getAttribute("viewBox")
 			.split(" ").map(Number);
-		const marks = all(".mark", plot).map(({ dataset, textContent }) =>
-			({ from: Number(dataset.from), to: Number(dataset.to), text: textContent }));
+		const marks = all(".mark", plot).map(({ dataset, textContent, classList }) => ({
+			from: Number(dataset.from),
+			to: Number(dataset.to),
+			text: textContent,
+			lacksReadings: !classList.contains("degenerate"),
+		}));
 
 		charts.set(plot, { plot, left, width, marks, series: all(".series", plot).map(readSeries) });
 	}
@@ -65,7 +69,11 @@ function readingRow({ group }, { time, watts, low, high }, shownTime) {
 
 // A series has a row only if it has a reading close by: none in a gap or beyond its ends.
 function readingRows(chart, time, reach) {
-	return shownSeries(chart).flatMap(series => {
+	// Where one device has no readings, the total rests on a straight line between two others.
+	const isBridged = chart.marks.some(mark => mark.lacksReadings && mark.from < time && time < mark.to);
+	const measured = shownSeries(chart).filter(({ group }) => !(isBridged && group.matches(".total")));
+
+	return measured.flatMap(series => {
 		const reading = nearest(series.readings, r => Math.abs(r.time - time));
 		const isClose = reading && Math.abs(reading.time - time) <= (series.stretch ? 0 : reach);
 

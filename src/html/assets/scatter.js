@@ -24,16 +24,19 @@ function enlivenScatter(plot) {
 		named.link.classList.add("named");
 	}
 
-	function pointAt({ clientX, clientY }) {
+	function pointAt({ target, clientX, clientY }) {
 		const frame = plot.getBoundingClientRect();
 		const distance = point => {
 			const [x, y] = placeOf(point, frame);
 
 			return Math.hypot(x - clientX, y - clientY);
 		};
-		const point = nearest(points, distance);
+		const run = target.closest("[data-run]")?.dataset.run;
+		// A printed name stands for its own point, whichever lies nearer.
+		const labelled = points.find(({ link }) => link.getAttribute("href") === `#run-${run}`);
+		const point = labelled ?? nearest(points, distance);
 
-		if (distance(point) > POINT_REACH_PX)
+		if (!labelled && distance(point) > POINT_REACH_PX)
 			hideTip();
 		else if (point !== named)
 			name(point);
