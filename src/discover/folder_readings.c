@@ -199,7 +199,7 @@ enum gpw_readings gpw_scan_compare(const struct gpw_scan *s, const char *path,
 
 	struct gpw_interval a = span_of(s, &own, ALL_TIME);
 	struct gpw_interval b = span_of(s, logs, ALL_TIME);
-	struct gpw_interval both = { GPW_MAX(a.start_ns, b.start_ns), GPW_MIN(a.end_ns, b.end_ns) };
+	struct gpw_interval both = gpw_interval_common(a, b);
 
 	/* One run's sampler may still be stopping as the next one's starts. */
 	if (length_of(both) <= 0 || 2 * length_of(both) < fmin(length_of(a), length_of(b)))

@@ -32,6 +32,13 @@ static inline double gpw_interval_s(struct gpw_interval in)
 	return gpw_seconds(in.end_ns - in.start_ns);
 }
 
+/* It ends before it starts if the two do not meet. */
+static inline struct gpw_interval gpw_interval_common(struct gpw_interval a, struct gpw_interval b)
+{
+	return (struct gpw_interval){ GPW_MAX(a.start_ns, b.start_ns),
+				      GPW_MIN(a.end_ns, b.end_ns) };
+}
+
 struct gpw_intervals {
 	struct gpw_interval *v;
 	size_t n, cap;

@@ -46,8 +46,8 @@ static void take_totals(const struct gpw_series *const *curves, size_t count,
 static void split_step(const struct gpw_point *p, struct gpw_interval window, double *earlier_s,
 		       double *later_s)
 {
-	struct gpw_interval part = { GPW_MAX(p[-1].t_ns, window.start_ns),
-				     GPW_MIN(p[0].t_ns, window.end_ns) };
+	struct gpw_interval part =
+		gpw_interval_common((struct gpw_interval){ p[-1].t_ns, p[0].t_ns }, window);
 	double middle_s = gpw_seconds(part.start_ns - p[-1].t_ns) + gpw_interval_s(part) / 2;
 
 	*later_s = gpw_interval_s(part) * middle_s / gpw_seconds(p[0].t_ns - p[-1].t_ns);

@@ -7,6 +7,11 @@ struct gpw_site gpw_site_of_gpu(const struct gpw_audit *a, const struct gpw_gpu 
 	return gpw_site_of(a->sources, gpu->id, gpu->inside.n ? gpu->inside.v : NULL);
 }
 
+const struct gpw_reading *gpw_row_at(const struct gpw_gpu *gpu, int64_t t_ns)
+{
+	return gpw_readings_within(&gpu->band, (struct gpw_interval){ t_ns, t_ns }).v;
+}
+
 const struct gpw_reading *gpw_earlier_row(const struct gpw_reading *a, const struct gpw_reading *b)
 {
 	if (!a || !b)

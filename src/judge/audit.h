@@ -55,6 +55,9 @@ struct gpw_audit {
 /* A site for a finding about a GPU as a whole: its first row in the window. */
 struct gpw_site gpw_site_of_gpu(const struct gpw_audit *a, const struct gpw_gpu *gpu);
 
+/* The row behind a point of the GPU's curve. */
+const struct gpw_reading *gpw_row_at(const struct gpw_gpu *gpu, int64_t t_ns);
+
 /* The row that stands first in the logs. Either may be NULL. */
 const struct gpw_reading *gpw_earlier_row(const struct gpw_reading *a, const struct gpw_reading *b);
 

@@ -348,8 +348,7 @@ static bool works_unseen(const struct walk *w, const struct lane *lane)
 static bool works_outside_trace(const struct walk *w, const struct gpw_gpu *gpu)
 {
 	struct gpw_interval window = w->r->window->span;
-	struct gpw_interval traced = { GPW_MAX(window.start_ns, w->traced.start_ns),
-				       GPW_MIN(window.end_ns, w->traced.end_ns) };
+	struct gpw_interval traced = gpw_interval_common(window, w->traced);
 	const struct gpw_interval margins[] = { { window.start_ns, traced.start_ns },
 						{ traced.end_ns, window.end_ns } };
 	double traced_w = gpw_series_energy_j(&gpu->curve, traced) / gpw_interval_s(traced);
@@ -433,8 +432,7 @@ static void judge_breakdown(struct walk *w)
 {
 	struct gpw_result *r = w->r;
 	struct gpw_interval window = r->window->span;
-	struct gpw_interval shared = { GPW_MAX(window.start_ns, w->traced.start_ns),
-				       GPW_MIN(window.end_ns, w->traced.end_ns) };
+	struct gpw_interval shared = gpw_interval_common(window, w->traced);
 	double missed_s = gpw_interval_s(window) - gpw_interval_s(shared);
 	struct gpw_site site = { .source = r->inputs->traces.v[0].path };
 

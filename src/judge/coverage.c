@@ -12,11 +12,6 @@
 /* Whole watts, and amd-smi's unit, explain this much of a difference between the two. */
 #define COUNTER_SOUND_SHARE 0.015
 
-static const struct gpw_reading *row_at(const struct gpw_gpu *gpu, int64_t t_ns)
-{
-	return gpw_readings_within(&gpu->band, (struct gpw_interval){ t_ns, t_ns }).v;
-}
-
 /* Describes one edge that the samples fall short of. Returns the row to look at. */
 static const struct gpw_reading *put_shortfall(struct gpw_buffer *text, const struct gpw_result *r,
 					       const struct gpw_gpu *gpu, bool at_end,
@@ -30,7 +25,7 @@ static const struct gpw_reading *put_shortfall(struct gpw_buffer *text, const st
 		&gpu->band, at_end ? (struct gpw_interval){ nearest.t_ns + 1, INT64_MAX - 1 }
 				   : (struct gpw_interval){ INT64_MIN, nearest.t_ns - 1 });
 	const struct gpw_device *d = gpu->device;
-	const struct gpw_reading *row = row_at(gpu, nearest.t_ns);
+	const struct gpw_reading *row = gpw_row_at(gpu, nearest.t_ns);
 
 	*joules += short_s * nearest.w;
 	gpw_buffer_printf(text, "%s%g s short at the %s: its %s usable reading is on line %" PRIu64,
@@ -86,11 +81,10 @@ static void check_gaps(struct gpw_result *r, struct gpw_gpu *gpu)
 		if (step.end_ns - step.start_ns <= limit_ns)
 			continue;
 		if (!site.count)
-			site = gpw_site_of(&r->store->sources, gpu->id, row_at(gpu, step.end_ns));
+			site = gpw_site_of(&r->store->sources, gpu->id,
+					   gpw_row_at(gpu, step.end_ns));
 		site.count++;
-		site.joules += gpw_series_energy_j(
-			&gpu->curve, (struct gpw_interval){ GPW_MAX(step.start_ns, window.start_ns),
-							    GPW_MIN(step.end_ns, window.end_ns) });
+		site.joules += gpw_series_energy_j(&gpu->curve, gpw_interval_common(step, window));
 	}
 	gpu->max_gap_s = gpw_seconds(longest_ns);
 	if (!site.count)
@@ -108,7 +102,7 @@ static void report_too_few(struct gpw_result *r, struct gpw_gpu *gpu, const char
 	gpu->issue = GPW_CODE_insufficient_power_samples;
 	gpw_findings_add(
 		&r->findings, gpu->issue,
-		gpw_site_of(&r->store->sources, gpu->id, row_at(gpu, gpu->curve.v[0].t_ns)),
+		gpw_site_of(&r->store->sources, gpu->id, gpw_row_at(gpu, gpu->curve.v[0].t_ns)),
 		"GPU %s has %s", gpu->id, what);
 }
 
@@ -170,7 +164,7 @@ static struct gpw_counter_pair read_counter(const struct gpw_result *r, struct g
 		i++;
 	if (around.v[i].w < around.v[i - 1].w)
 		pair.counter_j = around.v[i].w - around.v[i - 1].w;
-	pair.site = gpw_site_of(&r->store->sources, gpu->id, row_at(gpu, around.v[i].t_ns));
+	pair.site = gpw_site_of(&r->store->sources, gpu->id, gpw_row_at(gpu, around.v[i].t_ns));
 	/* A sensor may lag without showing it, and a known lag is known only roughly. */
 	gpu->counter_is_sound =
 		pair.counter_j > 0 &&

@@ -49,8 +49,7 @@ static void add_span(struct gpw_window *w, const cJSON *root, const char *path, 
 		s->whole = false;
 		return;
 	}
-	s->all = (struct gpw_interval){ GPW_MAX(s->all.start_ns, span.start_ns),
-					GPW_MIN(s->all.end_ns, span.end_ns) };
+	s->all = gpw_interval_common(s->all, span);
 	s->any = (struct gpw_interval){ GPW_MIN(s->any.start_ns, span.start_ns),
 					GPW_MAX(s->any.end_ns, span.end_ns) };
 	note_trouble(w, root, path);

@@ -125,8 +125,7 @@ static void keep_within(struct gpw_stretches *stretches, struct gpw_interval bou
 	gpw_each (stretch, stretches) {
 		struct gpw_stretch part = *stretch;
 
-		part.span.start_ns = GPW_MAX(part.span.start_ns, bounds.start_ns);
-		part.span.end_ns = GPW_MIN(part.span.end_ns, bounds.end_ns);
+		part.span = gpw_interval_common(part.span, bounds);
 		part.excess_j *= gpw_interval_s(part.span) / gpw_interval_s(stretch->span);
 		if (part.span.end_ns > part.span.start_ns)
 			stretches->v[kept++] = part;
@@ -136,8 +135,7 @@ static void keep_within(struct gpw_stretches *stretches, struct gpw_interval bou
 
 static bool misses_own_span(const struct gpw_window *w, struct gpw_interval window)
 {
-	struct gpw_interval both = { GPW_MAX(window.start_ns, w->own_span.start_ns),
-				     GPW_MIN(window.end_ns, w->own_span.end_ns) };
+	struct gpw_interval both = gpw_interval_common(window, w->own_span);
 
 	return w->own_span.end_ns > w->own_span.start_ns &&
 	       gpw_interval_s(both) < 0.9 * gpw_interval_s(window);

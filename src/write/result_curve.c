@@ -301,21 +301,18 @@ static void put_mark(struct curve *c, const struct mark *m, size_t earlier)
 	gpw_json_close(c->w);
 }
 
-static const struct gpw_reading *row_at(const struct gpw_gpu *gpu, int64_t t_ns)
-{
-	return gpw_readings_within(&gpu->band, (struct gpw_interval){ t_ns, t_ns }).v;
-}
-
 /* The parts of the window that lie before a GPU's first reading, or after its last. */
 static void put_shortfalls(struct curve *c, const struct gpw_gpu *gpu)
 {
 	int64_t first_ns = gpu->curve.v[0].t_ns;
 	int64_t last_ns = gpu->curve.v[gpu->curve.n - 1].t_ns;
-	struct mark head = {
-		"late_start", gpu->id, { c->window.start_ns, first_ns }, 0, row_at(gpu, first_ns)
-	};
+	struct mark head = { "late_start",
+			     gpu->id,
+			     { c->window.start_ns, first_ns },
+			     0,
+			     gpw_row_at(gpu, first_ns) };
 	struct mark tail = {
-		"early_end", gpu->id, { last_ns, c->window.end_ns }, 0, row_at(gpu, last_ns)
+		"early_end", gpu->id, { last_ns, c->window.end_ns }, 0, gpw_row_at(gpu, last_ns)
 	};
 
 	if (first_ns > c->window.start_ns)
@@ -334,7 +331,7 @@ static void put_gaps(struct curve *c, const struct gpw_gpu *gpu)
 
 		if (gpw_interval_s(m.span) <= c->r->options->max_gap_s)
 			continue;
-		m.row = row_at(gpu, m.span.end_ns);
+		m.row = gpw_row_at(gpu, m.span.end_ns);
 		put_mark(c, &m, count++);
 	}
 }
