@@ -2,21 +2,13 @@
 /* Joins a trace to the judged GPUs, and reports where the two do not fit. */
 #include "judge/breakdown.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-#include "judge/dispatches.h"
+#include "judge/premises.h"
 #include "trace/form.h"
 #include "window/traced.h"
 
 #define NO_TIMELINE SIZE_MAX
-/* A trace that misses more of the window than this leaves work looking like idleness. */
-#define MOST_UNTRACED_SHARE 0.1
-/* At the cap the clock moves in place of the watts, so a kernel has no one wattage. */
-#define MOST_CAPPED_SHARE 0.05
-/* Beyond the trace by more than stamps and lag explain, this share of its power is still work. */
-#define BLURRED_EDGE_S 2
-#define BUSY_SHARE 0.7
 
 /* What shares a power curve: one GPU for kernels, and one host's GPUs for ranges. */
 struct lane {
@@ -44,8 +36,7 @@ struct walk {
 	struct gpw_dispatches dispatches;
 	struct gpw_names agents; /* while the log has one GPU */
 	bool log_has_one_gpu, has_unmapped_agent;
-	const char *why_withheld; /* NULL unless the estimates are */
-	struct gpw_site withheld;
+	struct gpw_premises premises;
 };
 
 static bool by_range(const struct walk *w)
@@ -83,9 +74,14 @@ static int make_lanes(struct walk *w, struct gpw_error *err)
 	return 0;
 }
 
+static struct gpw_gpus gpus_of(const struct walk *w, const struct lane *lane)
+{
+	return (struct gpw_gpus){ w->r->gpus.v + lane->first_gpu, lane->gpu_count, 0 };
+}
+
 static int start_timeline(struct walk *w, struct lane *lane, struct gpw_error *err)
 {
-	struct gpw_gpus gpus = { w->r->gpus.v + lane->first_gpu, lane->gpu_count, 0 };
+	struct gpw_gpus gpus = gpus_of(w, lane);
 	struct gpw_series curve = { 0 };
 	int rc = gpw_gpus_total(&gpus, w->r->window->span, &curve)
 			 ? gpw_attribution_add_timeline(w->attribution, &curve, err)
@@ -274,8 +270,7 @@ static struct gpw_share *share_named(struct gpw_attribution_result *parts, size_
 	return last;
 }
 
-/* A busy GPU that the trace missed would teach the fit that idling is costly, so it is set aside.
- */
+/* A busy GPU that the trace missed would teach the fit that idling is costly. It is set aside. */
 static void add_untraced(struct walk *w, const struct gpw_gpu *gpu)
 {
 	struct gpw_attribution_result *parts = &w->b->parts;
@@ -327,105 +322,16 @@ static void judge_host(struct walk *w, struct gpw_site site)
 				 traced, logged);
 }
 
-static void withhold(struct walk *w, struct gpw_site site, const char *hint, const char *why)
-{
-	gpw_attribution_withhold(w->attribution);
-	w->withheld = site;
-	w->withheld.hint = hint;
-	w->why_withheld = why;
-}
-
-/* Without a column of activity, any GPU that does not plainly idle may have been at work. */
-static bool works_unseen(const struct walk *w, const struct lane *lane)
-{
-	const struct gpw_gpu *gpu = &w->r->gpus.v[lane->first_gpu];
-	double busy_share =
-		isnan(gpu->health.mean_gfx_pct) ? !gpu->idle : gpu->health.mean_gfx_pct / 100;
-
-	return busy_share - lane->busy_s / gpw_interval_s(w->r->window->span) > MOST_UNTRACED_SHARE;
-}
-
-static bool works_outside_trace(const struct walk *w, const struct gpw_gpu *gpu)
-{
-	struct gpw_interval window = w->r->window->span;
-	struct gpw_interval traced = gpw_interval_common(window, w->traced);
-	const struct gpw_interval margins[] = { { window.start_ns, traced.start_ns },
-						{ traced.end_ns, window.end_ns } };
-	double traced_w = gpw_series_energy_j(&gpu->curve, traced) / gpw_interval_s(traced);
-
-	for (size_t i = 0; i < GPW_COUNT(margins); i++)
-		if (gpw_interval_s(margins[i]) > BLURRED_EDGE_S &&
-		    gpw_series_energy_j(&gpu->curve, margins[i]) >
-			    BUSY_SHARE * traced_w * gpw_interval_s(margins[i]))
-			return true;
-	return false;
-}
-
-/* The fit takes each name for one wattage, and all time without a kernel for idle. */
 static void check_premises(struct walk *w)
 {
-	struct gpw_result *r = w->r;
-	struct gpw_site site = { 0 };
-	bool has_unseen_work = false;
-
-	site.count = gpw_dispatches_lost(&w->dispatches, &site.source);
-	gpw_each (lane, &w->lanes) {
-		if (lane->timeline == NO_TIMELINE)
-			continue;
-		has_unseen_work |= works_unseen(w, lane);
-		for (size_t i = 0; i < lane->gpu_count; i++) {
-			const struct gpw_gpu *gpu = &r->gpus.v[lane->first_gpu + i];
-
-			if (!by_range(w) && works_outside_trace(w, gpu))
-				withhold(w, gpw_site_of(&r->store->sources, gpu->id, gpu->inside.v),
-					 "give --window kernels",
-					 "a GPU works before the first kernel or after the last");
-			if (gpu->health.at_cap_s >
-			    MOST_CAPPED_SHARE * gpw_interval_s(r->window->span))
-				withhold(w, gpw_site_of(&r->store->sources, gpu->id, gpu->inside.v),
-					 "raise the cap, or mark phases of several seconds and use "
-					 "--by range",
-					 "a GPU is at its power cap, where its clock moves in "
-					 "place of its watts");
-		}
-	}
-	if (site.count && has_unseen_work)
-		gpw_findings_add(&r->findings, GPW_CODE_trace_incomplete, site,
-				 "%" PRIu64 " dispatch ids are missing, and the log shows work in "
-				 "time that counts as (idle)",
-				 site.count);
-	if (site.count)
-		withhold(w, (struct gpw_site){ .source = site.source },
-			 "trace again, with every kernel",
-			 "over 1% of the dispatch ids are missing");
-	if (gpw_dispatches_check_times(&w->dispatches, &r->findings))
-		withhold(w, (struct gpw_site){ .source = r->inputs->traces.v[0].path },
-			 "fix the trace first", "a kernel's time is false");
-}
-
-static void explain_estimates(struct walk *w, struct gpw_site site)
-{
-	struct gpw_findings *findings = &w->r->findings;
-	double overlap_share = w->b->parts.overlap_share;
-
-	if (w->b->parts.separable)
-		return;
-	if (w->why_withheld) {
-		gpw_findings_add(findings, GPW_CODE_parts_not_separable, w->withheld,
-				 "no estimates are given, since %s", w->why_withheld);
-	} else if (overlap_share > 0) {
-		site.hint = "mark phases of several seconds on one thread, and use --by range";
-		gpw_findings_add(findings, GPW_CODE_parts_not_separable, site,
-				 "no estimates are given, since parts overlap for %.0f%% of the "
-				 "busy time, and their power then adds up",
-				 100 * overlap_share);
-	} else {
-		gpw_findings_add(
-			findings, GPW_CODE_parts_not_separable, site,
-			"the data cannot tell the parts' power apart, as when their mix is steady, "
-			"some overlap, "
-			"or the window is short; the allocation by time is no measurement");
-	}
+	w->premises =
+		(struct gpw_premises){ .r = w->r, .kernels_span = by_range(w) ? NULL : &w->traced };
+	gpw_each (lane, &w->lanes)
+		if (lane->timeline != NO_TIMELINE)
+			gpw_premises_check_gpus(&w->premises, gpus_of(w, lane), lane->busy_s);
+	gpw_premises_check_dispatches(&w->premises, &w->dispatches);
+	if (w->premises.why_broken)
+		gpw_attribution_withhold(w->attribution);
 }
 
 static void judge_breakdown(struct walk *w)
@@ -438,9 +344,9 @@ static void judge_breakdown(struct walk *w)
 
 	judge_lanes(w);
 	judge_host(w, site);
-	explain_estimates(w, site);
+	gpw_premises_explain(&w->premises, &w->b->parts, site);
 	site.joules = missed_s * gpw_result_get(r, GPW_OF_ALL, GPW_MEAN_W);
-	if (!by_range(w) && missed_s > MOST_UNTRACED_SHARE * gpw_interval_s(window))
+	if (!by_range(w) && missed_s > GPW_MOST_UNTRACED_SHARE * gpw_interval_s(window))
 		gpw_findings_add(&r->findings, GPW_CODE_trace_shorter_than_window, site,
 				 "%g s of the window lie before the first kernel or after the "
 				 "last, and count as (idle)",
