@@ -24,17 +24,16 @@ bool gpw_badge_is_held(int fd)
 }
 
 /* Its first line has the host, the role, the mode, the job and the GPUs, with tabs between. */
-struct gpw_badge gpw_badge_read(struct gpw_pool *pool, const char *folder)
+struct gpw_badge gpw_badge_open(struct gpw_pool *pool, const char *folder, int *fd)
 {
-	struct gpw_badge badge = {
-		.fd = open(gpw_path_join(pool, folder, GPW_BADGE_FILE),
-			   O_RDONLY | O_CLOEXEC | O_NONBLOCK),
-	};
+	*fd = open(gpw_path_join(pool, folder, GPW_BADGE_FILE), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	struct gpw_badge badge = { .exists = *fd >= 0 };
 	char text[2048] = "";
 	struct gpw_span words[5] = { 0 };
 
-	badge.is_held = badge.fd >= 0 && gpw_badge_is_held(badge.fd);
-	if (badge.fd >= 0 && pread(badge.fd, text, sizeof text - 1, 0) > 0) {
+	badge.is_held = badge.exists && gpw_badge_is_held(*fd);
+	if (badge.exists && pread(*fd, text, sizeof text - 1, 0) > 0) {
 		struct gpw_span rest = { text, strcspn(text, "\n") };
 
 		for (size_t i = 0; i < GPW_COUNT(words); i++)
@@ -45,6 +44,16 @@ struct gpw_badge gpw_badge_read(struct gpw_pool *pool, const char *folder)
 	badge.is_detached = gpw_span_is(words[2], DETACHED);
 	badge.job = gpw_pool_span(pool, words[3]);
 	badge.gpus = gpw_pool_span(pool, words[4]);
+	return badge;
+}
+
+struct gpw_badge gpw_badge_read(struct gpw_pool *pool, const char *folder)
+{
+	int fd;
+	struct gpw_badge badge = gpw_badge_open(pool, folder, &fd);
+
+	if (fd >= 0)
+		close(fd);
 	return badge;
 }
 
@@ -99,6 +108,15 @@ struct gpw_strings gpw_record_places(struct gpw_pool *pool, const char *run)
 			pool->failed |= !gpw_append(&places, *path);
 	free(entries.v);
 	return places;
+}
+
+cJSON *gpw_record_load(struct gpw_pool *pool, const char *folder, const char *name)
+{
+	struct gpw_file file = gpw_on_disk(gpw_path_join(pool, folder, name));
+	struct gpw_error absent;
+	cJSON *root = NULL;
+
+	return gpw_file_load_json(&root, file, 0, &absent) == 0 ? root : NULL;
 }
 
 bool gpw_is_name_of_host(const char *folder, const char *host)
@@ -172,8 +190,6 @@ static bool is_held_by_neighbour(struct gpw_recorder *r)
 	const struct gpw_record_request *q = r->request;
 	struct gpw_badge badge = gpw_badge_read(&r->pool, gpw_record_folder(r));
 
-	if (badge.fd >= 0)
-		close(badge.fd);
 	return q->per_host && badge.is_held && !gpw_badge_is_like(&badge, q) &&
 	       ((q->role && *badge.role && strcmp(badge.role, q->role) != 0) ||
 		(q->gpus_text && *badge.gpus));
@@ -282,8 +298,6 @@ int gpw_record_check_alone(struct gpw_recorder *r, const struct gpw_names *gpus,
 		    strcmp(gpw_path_name(*place), r->name) != 0)
 			rc = check_against(r, *place, *badge.role ? badge.role : "another worker",
 					   gpus, err);
-		if (badge.fd >= 0)
-			close(badge.fd);
 	}
 	free(places.v);
 	return rc;

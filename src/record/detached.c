@@ -109,8 +109,6 @@ static void mark_earlier_run(struct gpw_recorder *r)
 	bool is_covered = badge.is_held && gpw_badge_is_like(&badge, r->request);
 	struct gpw_buffer text = { 0 };
 
-	if (badge.fd >= 0)
-		close(badge.fd);
 	if (is_covered && !badge.is_detached)
 		return;
 	r->folder = has_own ? own : r->request->folder;
@@ -129,7 +127,6 @@ static void live_apart(const struct gpw_record_request *given, int report_fd)
 	if (gpw_command_prepare(&r.command, &outcome) == 0 &&
 	    gpw_recorder_begin(&r, &outcome) == 0) {
 		outcome = (struct gpw_error){ 0 };
-
 		gpw_record_save_clock(&r);
 		r.command.start_ns = gpw_clock_ns(CLOCK_REALTIME);
 		gpw_record_save_command(&r);
@@ -251,12 +248,11 @@ static bool is_meant(const struct gpw_record_request *request, const struct gpw_
 	       (!request->gpus_text || strcmp(badge->gpus, request->gpus_text) == 0);
 }
 
-static bool was_recorded_by(const struct gpw_record_request *request, const char *command)
+static bool was_recorded_by(const struct gpw_record_request *request, const char *folder,
+			    struct gpw_pool *pool)
 {
-	struct gpw_error absent;
-	cJSON *root = NULL;
-	bool is_so = gpw_file_load_json(&root, gpw_on_disk(command), 0, &absent) == 0 &&
-		     gpw_json_is_at(root, "host", request->host) &&
+	cJSON *root = gpw_record_load(pool, folder, GPW_COMMAND_FILE);
+	bool is_so = gpw_json_is_at(root, "host", request->host) &&
 		     (!request->role || gpw_json_is_at(root, "role", request->role));
 
 	cJSON_Delete(root);
@@ -277,7 +273,7 @@ static void mark_absence(const struct gpw_record_request *request, const struct 
 		const char *command =
 			gpw_file_find(pool, gpw_on_disk(places->v[i]), GPW_COMMAND_FILE);
 
-		if (command && was_recorded_by(request, command))
+		if (command && was_recorded_by(request, places->v[i], pool))
 			return;
 		has_others |= command != NULL;
 		if (command && request->role &&
@@ -287,7 +283,7 @@ static void mark_absence(const struct gpw_record_request *request, const struct 
 
 	const char *path = gpw_pool_printf(pool, "%s/%s/" GPW_MARKER_FILE, request->folder, name);
 
-	if (!request->per_host || !has_others || gpw_file_exists(gpw_on_disk(path)))
+	if (!has_others || gpw_file_exists(gpw_on_disk(path)))
 		return;
 	gpw_buffer_puts(&text, "--stop found no recording of this host and role\n");
 	if (gpw_make_parents(path, &trouble) < 0 || gpw_write_file(path, &text, &trouble) < 0)
@@ -313,23 +309,25 @@ int gpw_record_stop(const struct gpw_record_request *request, struct gpw_error *
 
 	/* All are asked before any is waited for, so that their logs end together. */
 	gpw_each (place, &places) {
-		struct gpw_badge badge = gpw_badge_read(&pool, *place);
+		int badge_fd;
+		struct gpw_badge badge = gpw_badge_open(&pool, *place, &badge_fd);
 		bool is_asked = is_meant(request, &badge, place == places.v ? NULL : *place);
 
 		if (is_asked && ask_to_stop(gpw_path_join(&pool, *place, GPW_STOP_FILE), end_ns,
 					    request->stop_timeout_ns, err) < 0)
 			rc = -1;
-		else if (is_asked && gpw_append(&asked, ((struct stopping){ *place, badge.fd })))
+		else if (is_asked && gpw_append(&asked, ((struct stopping){ *place, badge_fd })))
 			continue;
-		if (badge.fd >= 0)
-			close(badge.fd);
+		if (badge_fd >= 0)
+			close(badge_fd);
 	}
 	gpw_each (s, &asked) {
 		rc |= await_end(request, s, &pool, err);
 		close(s->badge_fd);
 	}
 	if (rc == 0 && !asked.n) {
-		mark_absence(request, &places, &pool);
+		if (request->per_host)
+			mark_absence(request, &places, &pool);
 		rc = gpw_fail(err, GPW_E_MISSING, request->folder, 0,
 			      "nothing is being recorded here; see what --start said");
 	}

@@ -109,13 +109,13 @@ void gpw_devices_warn_of_hidden(const struct gpw_recorder *r);
 #define GPW_AGAIN_FILE ".again"
 
 struct gpw_badge {
-	int fd; /* -1 if there is none */
-	bool is_held, is_detached;
+	bool exists, is_held, is_detached;
 	const char *host, *role, *gpus, *job; /* each may be empty */
 };
 
-/* Close its fd. */
 struct gpw_badge gpw_badge_read(struct gpw_pool *pool, const char *folder);
+/* The same, but leaves it open. *fd is -1 if there is none. */
+struct gpw_badge gpw_badge_open(struct gpw_pool *pool, const char *folder, int *fd);
 bool gpw_badge_is_held(int fd);
 
 /* True if it was asked for the same role and GPUs as this request, on this host. */
@@ -123,6 +123,9 @@ bool gpw_badge_is_like(const struct gpw_badge *badge, const struct gpw_record_re
 
 /* The run's folder, and after it those in it. Free the list. */
 struct gpw_strings gpw_record_places(struct gpw_pool *pool, const char *run);
+
+/* A JSON file that some recorder left in a folder. NULL if it cannot be read. */
+cJSON *gpw_record_load(struct gpw_pool *pool, const char *folder, const char *name);
 /* True for the folder's name that a recorder on this host may have in a run. */
 bool gpw_is_name_of_host(const char *folder, const char *host);
 /* True for the very name of a file that a recorder writes in its folder. */

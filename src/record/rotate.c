@@ -17,10 +17,9 @@
 enum state {
 	NO_RECORDING,
 	MARKER_ONLY, /* a start failed here, of this run or of an earlier one */
-	EARLIER,
-	LEFTOVER, /* another job's --start, which ends when its folder goes */
-	PEER,	  /* of the run that has begun, unless this recorder's own folder is taken */
-	BUSY,	  /* a peer whose command is running, and that must stay where it is */
+	EARLIER,     /* or another job's --start, which ends when its folder goes */
+	PEER,	     /* of the run that has begun, unless this recorder's own folder is taken */
+	BUSY,	     /* a peer whose command is running, and that must stay where it is */
 };
 
 struct survey {
@@ -31,18 +30,6 @@ struct survey {
 static bool has_file(struct gpw_recorder *r, const char *folder, const char *name)
 {
 	return gpw_file_exists(gpw_on_disk(gpw_path_join(&r->pool, folder, name)));
-}
-
-/* NULL if it cannot be read. */
-static cJSON *load(struct gpw_recorder *r, const char *folder, const char *name)
-{
-	struct gpw_error absent;
-	cJSON *root = NULL;
-
-	return gpw_file_load_json(&root, gpw_on_disk(gpw_path_join(&r->pool, folder, name)), 0,
-				  &absent) == 0
-		       ? root
-		       : NULL;
 }
 
 static bool grew_lately(struct gpw_recorder *r, const char *folder)
@@ -57,7 +44,7 @@ static bool grew_lately(struct gpw_recorder *r, const char *folder)
 static bool ended_in_this_run(struct gpw_recorder *r, const char *folder)
 {
 	const struct gpw_record_request *q = r->request;
-	cJSON *root = q->job ? load(r, folder, GPW_COMMAND_FILE) : NULL;
+	cJSON *root = q->job ? gpw_record_load(&r->pool, folder, GPW_COMMAND_FILE) : NULL;
 	int64_t end_ns;
 	bool ended_well = gpw_json_instant(gpw_json_get(root, "command_end_time_unix"), &end_ns) &&
 			  gpw_json_count_at(root, "exit_status") <= 0;
@@ -74,14 +61,12 @@ static enum state state_of(struct gpw_recorder *r, const char *folder)
 	struct gpw_badge badge = gpw_badge_read(&r->pool, folder);
 	bool is_of_other_job = q->job && *badge.job && strcmp(badge.job, q->job) != 0;
 
-	if (badge.fd >= 0)
-		close(badge.fd);
 	if (badge.is_held && !badge.is_detached)
 		return BUSY;
 	if (is_of_other_job)
-		return LEFTOVER;
+		return EARLIER;
 	if (badge.is_held ||
-	    (badge.fd >= 0 && strcmp(badge.host, q->host) != 0 && grew_lately(r, folder)))
+	    (badge.exists && strcmp(badge.host, q->host) != 0 && grew_lately(r, folder)))
 		return badge.is_detached ? PEER : BUSY;
 	if (has_file(r, folder, GPW_CLOCK_FILE) || has_file(r, folder, GPW_LOG_FILE))
 		return ended_in_this_run(r, folder) ? PEER : EARLIER;
@@ -113,17 +98,14 @@ static void survey_top(struct gpw_recorder *r, struct survey *s)
 	s->has_busy = state == BUSY;
 }
 
-/* A host's folder is known by the name in its badge or its clock.json. Any other is a run of its
- * own. */
+/* A host's folder has its name in its badge or its clock.json. Any other is a run of its own. */
 static bool is_of_host(struct gpw_recorder *r, const char *folder)
 {
 	struct gpw_badge badge = gpw_badge_read(&r->pool, folder);
-	cJSON *clock = load(r, folder, GPW_CLOCK_FILE);
+	cJSON *clock = gpw_record_load(&r->pool, folder, GPW_CLOCK_FILE);
 	bool is_so = gpw_json_is_at(clock, "host", gpw_path_name(folder)) ||
-		     (badge.fd >= 0 && gpw_is_name_of_host(folder, badge.host));
+		     (badge.exists && gpw_is_name_of_host(folder, badge.host));
 
-	if (badge.fd >= 0)
-		close(badge.fd);
 	cJSON_Delete(clock);
 	return is_so;
 }
@@ -139,7 +121,7 @@ static bool survey_host(struct gpw_recorder *r, struct survey *s, const char *fo
 	if (!is_own && !is_of_host(r, folder))
 		return false;
 	s->own_is_taken |= is_own || !r->request->per_host;
-	s->has_earlier |= state == EARLIER || state == LEFTOVER;
+	s->has_earlier |= state == EARLIER;
 	s->has_peer |= state == PEER || state == BUSY;
 	s->has_busy |= state == BUSY;
 	return true;

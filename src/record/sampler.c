@@ -63,7 +63,7 @@ struct search {
 	bool is_hopeless;
 	struct gpw_buffer why;	   /* the last failure of each program */
 	size_t earlier_bytes;	   /* of that, the part about earlier programs */
-	struct gpw_error conflict; /* with another role's recorder */
+	struct gpw_error conflict; /* with another recorder of this host */
 };
 
 static void explain_failure(struct search *search, const struct gpw_coverage *c,
