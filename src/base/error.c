@@ -2,22 +2,28 @@
 #include "base/error.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+void gpw_error_vset(struct gpw_error *err, enum gpw_status status, const char *source,
+		    uint64_t line, const char *format, va_list args)
+{
+	/* Built aside, so that the arguments may point into *err. */
+	struct gpw_error fresh = { .status = status, .line = line };
+
+	snprintf(fresh.source, sizeof fresh.source, "%s", source ? source : "");
+	vsnprintf(fresh.text, sizeof fresh.text, format, args);
+	*err = fresh;
+}
 
 void gpw_error_set(struct gpw_error *err, enum gpw_status status, const char *source, uint64_t line,
 		   const char *format, ...)
 {
-	/* Built aside, so that the arguments may point into *err. */
-	struct gpw_error fresh = { .status = status, .line = line };
 	va_list args;
 
-	snprintf(fresh.source, sizeof fresh.source, "%s", source ? source : "");
 	va_start(args, format);
-	vsnprintf(fresh.text, sizeof fresh.text, format, args);
+	gpw_error_vset(err, status, source, line, format, args);
 	va_end(args);
-	*err = fresh;
 }
 
 static const char *remedy(int number)

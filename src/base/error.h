@@ -3,6 +3,7 @@
 #ifndef GPW_BASE_ERROR_H
 #define GPW_BASE_ERROR_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 #include <gpw/error.h>
@@ -15,6 +16,8 @@
 /* source may be NULL. */
 void gpw_error_set(struct gpw_error *err, enum gpw_status status, const char *source, uint64_t line,
 		   const char *format, ...) GPW_PRINTF(5, 6);
+void gpw_error_vset(struct gpw_error *err, enum gpw_status status, const char *source,
+		    uint64_t line, const char *format, va_list args) GPW_PRINTF(5, 0);
 
 /* Words errno as "cannot ACTION: cause; remedy". */
 void gpw_error_set_errno(struct gpw_error *err, const char *source, const char *action);

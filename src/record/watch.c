@@ -11,15 +11,12 @@
 
 void gpw_recorder_warn(const struct gpw_recorder *r, const char *format, ...)
 {
-	struct gpw_buffer text = { 0 };
 	struct gpw_error trouble;
 	va_list args;
 
 	va_start(args, format);
-	gpw_buffer_vprintf(&text, format, args);
+	gpw_error_vset(&trouble, GPW_E_IO, NULL, 0, format, args);
 	va_end(args);
-	gpw_error_set(&trouble, GPW_E_IO, NULL, 0, "%s", gpw_buffer_text(&text));
-	gpw_buffer_free(&text);
 	r->request->warn(r->request->context, &trouble);
 }
 

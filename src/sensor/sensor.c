@@ -25,13 +25,11 @@ void gpw_sensors_add(struct gpw_sensors *all, struct gpw_sensor sensor, const vo
 void gpw_sensors_warn(const struct gpw_sensors *all, const char *source, const char *format, ...)
 {
 	struct gpw_error trouble;
-	char text[sizeof trouble.text];
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(text, sizeof text, format, args);
+	gpw_error_vset(&trouble, GPW_E_IO, source, 0, format, args);
 	va_end(args);
-	gpw_error_set(&trouble, GPW_E_IO, source, 0, "%s", text);
 	all->warn(all->context, &trouble);
 }
 
