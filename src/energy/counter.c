@@ -10,7 +10,7 @@
 
 /* More would place a steady sampler's ticks better, but be misled where its pace changes. */
 #define NEIGHBOURS 15
-/* How far a tick may stray from that line. */
+/* How far a tick may stray from a line of even ticks. */
 #define JITTER_S 0.01
 #define PERIODS_TRIED 200
 #define Z_95 1.96
@@ -197,18 +197,19 @@ struct gpw_counter_change gpw_counter_change(const struct gpw_series *counter,
 	struct gpw_counter_change c = {
 		.energy_j = end.counter_j - start.counter_j,
 		.sampling_j = hypot(start.sampling_j, end.sampling_j),
-		.timing_j = Z_95 *
-			    hypot(start.power_w * start.deviation_s, end.power_w * end.deviation_s),
 	};
+	double timing_j;
 
 	if (!has_whole_seconds)
-		c.timing_j = staleness_j(counter, power, window);
-	/* Left as they stand, both stamps are also half a second early on average. */
-	if (has_whole_seconds && stamps == AS_THEY_STAND)
-		c.timing_j = Z_95 * sqrt(anywhere.variance_s2) * hypot(start.power_w, end.power_w) +
-			     anywhere.mean_s * fabs(end.power_w - start.power_w);
-	/* Readers add the two terms, which are independent; so this is only what timing adds to the
-	 * other. */
-	c.timing_j = hypot(c.timing_j, c.sampling_j) - c.sampling_j;
+		timing_j = staleness_j(counter, power, window);
+	else if (stamps == AS_THEY_STAND)
+		/* Left as they stand, both stamps are also half a second early on average. */
+		timing_j = Z_95 * sqrt(anywhere.variance_s2) * hypot(start.power_w, end.power_w) +
+			   anywhere.mean_s * fabs(end.power_w - start.power_w);
+	else
+		timing_j = Z_95 *
+			   hypot(start.power_w * start.deviation_s, end.power_w * end.deviation_s);
+	/* Readers add the two terms, which are independent; so this is only what timing adds. */
+	c.timing_j = hypot(timing_j, c.sampling_j) - c.sampling_j;
 	return c;
 }

@@ -92,8 +92,8 @@ static void put_omissions(struct gpw_buffer *out, const struct gpw_chart *c, con
 
 	if (gpw_chart_is_thinned(c))
 		gpw_html(out, "<p class=note>The long curves are thinned. They keep the lowest and "
-			      "highest "
-			      "sample of each stretch of time, so every peak is there.</p>\n");
+			      "highest sample of each stretch of time, so every peak is "
+			      "there.</p>\n");
 	if (gpus > 0)
 		gpw_html(out,
 			 "<p class=note>%ss left out of the drawing, but in the total: %g. Those "

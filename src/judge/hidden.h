@@ -5,7 +5,7 @@
 
 #include "store/store.h"
 
-/* Adds to the store's findings. `commands` are power-record's command.json files. */
+/* Reads the command.json beside each of power-record's logs, and adds to the store's findings. */
 GPW_MUST_USE int gpw_hidden_gpus_check(struct gpw_store *store, const struct gpw_files *logs,
 				       struct gpw_error *err);
 

@@ -120,11 +120,11 @@ static void find_hwmon(struct gpw_pool *pool, struct card *c)
 		struct gpw_file folder = gpw_on_disk(*monitor);
 		const char *input = gpw_file_find(pool, folder, "power1_input");
 
-		if (c->power)
-			break;
 		c->power = input ? input : gpw_file_find(pool, folder, "power1_average");
 		c->power_is_average = !input;
 		c->cap = gpw_file_find(pool, folder, "power1_cap");
+		if (c->power)
+			break;
 	}
 	free(monitors.v);
 }
